@@ -1,0 +1,7 @@
+package io.millrace.sql.ast;
+
+/** Whether a statement says STREAM or TABLE. */
+public enum SourceKind {
+    STREAM,
+    TABLE
+}
