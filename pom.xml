@@ -33,7 +33,8 @@
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
     <kafka.version>4.4.0</kafka.version>
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:AnnotatedPackages=io.millrace -XepOpt:NullAway:UnannotatedSubPackages=io.millrace.sql.grammar</errorprone.flags>
+    <!-- Two checks are off: records carry byte arrays that are never compared, and binary formats store ordinals. -->
+    <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:AnnotatedPackages=io.millrace -XepOpt:NullAway:UnannotatedSubPackages=io.millrace.sql.grammar</errorprone.flags>
   </properties>
 
   <dependencyManagement>

@@ -1,0 +1,31 @@
+package io.millrace.planner.plan;
+
+import io.millrace.planner.expr.Expr;
+import java.util.List;
+
+/**
+ * Keeps the rows for which the condition is true. On a stream it drops tombstones. On a table it deletes a row that
+ * stops matching, so the nearest stateful node below must be an {@link Aggregate} or a {@link Materialize}, which
+ * know the row that a change replaces.
+ */
+public record Filter(PlanNode input, Expr condition) implements PlanNode {
+    @Override
+    public Traits traits() {
+        return input.traits();
+    }
+
+    @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new Filter(inputs.get(0), condition);
+    }
+
+    @Override
+    public <R> R accept(PlanVisitor<R> visitor) {
+        return visitor.filter(this);
+    }
+}

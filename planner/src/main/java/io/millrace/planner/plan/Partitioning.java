@@ -1,0 +1,27 @@
+package io.millrace.planner.plan;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How rows are spread over partitions: rows that agree in {@code columns} share one. No columns means no promise.
+ *
+ * @param keyFormat the encoding of those columns that is hashed; null for Millrace's own key encoding
+ */
+public record Partitioning(
+        int partitions, List<Integer> columns, @Nullable FormatSpec keyFormat, Hash hash) {
+    public enum Hash {
+        /** As Kafka's Java producer places keys. */
+        MURMUR2,
+        /** Some other producer chose. Equal keys stay together, but a key's partition cannot be computed. */
+        UNKNOWN
+    }
+
+    public static Partitioning arbitrary(int partitions) {
+        return new Partitioning(partitions, List.of(), null, Hash.UNKNOWN);
+    }
+
+    public Partitioning withColumns(List<Integer> columns) {
+        return new Partitioning(partitions, columns, keyFormat, hash);
+    }
+}

@@ -1,0 +1,22 @@
+package io.millrace.planner.plan;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A node of the relational tree. Columns are addressed by position; names are for display. */
+public sealed interface PlanNode
+        permits Scan, TableRead, Receive, Filter, Project, Aggregate, StreamTableJoin, Materialize, Repartition, Sink {
+    Traits traits();
+
+    List<PlanNode> inputs();
+
+    /** The same node over other inputs, given in the order of {@link #inputs()}. */
+    PlanNode withInputs(List<PlanNode> inputs);
+
+    <R> R accept(PlanVisitor<R> visitor);
+
+    /** This node and all below it, parents first and left to right. */
+    default Stream<PlanNode> walk() {
+        return Stream.concat(Stream.of(this), inputs().stream().flatMap(PlanNode::walk));
+    }
+}

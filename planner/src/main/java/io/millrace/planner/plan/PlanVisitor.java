@@ -1,0 +1,24 @@
+package io.millrace.planner.plan;
+
+/** Covers every kind of plan node, so that a new kind fails compilation wherever it is unhandled. */
+public interface PlanVisitor<R> {
+    R scan(Scan node);
+
+    R tableRead(TableRead node);
+
+    R receive(Receive node);
+
+    R filter(Filter node);
+
+    R project(Project node);
+
+    R aggregate(Aggregate node);
+
+    R streamTableJoin(StreamTableJoin node);
+
+    R materialize(Materialize node);
+
+    R repartition(Repartition node);
+
+    R sink(Sink node);
+}

@@ -1,0 +1,19 @@
+package io.millrace.planner.plan;
+
+/**
+ * A push or pull query. It runs on one node as one task that reads every partition, so it has no repartition and no
+ * sink; the root's rows are the result.
+ *
+ * @param limit the most rows to return; {@code Long.MAX_VALUE} for no limit
+ * @param mergesUpdates as in {@link StagedPlan}
+ */
+public record TransientPlan(Kind kind, PlanNode root, long limit, boolean mergesUpdates) {
+    public enum Kind {
+        /** Runs until its limit is reached or its client leaves. */
+        PUSH,
+        /** Ends at the offsets that were the newest when it started. */
+        STREAM_PULL,
+        /** Has a {@link TableRead} as its leaf. */
+        TABLE_PULL
+    }
+}

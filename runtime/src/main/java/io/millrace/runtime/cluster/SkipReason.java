@@ -1,0 +1,11 @@
+package io.millrace.runtime.cluster;
+
+/** Why a record, or one value in it, was left out. Checkpoints store the ordinals, so only add at the end. */
+public enum SkipReason {
+    UNREADABLE,
+    BAD_TIMESTAMP,
+    NULL_KEY,
+    NULL_VALUE,
+    LATE,
+    FAILED_EXPRESSION
+}

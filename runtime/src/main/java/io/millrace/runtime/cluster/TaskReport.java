@@ -1,0 +1,35 @@
+package io.millrace.runtime.cluster;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a task last committed, as any node can see it.
+ *
+ * @param error why it is {@link Status#FAILED}, in the user's terms
+ * @param inputs one for each scan or receive of the stage
+ */
+public record TaskReport(
+        int stage,
+        int partition,
+        Status status,
+        @Nullable String error,
+        List<Position> inputs,
+        long recordsIn,
+        long recordsOut,
+        Map<SkipReason, Long> skipped) {
+
+    /** Checkpoints store the ordinals, so only add at the end. */
+    public enum Status {
+        /** It has committed nothing yet. */
+        STARTING,
+        RUNNING,
+        /** It is retried from its checkpoint, with a growing pause. */
+        FAILED,
+        STOPPED
+    }
+
+    /** The first offset of an input whose effects are not committed, or {@link Deployment#OLDEST}. */
+    public record Position(String topic, int partition, long nextOffset) {}
+}

@@ -1,0 +1,14 @@
+package io.millrace.runtime.format;
+
+import io.millrace.runtime.row.Row;
+
+/** Decodes the key or the value of a record into chosen columns of a row. Used by one thread at a time. */
+public interface PayloadReader {
+    /**
+     * Sets every chosen column, to NULL if the payload lacks it, and touches no other. The row may come to share the
+     * array, which must not change afterwards.
+     *
+     * @throws FormatException if the payload is unreadable
+     */
+    void read(byte[] bytes, int offset, int length, Row row);
+}
