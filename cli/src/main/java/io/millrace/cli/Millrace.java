@@ -1,0 +1,97 @@
+package io.millrace.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.cli.console.Failure;
+import io.millrace.cli.console.Printable;
+import io.millrace.server.boot.StartupException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code millrace} command. Exit codes: 0 done, 1 failed, 2 wrong usage. */
+@Command(
+        name = "millrace",
+        description = "A streaming SQL server for Kafka.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Millrace.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpWidth = 100,
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            KafkaCommand.class,
+        },
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  millrace demo",
+            "  millrace server --data-dir millrace-data",
+            "  millrace shell -f queries.sql",
+            "  millrace load orders orders.csv"
+        })
+public final class Millrace {
+    private Millrace() {}
+
+    public static void main(String[] arguments) {
+        // System.out would hide a closed pipe from the writer, and a push query would then never end.
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+        System.exit(run(out, new PrintWriter(System.err, true, UTF_8), arguments));
+    }
+
+    /** Runs a command in this JVM and returns its exit code. */
+    public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        CommandLine commandLine = new CommandLine(new Millrace())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler(Millrace::reportWrongUsage)
+                .setExecutionExceptionHandler(Millrace::reportFailure);
+        try {
+            if (arguments.length == 0) {
+                commandLine.usage(err);
+                return ExitCode.USAGE;
+            }
+            return commandLine.execute(arguments);
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    private static int reportWrongUsage(ParameterException problem, String[] arguments) {
+        PrintWriter err = problem.getCommandLine().getErr();
+        err.println(Printable.line(String.valueOf(problem.getMessage())));
+        UnmatchedArgumentException.printSuggestions(problem, err);
+        err.println("See '" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    private static int reportFailure(Exception problem, CommandLine command, ParseResult parsed) throws Exception {
+        if (!(problem instanceof StartupException || problem instanceof Failure)) {
+            throw problem; // A bug of ours, for which picocli prints the stack trace.
+        }
+        command.getErr().println(Printable.line(String.valueOf(problem.getMessage())));
+        return ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            try (InputStream text = Objects.requireNonNull(Millrace.class.getResourceAsStream("version.txt"))) {
+                return new String[] {"millrace " + new String(text.readAllBytes(), UTF_8).strip()};
+            }
+        }
+    }
+}
