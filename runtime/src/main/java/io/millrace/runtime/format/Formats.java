@@ -1,0 +1,44 @@
+package io.millrace.runtime.format;
+
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.type.SqlType.Column;
+import java.util.List;
+
+/**
+ * Makes the readers and writers of keys and values. The planner has checked that the format can hold the columns. Null
+ * payloads and window suffixes are the caller's business.
+ */
+public final class Formats {
+    /** In {@code targets}, a declared column that the query does not use. */
+    public static final int UNWANTED = -1;
+
+    private Formats() {}
+
+    /**
+     * Whether a payload is readable never depends on which columns are wanted.
+     *
+     * @param columns the columns declared for this side of the record; with none, any payload is readable
+     * @param targets for each declared column, the row column that receives it, or {@link #UNWANTED}
+     */
+    public static PayloadReader reader(FormatSpec format, List<Column> columns, int[] targets) {
+        if (columns.isEmpty()) {
+            return (bytes, offset, length, row) -> {};
+        }
+        throw unknown(format);
+    }
+
+    /**
+     * @param columns the columns declared for this side of the record; with none, the payload is null
+     * @param sources for each declared column, the row column that supplies it
+     */
+    public static PayloadWriter writer(FormatSpec format, List<Column> columns, int[] sources) {
+        if (columns.isEmpty()) {
+            return (row, out) -> false;
+        }
+        throw unknown(format);
+    }
+
+    private static IllegalArgumentException unknown(FormatSpec format) {
+        return new IllegalArgumentException("no format named " + format.name() + " holds columns");
+    }
+}
