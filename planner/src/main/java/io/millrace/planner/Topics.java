@@ -1,0 +1,24 @@
+package io.millrace.planner;
+
+import java.util.Optional;
+
+/** What the planner needs to know of Kafka. It asks only about the topics that a statement touches. */
+@FunctionalInterface
+public interface Topics {
+    /** Empty if the topic does not exist. */
+    Optional<Description> describe(String topic);
+
+    /** An existing topic. A retention of -1 is unlimited. */
+    record Description(int partitions, int replicas, long retentionMillis) {}
+
+    /** The topics as they will be once the action has run, for trying a script before running it. */
+    default Topics after(Action.ChangeCatalog action) {
+        return topic -> action.topicsToDelete().contains(topic)
+                ? Optional.empty()
+                : action.topicsToCreate().stream()
+                        .filter(created -> created.name().equals(topic))
+                        .findFirst()
+                        .map(NewTopic::description)
+                        .or(() -> describe(topic));
+    }
+}

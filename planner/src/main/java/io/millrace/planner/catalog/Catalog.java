@@ -1,0 +1,197 @@
+package io.millrace.planner.catalog;
+
+import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
+
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.type.SqlType;
+import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.ast.SourceKind;
+import io.millrace.sql.error.SqlException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Everything that statements have created. Immutable, so a script can be tried on it without effect. */
+public final class Catalog {
+    public static final Catalog EMPTY =
+            new Catalog(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), /* lastQueryNumber= */ 0);
+
+    private final SortedMap<String, Source> sources;
+    private final SortedMap<String, PersistentQuery> queries;
+    private final SortedMap<String, SqlType> types;
+    private final int lastQueryNumber;
+
+    private Catalog(
+            SortedMap<String, Source> sources,
+            SortedMap<String, PersistentQuery> queries,
+            SortedMap<String, SqlType> types,
+            int lastQueryNumber) {
+        this.sources = sources;
+        this.queries = queries;
+        this.types = types;
+        this.lastQueryNumber = lastQueryNumber;
+    }
+
+    public Catalog apply(List<CatalogChange> changes) {
+        Catalog result = this;
+        for (CatalogChange change : changes) {
+            result = result.apply(change);
+        }
+        return result;
+    }
+
+    public Catalog apply(CatalogChange change) {
+        return change.accept(new Applier());
+    }
+
+    public Optional<Source> source(String name) {
+        return Optional.ofNullable(sources.get(name));
+    }
+
+    /** The stream or table that a statement names, or an error for the user. */
+    public Source require(Identifier name) {
+        return source(name.name())
+                .orElseThrow(() -> SqlException.at(name.span(), SOURCE_NOT_FOUND)
+                        .because("%s does not exist", name.name())
+                        .hint("SHOW STREAMS and SHOW TABLES list what exists.")
+                        .suggest(name.name(), sources.keySet()));
+    }
+
+    /** By name. */
+    public List<Source> sources() {
+        return List.copyOf(sources.values());
+    }
+
+    /** By name. */
+    public List<Source> sources(SourceKind kind) {
+        return sources.values().stream().filter(source -> source.kind() == kind).toList();
+    }
+
+    /** Every query that runs, hidden ones too, oldest first. */
+    public List<PersistentQuery> allQueries() {
+        return queries.values().stream()
+                .sorted(Comparator.comparingInt(PersistentQuery::number))
+                .toList();
+    }
+
+    /** The queries that users see, oldest first. */
+    public List<PersistentQuery> queries() {
+        return allQueries().stream()
+                .filter(query -> query.kind() != PersistentQuery.Kind.HIDDEN)
+                .toList();
+    }
+
+    /** The query that users see under this id. An exact match wins; otherwise case is ignored. */
+    public Optional<PersistentQuery> query(String id) {
+        return Stream.concat(
+                        queries().stream().filter(query -> query.id().equals(id)),
+                        queries().stream().filter(query -> query.id().equalsIgnoreCase(id)))
+                .findFirst();
+    }
+
+    /** The queries that users see reading a stream or table. */
+    public List<PersistentQuery> readers(String source) {
+        return queries().stream()
+                .filter(query -> query.sources().contains(source))
+                .toList();
+    }
+
+    /** The queries that write to a stream or table. */
+    public List<PersistentQuery> writers(String source) {
+        return queries().stream()
+                .filter(query -> query.writes() && query.sink().equals(source))
+                .toList();
+    }
+
+    /** The other streams and tables that running queries derive from this one, and so keep it from being dropped. */
+    public List<String> dependents(String source) {
+        return readers(source).stream()
+                .filter(PersistentQuery::writes)
+                .map(PersistentQuery::sink)
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * The query whose state answers pull queries on a table: the one that computes it, unless that has stopped or
+     * holds rows that it has not yet emitted, else one that reads the table's topic. When there is none,
+     * {@code Planner.startReading} makes it.
+     */
+    public Optional<PersistentQuery> servingQuery(String table) {
+        return queries.values().stream()
+                .filter(query -> query.sink().equals(table))
+                .filter(query ->
+                        !query.writes() || (query.kind() == PersistentQuery.Kind.CREATE_AS && !emitsFinal(query)))
+                .min(Comparator.comparing(PersistentQuery::kind));
+    }
+
+    private static boolean emitsFinal(PersistentQuery query) {
+        return query.plan()
+                .lastStage()
+                .root()
+                .walk()
+                .anyMatch(node -> node instanceof Aggregate aggregate
+                        && aggregate.window() != null
+                        && aggregate.window().emitFinal());
+    }
+
+    /** The types made by CREATE TYPE, by name. */
+    public Map<String, SqlType> types() {
+        return Collections.unmodifiableMap(types);
+    }
+
+    public int nextQueryNumber() {
+        return lastQueryNumber + 1;
+    }
+
+    private static <V> SortedMap<String, V> with(SortedMap<String, V> map, String name, V value) {
+        SortedMap<String, V> copy = new TreeMap<>(map);
+        copy.put(name, value);
+        return copy;
+    }
+
+    private static <V> SortedMap<String, V> without(SortedMap<String, V> map, String name) {
+        SortedMap<String, V> copy = new TreeMap<>(map);
+        copy.remove(name);
+        return copy;
+    }
+
+    private final class Applier implements CatalogChange.Visitor<Catalog> {
+        @Override
+        public Catalog putSource(CatalogChange.PutSource change) {
+            return new Catalog(with(sources, change.source().name(), change.source()), queries, types, lastQueryNumber);
+        }
+
+        @Override
+        public Catalog dropSource(CatalogChange.DropSource change) {
+            return new Catalog(without(sources, change.name()), queries, types, lastQueryNumber);
+        }
+
+        @Override
+        public Catalog startQuery(CatalogChange.StartQuery change) {
+            PersistentQuery query = change.query();
+            return new Catalog(
+                    sources, with(queries, query.id(), query), types, Math.max(lastQueryNumber, query.number()));
+        }
+
+        @Override
+        public Catalog stopQuery(CatalogChange.StopQuery change) {
+            return new Catalog(sources, without(queries, change.id()), types, lastQueryNumber);
+        }
+
+        @Override
+        public Catalog putType(CatalogChange.PutType change) {
+            return new Catalog(sources, queries, with(types, change.name(), change.type()), lastQueryNumber);
+        }
+
+        @Override
+        public Catalog dropType(CatalogChange.DropType change) {
+            return new Catalog(sources, queries, without(types, change.name()), lastQueryNumber);
+        }
+    }
+}

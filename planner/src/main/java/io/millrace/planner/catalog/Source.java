@@ -1,0 +1,84 @@
+package io.millrace.planner.catalog;
+
+import io.millrace.planner.catalog.SourceColumn.Role;
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.sql.ast.SourceKind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream or a table.
+ *
+ * @param columns in the order declared, without pseudo columns and window bounds
+ * @param partitions the topic's partition count when this was created
+ * @param time the column that gives event time, or null for the record's timestamp
+ * @param sql the statement that created it, with defaults filled in
+ */
+public record Source(
+        String name,
+        SourceKind kind,
+        List<SourceColumn> columns,
+        String topic,
+        int partitions,
+        FormatSpec keyFormat,
+        @Nullable KeyWindow window,
+        FormatSpec valueFormat,
+        @Nullable EventTime time,
+        Origin origin,
+        String sql) {
+
+    public Source {
+        columns = List.copyOf(columns);
+    }
+
+    public enum Origin {
+        /** Declared over a topic. */
+        DECLARED,
+        /** Declared with CREATE SOURCE: nothing may write to it or change it. */
+        READ_ONLY,
+        /** Made by CREATE ... AS SELECT. */
+        DERIVED
+    }
+
+    /** The column named by the TIMESTAMP property, and the pattern that reads it if it is a STRING. */
+    public record EventTime(String column, @Nullable String pattern) {}
+
+    public boolean isTable() {
+        return kind == SourceKind.TABLE;
+    }
+
+    public boolean isReadOnly() {
+        return origin == Origin.READ_ONLY;
+    }
+
+    public RecordLayout layout() {
+        return new RecordLayout(keyFormat, columns(Role.KEY), window, valueFormat, columns(Role.VALUE));
+    }
+
+    public List<Column> columns(Role role) {
+        return columns.stream()
+                .filter(column -> column.role() == role)
+                .map(SourceColumn::column)
+                .toList();
+    }
+
+    public Optional<SourceColumn> column(String columnName) {
+        return columns.stream()
+                .filter(column -> column.name().equals(columnName))
+                .findFirst();
+    }
+
+    public Source withColumns(List<SourceColumn> newColumns) {
+        return new Source(name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql);
+    }
+
+    /** As a message names it: {@code stream ORDERS}. */
+    public String describe() {
+        return kind.name().toLowerCase(Locale.ROOT) + " " + name;
+    }
+}

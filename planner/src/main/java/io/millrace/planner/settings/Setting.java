@@ -1,0 +1,75 @@
+package io.millrace.planner.settings;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that change what a statement does. Millrace accepts other names, but acts only on these. */
+public enum Setting {
+    /** Unset, streams are read from their end and tables from their beginning. */
+    AUTO_OFFSET_RESET("auto.offset.reset", null, Scope.QUERY, Values.oneOf("earliest", "latest")),
+    CACHE_BYTES("cache.max.bytes.buffering", "10000000", Scope.QUERY, Values.COUNT),
+    /** The newer name of {@link #CACHE_BYTES}, which wins when both are set. */
+    STATE_CACHE_BYTES("statestore.cache.max.bytes", null, Scope.QUERY, Values.COUNT),
+    SEMANTICS("millrace.sql.semantics", "ksql", Scope.QUERY, Values.oneOf("ksql", "standard")),
+    DEFAULT_KEY_FORMAT("ksql.persistence.default.format.key", "KAFKA", Scope.QUERY, Values.TEXT),
+    DEFAULT_VALUE_FORMAT("ksql.persistence.default.format.value", null, Scope.QUERY, Values.TEXT),
+    WRAP_SINGLE_VALUES("ksql.persistence.wrap.single.values", null, Scope.QUERY, Values.FLAG),
+    OUTPUT_TOPIC_PREFIX("ksql.output.topic.name.prefix", "", Scope.QUERY, Values.TEXT),
+    TABLE_SCANS("ksql.query.pull.table.scan.enabled", "true", Scope.QUERY, Values.FLAG),
+    STREAM_PULLS("ksql.query.pull.stream.enabled", "true", Scope.QUERY, Values.FLAG),
+    VARIABLE_SUBSTITUTION("ksql.variable.substitution.enable", "true", Scope.QUERY, Values.FLAG),
+    INSERT_VALUES("ksql.insert.into.values.enabled", "true", Scope.SERVER, Values.FLAG),
+    DENYLIST("ksql.properties.overrides.denylist", "", Scope.SERVER, Values.TEXT);
+
+    /** Who may give a setting its value. */
+    public enum Scope {
+        QUERY,
+        SERVER
+    }
+
+    private final String key;
+    private final @Nullable String defaultValue;
+    private final Scope scope;
+
+    @SuppressWarnings("ImmutableEnumChecker") // a record of two strings
+    private final Values values;
+
+    Setting(String key, @Nullable String defaultValue, Scope scope, Values values) {
+        this.key = key;
+        this.defaultValue = defaultValue;
+        this.scope = scope;
+        this.values = values;
+    }
+
+    public String key() {
+        return key;
+    }
+
+    @Nullable
+    String defaultValue() {
+        return defaultValue;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Values allowed() {
+        return values;
+    }
+
+    /** The values a setting takes, as a pattern over lower-case text and in words. */
+    record Values(String pattern, String description) {
+        static final Values TEXT = new Values("(?s).*", "text");
+        static final Values COUNT = new Values("[0-9]{1,18}", "a whole number that is not negative");
+        static final Values FLAG = oneOf("true", "false");
+
+        static Values oneOf(String first, String second) {
+            return new Values(first + "|" + second, "'" + first + "' or '" + second + "'");
+        }
+
+        boolean accept(String value) {
+            return value.toLowerCase(Locale.ROOT).matches(pattern);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.millrace.planner.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "ksql.streams.", "ksql.streams.consumer.", "consumer."})
+    void prefixesNameOneSetting(String prefix) {
+        Settings settings = Settings.DEFAULTS.with(prefix + "auto.offset.reset", "earliest");
+
+        assertThat(settings.overrides()).isEqualTo(Map.of("auto.offset.reset", "earliest"));
+        assertThat(settings.without("auto.offset.reset").overrides()).isEmpty();
+    }
+
+    @Test
+    void anOverrideHidesTheServersValueUntilUnset() {
+        Settings server = Settings.ofServer(Map.of("ksql.streams.cache.max.bytes.buffering", "0", "not.ours", "x"));
+        Settings request = server.with(Map.of("cache.max.bytes.buffering", 1024));
+
+        assertThat(server.mergesUpdates()).isFalse();
+        assertThat(request.mergesUpdates()).isTrue();
+        assertThat(request.without("cache.max.bytes.buffering").mergesUpdates()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "bootstrap.servers",
+                "ksql.streams.producer.interceptor.classes",
+                "ksql.extension.dir",
+                "sasl.jaas.config",
+                "ksql.insert.into.values.enabled"
+            })
+    void whatOnlyTheServerDecidesIsAcceptedAndDropped(String name) {
+        assertThat(Settings.DEFAULTS.with(name, "false").entries()).isEqualTo(Settings.DEFAULTS.entries());
+    }
+
+    @Test
+    void aMisspeltNameGetsASuggestion() {
+        assertThatThrownBy(() -> Settings.DEFAULTS.with("ksql.streams.auto.ofset.reset", "earliest"))
+                .isInstanceOfSatisfying(SqlException.class, error -> {
+                    assertThat(error.code()).isEqualTo(ErrorCode.INVALID_SETTING);
+                    assertThat(error.hint()).isEqualTo("Did you mean auto.offset.reset?");
+                });
+    }
+
+    @Test
+    void aBadValueIsRefused() {
+        assertThatThrownBy(() -> Settings.DEFAULTS.with("auto.offset.reset", "none"))
+                .hasMessage("'auto.offset.reset' must be 'earliest' or 'latest', not 'none'");
+        assertThatThrownBy(() -> Settings.ofServer(Map.of("cache.max.bytes.buffering", "-1")))
+                .hasMessageContaining("a whole number");
+    }
+
+    @Test
+    void theDenylistCoversEverySpelling() {
+        Settings settings =
+                Settings.ofServer(Map.of("ksql.properties.overrides.denylist", "acks, ksql.streams.auto.offset.reset"));
+
+        assertThatThrownBy(() -> settings.with("consumer.auto.offset.reset", "latest"))
+                .hasMessageContaining("does not let a request set");
+    }
+}
