@@ -1,0 +1,22 @@
+package io.millrace.planner.function;
+
+import java.util.List;
+
+/**
+ * What SHOW FUNCTIONS and DESCRIBE FUNCTION tell.
+ *
+ * @param category the family, such as {@code STRING}
+ * @param example an expression whose value, cast to STRING, is {@code result}; empty if there is none
+ */
+public record FunctionDescription(
+        String name, Kind kind, String category, String doc, String example, String result, List<Variant> variants) {
+    public enum Kind {
+        SCALAR,
+        AGGREGATE
+    }
+
+    /** One overload. */
+    public record Variant(List<Argument> arguments, String returnType, String doc) {}
+
+    public record Argument(String name, String type, boolean variadic) {}
+}

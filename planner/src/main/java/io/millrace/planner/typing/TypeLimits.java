@@ -1,0 +1,40 @@
+package io.millrace.planner.typing;
+
+import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
+
+import io.millrace.planner.type.SqlType;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+
+/** Bounds types, which named types and constructors could otherwise double at every step. */
+final class TypeLimits {
+    private static final int MAX_DEPTH = 100;
+    private static final int MAX_PARTS = 100_000;
+
+    private final Span span;
+    private int parts;
+
+    private TypeLimits(Span span) {
+        this.span = span;
+    }
+
+    static SqlType check(SqlType type, Span span) {
+        new TypeLimits(span).visit(type, 1);
+        return type;
+    }
+
+    private void visit(SqlType type, int depth) {
+        if (depth > MAX_DEPTH || ++parts > MAX_PARTS) {
+            throw SqlException.at(span, LIMIT_EXCEEDED)
+                    .because("a type may nest at most %d deep and have at most %d parts", MAX_DEPTH, MAX_PARTS);
+        }
+        if (type instanceof SqlType.ArrayType array) {
+            visit(array.element(), depth + 1);
+        } else if (type instanceof SqlType.MapType map) {
+            visit(map.key(), depth + 1);
+            visit(map.value(), depth + 1);
+        } else if (type instanceof SqlType.StructType struct) {
+            struct.fields().forEach(field -> visit(field.type(), depth + 1));
+        }
+    }
+}
