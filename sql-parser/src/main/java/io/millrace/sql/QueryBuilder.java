@@ -59,9 +59,6 @@ final class QueryBuilder {
     }
 
     Query.Limit limit(LimitContext node) {
-        if (node.MINUS() != null) {
-            throw SqlException.at(source.span(node), ErrorCode.INVALID_VALUE).because("LIMIT cannot be negative");
-        }
         return new Query.Limit(terminals.count(node.getStop()), source.span(node));
     }
 

@@ -60,6 +60,11 @@ final class Source {
         return token.getStopIndex() + 1;
     }
 
+    /** The character at an offset, or a space outside the text. */
+    char charAt(int offset) {
+        return offset >= 0 && offset < text.length() ? text.charAt(offset) : ' ';
+    }
+
     String text(int start, int end) {
         return text.substring(start, end);
     }

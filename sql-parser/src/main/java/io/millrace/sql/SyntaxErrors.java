@@ -164,11 +164,15 @@ final class SyntaxErrors {
                 && !worksAsName()) {
             return Optional.of("Remove the comma before it.");
         }
+        if (type == MillraceLexer.AND && here.allows(MillraceLexer.COMMA)) {
+            return Optional.of("Separate the items of a list with commas.");
+        }
         return isAtPair("=", "=") ? Optional.of("Compare with a single =.") : Optional.empty();
     }
 
+    /** Not where a type belongs: there the word is more likely a wrong type than the name of a custom one. */
     private Optional<String> reservedWord() {
-        return Keywords.isReserved(word(index)) && worksAsName()
+        return Keywords.isReserved(word(index)) && !here.allows(MillraceLexer.DECIMAL) && worksAsName()
                 ? Optional.of(word(index) + " is a reserved word. To use it as a name, write `" + word(index) + "`.")
                 : Optional.empty();
     }
@@ -195,7 +199,7 @@ final class SyntaxErrors {
                         && !option.begins().contains(MillraceParser.RULE_functionName))
                 .flatMap(option -> option.tokens().toList().stream())
                 .filter(Keywords::isKeyword)
-                .map(SyntaxErrors::describe)
+                .map(MillraceParser.VOCABULARY::getSymbolicName)
                 .toList();
         return Suggestions.closest(word(at), keywords)
                 .map(keyword -> "Did you mean " + keyword + " instead of " + word(at) + "?");
@@ -249,6 +253,8 @@ final class SyntaxErrors {
             case Token.EOF -> END;
             case MillraceLexer.STRING_VALUE -> "a string";
             case MillraceLexer.INTEGER_VALUE -> "a whole number";
+            case MillraceLexer.GROUP -> "GROUP BY";
+            case MillraceLexer.PARTITION -> "PARTITION BY";
             case MillraceLexer.NEQ -> "'<>'";
             default ->
                 Keywords.isKeyword(tokenType)

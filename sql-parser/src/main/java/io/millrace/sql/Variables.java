@@ -59,6 +59,12 @@ final class Variables {
 
     private List<Token> expandReference(Token reference) {
         String name = reference.getText().substring(2, reference.getText().length() - 1);
+        if (wouldMerge(source.charAt(reference.getStartIndex() - 1))
+                || wouldMerge(source.charAt(Source.end(reference)))) {
+            throw SqlException.at(source.span(reference), ErrorCode.SYNTAX_ERROR)
+                    .because("outside a string, variable %s must stand for a whole name or literal", name)
+                    .hint("Build the whole name first, as in DEFINE whole = 'prefix_${%s}';", name);
+        }
         String value = lookUp(name, reference);
         if (value == null) {
             throw SqlException.at(source.span(reference), ErrorCode.VARIABLE_NOT_FOUND)
@@ -82,6 +88,10 @@ final class Variables {
         }
         Token replacement = inPlaceOf(reference, token.getType(), unsigned);
         return negative ? List.of(inPlaceOf(reference, MillraceLexer.MINUS, "-"), replacement) : List.of(replacement);
+    }
+
+    private static boolean wouldMerge(char neighbour) {
+        return Character.isLetterOrDigit(neighbour) || "_@$'`\"".indexOf(neighbour) >= 0;
     }
 
     private @Nullable String lookUp(String name, Token place) {

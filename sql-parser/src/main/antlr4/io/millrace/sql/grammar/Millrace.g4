@@ -110,7 +110,7 @@ reservedTimeUnit: MILLISECOND | MILLISECONDS | SECONDS | MINUTES | HOURS | DAYS;
 
 // A list in parentheses arrives as a single #parenthesized key.
 keys: predicate (',' predicate)*;
-limit: LIMIT MINUS? INTEGER_VALUE;
+limit: LIMIT INTEGER_VALUE;
 
 // Expressions, from the loosest operator to the tightest
 

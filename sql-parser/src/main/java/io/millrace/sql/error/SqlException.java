@@ -114,8 +114,10 @@ public final class SqlException extends RuntimeException {
         while (lineEnd < script.length() && !isLineBreak(script.charAt(lineEnd))) {
             lineEnd++;
         }
-        int from = Math.max(lineStart, Math.min(start - EXCERPT_LEAD, lineEnd - EXCERPT_WIDTH));
-        int to = Math.min(lineEnd, from + EXCERPT_WIDTH);
+        int window = Math.max(lineStart, Math.min(start - EXCERPT_LEAD, lineEnd - EXCERPT_WIDTH));
+        // A cut is worth making only if it saves more than its mark takes.
+        int from = window - lineStart > CUT.length() ? window : lineStart;
+        int to = lineEnd - window > EXCERPT_WIDTH + CUT.length() ? window + EXCERPT_WIDTH : lineEnd;
         String before = (from > lineStart ? CUT : "") + printable(script.substring(from, start));
         int carets = script.codePointCount(start, Math.max(start, Math.min(span.end(), to)));
         out.append("\n  ").append(before).append(printable(script.substring(start, to)));

@@ -1,0 +1,82 @@
+package io.millrace.sql;
+
+import static io.millrace.sql.Examples.refusal;
+import static io.millrace.sql.Examples.statement;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.sql.ast.Expression;
+import io.millrace.sql.error.ErrorCode;
+import java.util.concurrent.FutureTask;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LimitsTest {
+    /** Half of the JVM's default, which leaves the other half to callers. */
+    private static final int STACK_BYTES = 512 * 1024;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '~', textBlock = """
+            SELECT %s FROM s;    # (             # a   # )
+            SELECT %s FROM s;    # f(            # a   # )
+            SELECT %s FROM s;    # ARRAY[        # a   # ]
+            SELECT %s FROM s;    # MAP(a :=      # a   # )
+            SELECT %s FROM s;    # a IN (        # a   # )
+            SELECT %s FROM s;    # a OR (        # a   # )
+            SELECT %s FROM s;    # ~CASE WHEN ~  # a   # ~ THEN 1 END~
+            SELECT %s FROM s;    # ~NOT ~        # a   # ~~
+            SELECT %s FROM s;    # ~- ~          # a   # ~~
+            SELECT %s FROM s;    # ~~            # a   # + 1
+            SELECT %s FROM s;    # ~~            # a   # || b
+            SELECT %s FROM s;    # ~~            # a   # ->b
+            SELECT * FROM %s;    # ~~            # s   # ~ JOIN t ON p~
+            CREATE TYPE t AS %s; # ~STRUCT<a ~   # INT # >
+            CREATE TYPE t AS %s; # ~~            # INT # ~ ARRAY~
+            """)
+    void depthIsTakenUpToTheLimitAndRefusedBeyond(String frame, String open, String core, String close)
+            throws Exception {
+        IntFunction<String> nested =
+                depth -> frame.replace("%s", open.repeat(depth - 1) + core + close.repeat(depth - 1));
+        FutureTask<Void> check = new FutureTask<>(
+                () -> {
+                    String printed = SqlPrinter.print(statement(nested.apply(Limits.MAX_DEPTH)));
+                    assertThat(SqlPrinter.print(statement(printed))).isEqualTo(printed);
+                    assertThat(refusal(nested.apply(Limits.MAX_DEPTH + 1))).hasMessageContaining("levels deep");
+                    assertThat(refusal(nested.apply(10_000)).code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+                },
+                null);
+        new Thread(null, check, "small-stack", STACK_BYTES).start();
+        check.get();
+    }
+
+    @Test
+    void longListsAreFlat() {
+        assertThat(SqlParser.parseExpression("a" + " OR b = 1".repeat(5_000)).children())
+                .hasSize(5_001);
+        assertThat(SqlParser.parseExpression("a" + " AND b".repeat(5_000)).children())
+                .hasSize(5_001);
+        assertThat(SqlParser.parseExpression("a IN (0" + ", 1".repeat(5_000) + ")")
+                        .children())
+                .hasSize(5_002);
+    }
+
+    @Test
+    void sizesAreBounded() {
+        assertThat(SqlParser.parse(" ".repeat(Limits.MAX_SCRIPT_LENGTH))).isEmpty();
+        assertThat(Stream.of(
+                                " ".repeat(Limits.MAX_SCRIPT_LENGTH + 1),
+                                "SELECT " + "a,".repeat(Limits.MAX_STATEMENT_TOKENS),
+                                "SELECT 0." + "1".repeat(Limits.MAX_NUMBER_LENGTH) + " FROM s;",
+                                "DEFINE a = 'x';" + "DEFINE a = '${a}${a}';".repeat(64))
+                        .map(sql -> refusal(sql).code()))
+                .containsOnly(ErrorCode.LIMIT_EXCEEDED);
+    }
+
+    @Test
+    void theLongestNumberPrintsWithinTheLimit() {
+        Expression number = SqlParser.parseExpression("." + "1".repeat(Limits.MAX_NUMBER_LENGTH - 1));
+        assertThat(SqlParser.parseExpression(SqlPrinter.print(number))).isEqualTo(number);
+    }
+}
