@@ -58,6 +58,7 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     private final Source source;
     private final Terminals terminals;
     private final TypeBuilder types;
+    private int nesting;
 
     ExpressionBuilder(Source source) {
         this.source = source;
@@ -67,7 +68,7 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
 
     /** Builds a whole expression. Operator chains deepen a tree without nesting, so its depth is measured here. */
     Expression build(ParserRuleContext node) {
-        Expression root = node.accept(this);
+        Expression root = visit(node);
         List<Expression> level = List.of(root);
         for (int depth = 1; !level.isEmpty(); depth++) {
             if (depth > Limits.MAX_DEPTH) {
@@ -76,6 +77,26 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
             level = level.stream().flatMap(parent -> parent.children().stream()).toList();
         }
         return root;
+    }
+
+    /**
+     * Steps over the precedence levels that only wrap another. Each visit that remains is a level of the tree or a pair
+     * of parentheses, so twice the depth limit bounds the recursion without refusing anything within the limit.
+     */
+    @Override
+    public Expression visit(ParseTree tree) {
+        ParserRuleContext node = (ParserRuleContext) tree;
+        while (!(node instanceof PrimaryContext)
+                && node.getChildCount() == 1
+                && node.getChild(0) instanceof ParserRuleContext only) {
+            node = only;
+        }
+        if (++nesting > 2 * Limits.MAX_DEPTH) {
+            throw Limits.tooDeep(source.span(node));
+        }
+        Expression result = node.accept(this);
+        nesting--;
+        return result;
     }
 
     /** The node of the given kind that makes up the whole of an expression, if there is one. */
@@ -89,21 +110,17 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
 
     @Override
     public Expression visitExpression(ExpressionContext node) {
-        return logical(Logical.Operator.OR, all(node.conjunction()), node);
+        return new Logical(Logical.Operator.OR, all(node.conjunction()), source.span(node));
     }
 
     @Override
     public Expression visitConjunction(ConjunctionContext node) {
-        return logical(Logical.Operator.AND, all(node.predicate()), node);
-    }
-
-    private Expression logical(Logical.Operator operator, List<Expression> operands, ParserRuleContext node) {
-        return operands.size() == 1 ? operands.get(0) : new Logical(operator, operands, source.span(node));
+        return new Logical(Logical.Operator.AND, all(node.predicate()), source.span(node));
     }
 
     @Override
     public Expression visitPredicate(PredicateContext node) {
-        Expression result = visitConcatenation(node.concatenation());
+        Expression result = visit(node.concatenation());
         if (node.test() != null) {
             result = test(result, node.test(), source.span(node.concatenation().getStart(), node.getStop()));
         }
@@ -163,9 +180,9 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     @Override
     public Expression visitConcatenation(ConcatenationContext node) {
         List<SumContext> operands = node.sum();
-        Expression result = visitSum(operands.get(0));
+        Expression result = visit(operands.get(0));
         for (SumContext right : operands.subList(1, operands.size())) {
-            result = new Expression.Concat(result, visitSum(right), source.span(node.getStart(), right.getStop()));
+            result = new Expression.Concat(result, visit(right), source.span(node.getStart(), right.getStop()));
         }
         return result;
     }
@@ -181,11 +198,11 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     }
 
     private Expression arithmetic(List<? extends ParserRuleContext> operands, List<Token> operators) {
-        Expression result = operands.get(0).accept(this);
+        Expression result = visit(operands.get(0));
         for (int i = 0; i < operators.size(); i++) {
             ParserRuleContext right = operands.get(i + 1);
             Span span = source.span(operands.get(0).getStart(), right.getStop());
-            result = new Arithmetic(arithmeticOperator(operators.get(i)), result, right.accept(this), span);
+            result = new Arithmetic(arithmeticOperator(operators.get(i)), result, visit(right), span);
         }
         return result;
     }
@@ -226,7 +243,7 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     }
 
     private Expression suffixed(PrimaryContext primary, List<SuffixContext> suffixes) {
-        Expression result = primary.accept(this);
+        Expression result = visit(primary);
         boolean arrayKeyword = primary.getStart().getType() == MillraceLexer.ARRAY && primary.getChildCount() == 1;
         for (SuffixContext suffix : suffixes) {
             Span span = source.span(primary.getStart(), suffix.getStop());
@@ -328,7 +345,7 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     private List<Expression> all(List<? extends ParserRuleContext> nodes) {
         List<Expression> expressions = new ArrayList<>(nodes.size());
         for (ParserRuleContext node : nodes) {
-            expressions.add(node.accept(this));
+            expressions.add(visit(node));
         }
         return expressions;
     }

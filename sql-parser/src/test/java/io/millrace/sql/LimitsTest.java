@@ -39,16 +39,26 @@ class LimitsTest {
             throws Exception {
         IntFunction<String> nested =
                 depth -> frame.replace("%s", open.repeat(depth - 1) + core + close.repeat(depth - 1));
-        FutureTask<Void> check = new FutureTask<>(
-                () -> {
-                    String printed = SqlPrinter.print(statement(nested.apply(Limits.MAX_DEPTH)));
-                    assertThat(SqlPrinter.print(statement(printed))).isEqualTo(printed);
-                    assertThat(refusal(nested.apply(Limits.MAX_DEPTH + 1))).hasMessageContaining("levels deep");
-                    assertThat(refusal(nested.apply(10_000)).code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
-                },
-                null);
-        new Thread(null, check, "small-stack", STACK_BYTES).start();
-        check.get();
+        onSmallStack(() -> {
+            String printed = SqlPrinter.print(statement(nested.apply(Limits.MAX_DEPTH)));
+            assertThat(SqlPrinter.print(statement(printed))).isEqualTo(printed);
+            assertThat(refusal(nested.apply(Limits.MAX_DEPTH + 1))).hasMessageContaining("levels deep");
+            assertThat(refusal(nested.apply(10_000)).code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+        });
+    }
+
+    @Test
+    void operatorsBetweenBracketsCountTowardsTheDepth() throws Exception {
+        int brackets = Limits.MAX_DEPTH - 1;
+        String sql = "SELECT " + "a OR b AND c = d || e + f * -g(".repeat(brackets) + "h" + ")".repeat(brackets)
+                + " FROM s;";
+        onSmallStack(() -> assertThat(refusal(sql)).hasMessageContaining("levels deep"));
+    }
+
+    private static void onSmallStack(Runnable check) throws Exception {
+        FutureTask<Void> task = new FutureTask<>(check, null);
+        new Thread(null, task, "small-stack", STACK_BYTES).start();
+        task.get();
     }
 
     @Test
