@@ -32,6 +32,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             KafkaCommand.class,
+            ShellCommand.class,
+            LoadCommand.class,
         },
         footerHeading = "%nExamples:%n",
         footer = {

@@ -1,0 +1,13 @@
+package io.millrace.cli.client;
+
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of a batch of inserted rows, by their index in it.
+ *
+ * @param written the rows that the server confirmed
+ * @param problem null if that is all of them
+ * @param refusedRow the row that the problem is about, or -1. Only then is the fate of unconfirmed rows known
+ */
+public record Receipt(BitSet written, @Nullable String problem, int refusedRow) {}

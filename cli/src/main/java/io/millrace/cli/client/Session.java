@@ -1,0 +1,13 @@
+package io.millrace.cli.client;
+
+import java.util.Map;
+
+/** What SET and DEFINE have established. The server remembers neither, so both travel with every request. */
+public record Session(Map<String, String> properties, Map<String, String> variables) {
+    public static final Session EMPTY = new Session(Map.of(), Map.of());
+
+    public Session {
+        properties = Map.copyOf(properties);
+        variables = Map.copyOf(variables);
+    }
+}

@@ -1,0 +1,131 @@
+package io.millrace.cli.display;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.cli.client.Json;
+import io.millrace.cli.client.QueryResult.Row;
+import io.millrace.cli.console.Printable;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Aligned columns for a result that may never end. Rows are held back a page at a time and the columns are sized to
+ * fit them. If a later page needs more room, the columns grow and the header is repeated. On a terminal, the widest
+ * columns wrap so that the table fits.
+ */
+final class TableWriter implements RowWriter {
+    private static final int PAGE_ROWS = 1000;
+    private static final int NARROWEST_WRAP = 8;
+
+    /** One huge value should not pad every other row of a file. */
+    private static final int WIDEST_PADDING = 200;
+
+    private static final String GAP = " | ";
+
+    private final List<Cell> header;
+    private final PrintWriter out;
+    private final int screenWidth;
+    private final List<List<Cell>> page = new ArrayList<>();
+    private final int[] wanted;
+    private int[] widths = {};
+
+    private record Cell(String text, boolean number) {}
+
+    /** @param screenWidth 0 if there is no limit */
+    TableWriter(List<String> columns, PrintWriter out, int screenWidth) {
+        this.header = columns.stream()
+                .map(name -> new Cell(Printable.line(name), false))
+                .toList();
+        this.out = out;
+        this.screenWidth = screenWidth;
+        this.wanted =
+                header.stream().mapToInt(cell -> TextWidth.of(cell.text())).toArray();
+    }
+
+    @Override
+    public void write(Row row) {
+        List<Cell> cells = new ArrayList<>();
+        for (JsonNode value : row.values()) {
+            String absent = row.deleted() ? "<deleted>" : "NULL";
+            cells.add(new Cell(value.isNull() ? absent : Printable.line(Json.text(value)), Json.isNumber(value)));
+        }
+        if (row.deleted() && row.values().stream().noneMatch(JsonNode::isNull)) {
+            int last = cells.size() - 1;
+            cells.set(last, new Cell(cells.get(last).text() + " <deleted>", false));
+        }
+        page.add(cells);
+        if (page.size() == PAGE_ROWS) {
+            flush();
+        }
+    }
+
+    @Override
+    public void flush() {
+        if (!page.isEmpty()) {
+            writePage();
+        }
+    }
+
+    @Override
+    public void finish() {
+        writePage();
+    }
+
+    private void writePage() {
+        boolean first = widths.length == 0;
+        for (List<Cell> cells : page) {
+            for (int i = 0; i < wanted.length; i++) {
+                int needed = TextWidth.of(cells.get(i).text());
+                if (needed > wanted[i]) {
+                    // Room to spare keeps a growing count from repeating the header at every digit.
+                    wanted[i] = first ? needed : needed + 2 + needed / 4;
+                }
+            }
+        }
+        int[] fitted = fit();
+        if (!Arrays.equals(fitted, widths)) {
+            widths = fitted;
+            out.append(first ? "" : "\n");
+            writeCells(header);
+            out.append(Arrays.stream(widths).mapToObj("-"::repeat).collect(Collectors.joining("-+-", "-", "-\n")));
+        }
+        page.forEach(this::writeCells);
+        page.clear();
+    }
+
+    /** Caps all columns at the greatest width with which the table fits. */
+    private int[] fit() {
+        int room = screenWidth - GAP.length() * wanted.length + 1;
+        int cap = screenWidth == 0 ? WIDEST_PADDING : screenWidth;
+        while (screenWidth > 0
+                && cap > NARROWEST_WRAP
+                && Arrays.stream(cappedAt(cap)).sum() > room) {
+            cap--;
+        }
+        return cappedAt(cap);
+    }
+
+    private int[] cappedAt(int cap) {
+        return Arrays.stream(wanted).map(width -> Math.min(width, cap)).toArray();
+    }
+
+    private void writeCells(List<Cell> cells) {
+        List<List<String>> parts = new ArrayList<>();
+        for (int i = 0; i < widths.length; i++) {
+            String text = cells.get(i).text();
+            parts.add(screenWidth == 0 ? List.of(text) : TextWidth.wrap(text, widths[i]));
+        }
+        int height = parts.stream().mapToInt(List::size).max().orElse(0);
+        for (int level = 0; level < height; level++) {
+            StringBuilder line = new StringBuilder();
+            for (int i = 0; i < widths.length; i++) {
+                String part = level < parts.get(i).size() ? parts.get(i).get(level) : "";
+                String padding = " ".repeat(Math.max(0, widths[i] - TextWidth.of(part)));
+                line.append(i == 0 ? " " : GAP).append(cells.get(i).number() ? padding + part : part + padding);
+            }
+            out.append(line.toString().stripTrailing()).append('\n');
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package io.millrace.cli.load;
+
+import java.io.IOException;
+
+/** The input cannot be read as rows. The message says why, but not where. */
+final class BadInput extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    BadInput(String reason) {
+        super(reason);
+    }
+}

@@ -1,0 +1,72 @@
+package io.millrace.cli.display;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.cli.client.Json;
+import io.millrace.cli.client.QueryResult.Row;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TableWriterTest {
+    private final StringWriter text = new StringWriter();
+
+    @Test
+    void alignsWideCharactersAndNumbers() throws IOException {
+        TableWriter table = table(0);
+        table.write(row("[\"日本語\", 7]"));
+        table.write(row("[\"a\\nb\", 12.50]"));
+        table.finish();
+        assertThat(text).hasToString("""
+                 NAME   | N
+                --------+-------
+                 日本語 |     7
+                 a\\nb   | 12.50
+                """);
+    }
+
+    @Test
+    void wrapsTheWidestColumnToFitTheScreen() throws IOException {
+        TableWriter table = table(16);
+        table.write(row("[\"one two 日本語日本語\", 1]"));
+        table.finish();
+        assertThat(text).hasToString("""
+                 NAME       | N
+                ------------+---
+                 one two    | 1
+                 日本語日本 |
+                 語         |
+                """);
+    }
+
+    @Test
+    void repeatsTheHeaderOnlyWhenAColumnMustGrow() throws IOException {
+        TableWriter table = table(0);
+        for (String number : List.of("1", "2", "30", "400")) {
+            table.write(row("[null, " + number + "]"));
+            table.flush();
+        }
+        table.finish();
+        assertThat(text).hasToString("""
+                 NAME | N
+                ------+---
+                 NULL | 1
+                 NULL | 2
+
+                 NAME | N
+                ------+------
+                 NULL |   30
+                 NULL |  400
+                """);
+    }
+
+    private TableWriter table(int screenWidth) {
+        return new TableWriter(List.of("NAME", "N"), new PrintWriter(text), screenWidth);
+    }
+
+    private static Row row(String json) throws IOException {
+        return new Row(Json.parse(json).valueStream().toList(), false);
+    }
+}
