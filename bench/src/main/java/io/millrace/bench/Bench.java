@@ -1,0 +1,68 @@
+package io.millrace.bench;
+
+import io.millrace.bench.core.CoreOptions;
+import io.millrace.bench.core.CoreSuite;
+import io.millrace.bench.harness.Checkout;
+import io.millrace.bench.harness.Report;
+import io.millrace.cli.console.Failure;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code bench/run} starts. */
+@Command(
+        name = "bench/run",
+        description = "Measures Millrace beside its peers. For JMH, use: bench/run micro [REGEX] [JMH OPTION...]",
+        sortOptions = false,
+        usageHelpWidth = 100)
+public final class Bench implements Callable<Integer> {
+    enum Suite {
+        CORE
+    }
+
+    @Parameters(arity = "1..*", paramLabel = "SUITE", description = "core")
+    private List<Suite> suites = List.of();
+
+    @Option(names = "--json", paramLabel = "FILE", description = "Writes the metrics as one flat JSON object.")
+    private @Nullable Path json;
+
+    @Mixin
+    private CoreOptions core = new CoreOptions();
+
+    @Option(names = "--help", usageHelp = true, description = "Shows this.")
+    boolean help;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Checkout checkout = new Checkout(Path.of(System.getProperty("millrace.root", ".")));
+        Report report = new Report();
+        try {
+            if (suites.contains(Suite.CORE)) {
+                new CoreSuite(checkout, core, report).run();
+            }
+            return ExitCode.OK;
+        } catch (Failure e) {
+            System.err.println(e.getMessage());
+            return ExitCode.SOFTWARE;
+        } finally { // What was measured before a failure still stands.
+            System.out.print(report.table());
+            if (json != null) {
+                report.write(json);
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.millrace.bench.core;
+
+import java.io.IOException;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/** A contestant in a fresh JVM of its own. It runs one query at a time, each from the start and with empty state. */
+interface Engine extends AutoCloseable {
+    int THREADS = 2;
+
+    enum Kind {
+        MILLRACE,
+        STREAMS
+    }
+
+    /** Returns as soon as the query is running. */
+    void start(Workload workload, String sinkTopic) throws IOException, InterruptedException;
+
+    /** The next offset to process, as last committed, for each input partition, repartition topics included. */
+    Map<TopicPartition, Long> committedOffsets() throws InterruptedException;
+
+    /** Ends the query and drops its state. The sink topic stays. */
+    void stop() throws IOException, InterruptedException;
+
+    @Override
+    void close() throws IOException;
+}

@@ -1,0 +1,66 @@
+package io.millrace.bench.core;
+
+import io.millrace.bench.harness.Broker;
+import io.millrace.bench.nexmark.Nexmark;
+import io.millrace.cli.console.Failure;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.function.LongFunction;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** The backlog: bids keyed by auction and stamped with their event time, and an auction table older than them all. */
+record Input(Nexmark events, int bids) {
+    /** Topics of windows expire by event time, so the events must be recent. Within an hour, runs share them. */
+    static Input recent(int bids) {
+        return new Input(new Nexmark(Instant.now().truncatedTo(ChronoUnit.HOURS).toEpochMilli()), bids);
+    }
+
+    String bidsTopic() {
+        return "bids-" + bids + "-" + events.startMillis();
+    }
+
+    String auctionsTopic() {
+        return "auctions-" + bids + "-" + events.startMillis();
+    }
+
+    /** Fills the topics unless an earlier run did. */
+    void prepare(Broker broker) {
+        deleteOtherTopics(broker);
+        fill(broker, bidsTopic(), bids, number -> {
+            Nexmark.Bid bid = events.bid(number);
+            return new ProducerRecord<>(bidsTopic(), null, bid.dateTime(), bid.auction(), events.bidJson(number));
+        });
+        fill(broker, auctionsTopic(), Nexmark.auctionsFor(bids), number -> {
+            long id = Nexmark.FIRST_ID + number;
+            return new ProducerRecord<>(auctionsTopic(), null, events.startMillis() - 1, id, events.auctionJson(id));
+        });
+    }
+
+    void deleteOtherTopics(Broker broker) {
+        broker.deleteTopics(topic -> !topic.equals(bidsTopic()) && !topic.equals(auctionsTopic()));
+    }
+
+    private static void fill(Broker broker, String topic, long count, LongFunction<ProducerRecord<Long, byte[]>> make) {
+        if (broker.topics().contains(topic) && size(broker, topic) == count) {
+            return;
+        }
+        System.err.println("Generating " + topic);
+        broker.deleteTopics(topic::equals);
+        broker.createTopic(topic);
+        try (KafkaProducer<Long, byte[]> producer = broker.newProducer()) {
+            for (long number = 0; number < count; number++) {
+                var unused = producer.send(make.apply(number)); // The count below finds any loss.
+            }
+        }
+        if (size(broker, topic) != count) {
+            throw new Failure("Kafka did not take all the records of " + topic);
+        }
+    }
+
+    private static long size(Broker broker, String topic) {
+        return broker.ends(Broker.partitions(topic)).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+}

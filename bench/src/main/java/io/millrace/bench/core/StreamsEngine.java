@@ -1,0 +1,73 @@
+package io.millrace.bench.core;
+
+import io.millrace.bench.harness.Broker;
+import io.millrace.bench.harness.Checkout;
+import io.millrace.bench.harness.Child;
+import io.millrace.cli.demo.TemporaryDirectory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/** Kafka Streams, which runs in a {@link StreamsProcess}. */
+final class StreamsEngine implements Engine {
+    /** What Millrace gets by default: half of its 2 GB budget. */
+    private static final String HEAP = "-Xmx1g";
+
+    private final Broker broker;
+    private final TemporaryDirectory data;
+    private final Child process;
+    private String applicationId = "";
+    private List<TopicPartition> repartitions = List.of();
+
+    StreamsEngine(Checkout checkout, Broker broker, Input input, int commitMillis) throws IOException {
+        this.broker = broker;
+        data = new TemporaryDirectory(checkout.scratch("state"));
+        ProcessBuilder command = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                HEAP,
+                "-cp",
+                System.getProperty("java.class.path"),
+                StreamsProcess.class.getName(),
+                broker.address(),
+                data.path().toString(),
+                Integer.toString(commitMillis),
+                input.bidsTopic(),
+                input.auctionsTopic());
+        process = new Child("Kafka Streams", command, checkout.scratch("streams.log"));
+    }
+
+    @Override
+    public void start(Workload workload, String sinkTopic) throws IOException {
+        applicationId = "app-" + sinkTopic;
+        broker.createTopic(sinkTopic);
+        repartitions = workload == Workload.REGROUP
+                ? Broker.partitions(applicationId + "-" + StreamsTopology.BY_BIDDER + "-repartition")
+                : List.of();
+        process.tell(workload + " " + applicationId + " " + sinkTopic);
+        process.await(StreamsProcess.RUNNING);
+    }
+
+    @Override
+    public Map<TopicPartition, Long> committedOffsets() {
+        process.checkAlive();
+        Map<TopicPartition, Long> committed = new HashMap<>(broker.committedOffsets(applicationId));
+        repartitions.forEach(partition -> committed.putIfAbsent(partition, 0L));
+        return committed;
+    }
+
+    @Override
+    public void stop() throws IOException {
+        process.tell("stop");
+        process.await(StreamsProcess.STOPPED);
+        broker.deleteTopics(topic -> topic.startsWith(applicationId));
+    }
+
+    @Override
+    public void close() throws IOException {
+        process.close();
+        data.close();
+    }
+}

@@ -1,0 +1,80 @@
+package io.millrace.bench.core;
+
+import static io.millrace.bench.core.Digest.field;
+import static io.millrace.bench.core.Digest.key;
+
+import io.millrace.bench.nexmark.Nexmark;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+
+/** The core benchmarks: each one's SQL, and its right answer worked out from the generator. */
+enum Workload {
+    FILTER(false, "SELECT auction, bidder, price FROM bids WHERE price > " + Nexmark.TOP_DECILE_PRICE),
+    WINDOW(
+            true,
+            "SELECT auction, COUNT(*) AS n, SUM(price) AS total, MAX(price) AS highest"
+                    + " FROM bids WINDOW TUMBLING (SIZE 10 SECONDS) GROUP BY auction"),
+    REGROUP(true, "SELECT bidder, COUNT(*) AS n, SUM(price) AS total FROM bids GROUP BY bidder"),
+    ENRICH(
+            false,
+            "SELECT b.auction AS auction, b.bidder AS bidder, b.price AS price, a.itemName AS item,"
+                    + " a.seller AS seller, a.category AS category FROM bids b JOIN auctions a ON b.auction = a.id");
+
+    static final long WINDOW_MILLIS = 10_000;
+
+    private final boolean table;
+    private final String select;
+
+    Workload(boolean table, String select) {
+        this.table = table;
+        this.select = select;
+    }
+
+    boolean isTable() {
+        return table;
+    }
+
+    String select() {
+        return select;
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    Digest.Answer answer(Input input) {
+        Digest digest = new Digest(false);
+        Map<Long, LongSummaryStatistics> groups = new HashMap<>();
+        for (int number = 0; number < input.bids(); number++) {
+            Nexmark.Bid bid = input.events().bid(number);
+            long key = switch (this) {
+                case FILTER, ENRICH -> key(bid.auction());
+                case WINDOW -> key(bid.auction(), bid.dateTime() - bid.dateTime() % WINDOW_MILLIS);
+                case REGROUP -> key(bid.bidder());
+            };
+            long fields = field("BIDDER", bid.bidder()) + field("PRICE", bid.price());
+            if (table) {
+                groups.computeIfAbsent(key, unused -> new LongSummaryStatistics())
+                        .accept(bid.price());
+            } else if (this == ENRICH) {
+                Nexmark.Auction auction = input.events().auction(bid.auction());
+                digest.add(
+                        key,
+                        fields
+                                + field("ITEM", auction.itemName())
+                                + field("SELLER", auction.seller())
+                                + field("CATEGORY", auction.category()));
+            } else if (bid.price() > Nexmark.TOP_DECILE_PRICE) {
+                digest.add(key, fields);
+            }
+        }
+        groups.forEach((key, prices) -> digest.add(
+                key,
+                field("N", prices.getCount())
+                        + field("TOTAL", prices.getSum())
+                        + (this == WINDOW ? field("HIGHEST", prices.getMax()) : 0)));
+        return digest.answer();
+    }
+}

@@ -1,0 +1,67 @@
+package io.millrace.bench.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.cli.console.Failure;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+/** A process that does not outlive the harness. Its standard error goes to a log file. */
+public final class Child implements AutoCloseable {
+    private static final int STOP_SECONDS = 30;
+
+    private final String name;
+    private final Path log;
+    private final Process process;
+
+    public Child(String name, ProcessBuilder command, Path log) throws IOException {
+        this.name = name;
+        this.log = log;
+        this.process = command.redirectError(log.toFile()).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    }
+
+    /** Waits for a line of output with the prefix, and returns the rest of it. */
+    public String await(String prefix) throws IOException {
+        for (String line = readLine(); ; line = readLine()) {
+            if (line.startsWith(prefix)) {
+                return line.substring(prefix.length());
+            }
+        }
+    }
+
+    public void tell(String line) throws IOException {
+        Writer input = process.outputWriter(UTF_8);
+        input.write(line + "\n");
+        input.flush();
+    }
+
+    public void checkAlive() {
+        if (!process.isAlive()) {
+            throw ended();
+        }
+    }
+
+    private String readLine() throws IOException {
+        String line = process.inputReader(UTF_8).readLine();
+        if (line == null) {
+            throw ended();
+        }
+        return line;
+    }
+
+    private Failure ended() {
+        return new Failure(name + " has ended. See " + log);
+    }
+
+    @Override
+    public void close() {
+        process.toHandle().destroy();
+        process.onExit()
+                .completeOnTimeout(process, STOP_SECONDS, TimeUnit.SECONDS)
+                .join();
+        process.destroyForcibly().onExit().join();
+    }
+}
