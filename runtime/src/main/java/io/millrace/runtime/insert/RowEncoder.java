@@ -1,0 +1,86 @@
+package io.millrace.runtime.insert;
+
+import io.millrace.planner.Action.InsertRow;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.runtime.expr.ExpressionCompiler;
+import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.Formats;
+import io.millrace.runtime.format.PayloadWriter;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Row;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes the rows that are inserted into one stream or table. Used by one thread at a time. */
+public final class RowEncoder {
+    private final List<SqlType> types;
+    private final PayloadWriter keyWriter;
+    private final PayloadWriter valueWriter;
+    private final Row row;
+    private final ByteWriter buffer = new ByteWriter();
+
+    public RowEncoder(RecordLayout layout) {
+        int keys = layout.keyColumns().size();
+        types = Stream.concat(layout.keyColumns().stream(), layout.valueColumns().stream())
+                .map(Column::type)
+                .toList();
+        keyWriter = Formats.writer(
+                layout.keyFormat(),
+                layout.keyColumns(),
+                IntStream.range(0, keys).toArray());
+        valueWriter = Formats.writer(
+                layout.valueFormat(),
+                layout.valueColumns(),
+                IntStream.range(keys, types.size()).toArray());
+        row = new Row(types.size());
+    }
+
+    /**
+     * The record that an INSERT VALUES writes.
+     *
+     * @param nowMillis its timestamp, unless the statement gives a ROWTIME
+     * @throws SqlException if a value cannot be computed or written
+     */
+    public static EncodedRow encode(InsertRow insert, long nowMillis) {
+        Expr rowtime = insert.rowtime();
+        long timestamp =
+                rowtime != null && ExpressionCompiler.constant(rowtime) instanceof Long given ? given : nowMillis;
+        if (timestamp < 0) {
+            throw SqlException.of(ErrorCode.INVALID_VALUE)
+                    .because("ROWTIME is %d, but Kafka cannot store a time before 1970", timestamp);
+        }
+        @Nullable
+        Object[] values = Stream.concat(insert.keys().stream(), insert.values().stream())
+                .map(ExpressionCompiler::constant)
+                .toArray();
+        return new RowEncoder(insert.target().layout()).encode(values, timestamp);
+    }
+
+    /**
+     * The record for a row.
+     *
+     * @param values the key columns, then the value columns, boxed as {@link SqlType.Kind} lists
+     * @throws SqlException if a format cannot hold one of them
+     */
+    public EncodedRow encode(@Nullable Object[] values, long timestampMillis) {
+        for (int column = 0; column < types.size(); column++) {
+            row.set(column, types.get(column), values[column]);
+        }
+        try {
+            return new EncodedRow(payload(keyWriter), payload(valueWriter), timestampMillis);
+        } catch (FormatException e) {
+            throw SqlException.of(ErrorCode.INVALID_VALUE).because("the row cannot be written: %s", e.getMessage());
+        }
+    }
+
+    private byte @Nullable [] payload(PayloadWriter writer) {
+        return writer.write(row, buffer.clear()) ? buffer.toArray() : null;
+    }
+}
