@@ -1,0 +1,223 @@
+package io.millrace.server;
+
+import io.millrace.server.boot.StartupException;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a node is to run: settings by name, as in a ksqlDB properties file. Immutable, and checked when it is made.
+ *
+ * <pre>{@code
+ * ServerOptions.of(Map.of(ServerOptions.PORT, "0", ServerOptions.DATA_DIR, "data"))
+ * }</pre>
+ */
+public final class ServerOptions {
+    public static final String DATA_DIR = "millrace.data.dir";
+    public static final String BIND = "millrace.bind";
+    /** 0 means any free port, as it does for the other two. */
+    public static final String PORT = "millrace.port";
+
+    public static final String PG_PORT = "millrace.pg.port";
+    public static final String KAFKA_PORT = "millrace.kafka.port";
+    public static final String WORKERS = "millrace.workers";
+    public static final String MEMORY = "millrace.memory";
+    public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
+    public static final String SERVICE_ID = "ksql.service.id";
+
+    private static final String SLOTS = "millrace.slots";
+    private static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
+    private static final String MAX_PUSH_QUERIES = "ksql.max.push.queries";
+    private static final String LISTENERS = "listeners";
+    private static final String STREAMS_PREFIX = "ksql.streams.";
+
+    private static final List<String> CLIENT_PREFIXES =
+            List.of("security.", "sasl.", "ssl.", "config.providers", "client.dns.lookup", "client.rack");
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)(?:([kmgt])i?)?b?");
+    private static final long LEAST_MEMORY_BYTES = 512L << 20;
+    private static final int MOST_SLOTS = 1024;
+    private static final int CLUSTER_SLOTS = 64;
+    /** Each slot is a partition that the embedded broker must create or recover before the node is healthy. */
+    private static final int EMBEDDED_SLOTS = 8;
+
+    private final Map<String, String> settings;
+
+    private ServerOptions(Map<String, String> settings) {
+        this.settings = Map.copyOf(settings);
+    }
+
+    /**
+     * The defaults, replaced by each layer of settings in turn.
+     *
+     * @throws StartupException if a value is malformed, or asks for protection that Millrace cannot give
+     */
+    public static ServerOptions of(List<Map<String, String>> layers) {
+        Map<String, String> merged = new HashMap<>(Map.of(
+                DATA_DIR, "millrace-data",
+                BIND, "127.0.0.1",
+                PORT, "8088",
+                PG_PORT, "5488",
+                KAFKA_PORT, "9092",
+                WORKERS,
+                        Integer.toString(
+                                Math.min(MOST_SLOTS, Runtime.getRuntime().availableProcessors())),
+                MEMORY, "2g",
+                SERVICE_ID, "default_",
+                KAFKA_WAIT_SECONDS, "60",
+                MAX_PUSH_QUERIES, "100"));
+        layers.forEach(layer -> merged.putAll(inOneSpelling(layer)));
+        ServerOptions options = new ServerOptions(merged);
+        options.check();
+        return options;
+    }
+
+    public static ServerOptions of(Map<String, String> settings) {
+        return of(List.of(settings));
+    }
+
+    /** Otherwise the winner between two layers would depend on how each spells a setting. */
+    private static Map<String, String> inOneSpelling(Map<String, String> layer) {
+        Map<String, String> plain = new HashMap<>();
+        layer.forEach((name, value) -> {
+            if (name.startsWith(STREAMS_PREFIX)) {
+                plain.putIfAbsent(name.substring(STREAMS_PREFIX.length()), value.strip());
+            } else if (name.equals(LISTENERS)) {
+                listener(value).forEach(plain::putIfAbsent);
+            } else {
+                plain.put(name, value.strip());
+            }
+        });
+        return plain;
+    }
+
+    private static Map<String, String> listener(String listeners) {
+        String first = listeners.split(",", 2)[0].strip();
+        try {
+            URI uri = new URI(first);
+            if ("http".equalsIgnoreCase(uri.getScheme()) && uri.getHost() != null && uri.getPort() >= 0) {
+                return Map.of(BIND, uri.getHost().replaceAll("[\\[\\]]", ""), PORT, Integer.toString(uri.getPort()));
+            }
+        } catch (URISyntaxException e) {
+            throw invalid(LISTENERS, first, "an address such as http://127.0.0.1:8088");
+        }
+        throw invalid(LISTENERS, first, "a plain HTTP address such as http://127.0.0.1:8088");
+    }
+
+    private void check() {
+        dataDir();
+        port();
+        kafkaPort();
+        number(PG_PORT, 0, 65_535);
+        slots();
+        memoryBytes();
+        kafkaWaitSeconds();
+        maxPushQueries();
+        if (!serviceId().matches("[A-Za-z0-9._-]{1,64}")) {
+            throw invalid(SERVICE_ID, serviceId(), "up to 64 letters, digits, dots, underscores and hyphens");
+        }
+        if (bind().isEmpty()) {
+            throw invalid(BIND, "", "a host name or address");
+        }
+        String authentication = settings.getOrDefault("authentication.method", "NONE");
+        if (!authentication.equalsIgnoreCase("NONE")) {
+            throw invalid("authentication.method", authentication, "NONE, as Millrace does not authenticate clients");
+        }
+    }
+
+    public Path dataDir() {
+        try {
+            return Path.of(text(DATA_DIR));
+        } catch (InvalidPathException e) {
+            throw invalid(DATA_DIR, text(DATA_DIR), "a path");
+        }
+    }
+
+    public String bind() {
+        return text(BIND);
+    }
+
+    public int port() {
+        return number(PORT, 0, 65_535);
+    }
+
+    public int kafkaPort() {
+        return number(KAFKA_PORT, 0, 65_535);
+    }
+
+    /** Null for the embedded broker. */
+    public @Nullable String bootstrapServers() {
+        return text(BOOTSTRAP_SERVERS).isEmpty() ? null : text(BOOTSTRAP_SERVERS);
+    }
+
+    public String serviceId() {
+        return text(SERVICE_ID);
+    }
+
+    public int workers() {
+        return number(WORKERS, 1, MOST_SLOTS);
+    }
+
+    public long memoryBytes() {
+        Matcher size = SIZE.matcher(text(MEMORY).toLowerCase(Locale.ROOT));
+        if (size.matches()) {
+            int shift = size.group(2) == null ? 0 : 10 * (1 + "kmgt".indexOf(size.group(2)));
+            BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << shift));
+            if (bytes.toBigInteger().bitLength() < Long.SIZE && bytes.longValue() >= LEAST_MEMORY_BYTES) {
+                return bytes.longValue();
+            }
+        }
+        throw invalid(MEMORY, text(MEMORY), "a size of at least 512m, such as 2g");
+    }
+
+    /** For a cluster that does not exist yet. */
+    int slots() {
+        int usual = Math.max(workers(), bootstrapServers() == null ? EMBEDDED_SLOTS : CLUSTER_SLOTS);
+        return settings.containsKey(SLOTS) ? number(SLOTS, 1, MOST_SLOTS) : usual;
+    }
+
+    int kafkaWaitSeconds() {
+        return number(KAFKA_WAIT_SECONDS, 1, 86_400);
+    }
+
+    int maxPushQueries() {
+        return number(MAX_PUSH_QUERIES, 0, Integer.MAX_VALUE);
+    }
+
+    /** What every client of an external cluster needs in order to reach it. */
+    Map<String, Object> kafkaSecurity() {
+        Map<String, Object> security = new HashMap<>(settings);
+        security.keySet().removeIf(name -> CLIENT_PREFIXES.stream().noneMatch(name::startsWith));
+        return security;
+    }
+
+    /** All of them, secrets included, in the order of their names. */
+    Map<String, String> settings() {
+        return new TreeMap<>(settings);
+    }
+
+    private String text(String name) {
+        return settings.getOrDefault(name, "");
+    }
+
+    private int number(String name, int least, int most) {
+        String text = text(name);
+        if (text.matches("\\d{1,10}") && Long.parseLong(text) >= least && Long.parseLong(text) <= most) {
+            return Integer.parseInt(text);
+        }
+        throw invalid(name, text, "a whole number from " + least + " to " + most);
+    }
+
+    private static StartupException invalid(String name, String value, String expected) {
+        return new StartupException("The setting " + name + " is '" + value + "', but must be " + expected + ".");
+    }
+}
