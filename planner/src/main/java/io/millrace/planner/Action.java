@@ -5,6 +5,7 @@ import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.expr.Expr;
+import io.millrace.planner.function.FunctionDescription;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.settings.Settings;
@@ -48,6 +49,10 @@ public sealed interface Action {
         R listSettings(ListSettings action);
 
         R listTypes(ListTypes action);
+
+        R listFunctions(ListFunctions action);
+
+        R describeFunction(DescribeFunction action);
 
         R listVariables(ListVariables action);
 
@@ -219,6 +224,22 @@ public sealed interface Action {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.listTypes(this);
+        }
+    }
+
+    /** SHOW FUNCTIONS. */
+    record ListFunctions(List<FunctionDescription> functions) implements Action {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.listFunctions(this);
+        }
+    }
+
+    /** DESCRIBE FUNCTION. */
+    record DescribeFunction(FunctionDescription function) implements Action {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.describeFunction(this);
         }
     }
 

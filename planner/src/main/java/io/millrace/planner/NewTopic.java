@@ -20,6 +20,6 @@ public record NewTopic(
     /** As far as it is known before the broker has filled in its defaults. */
     Topics.Description description() {
         return new Topics.Description(
-                partitions, replicas == null ? 1 : replicas, Long.parseLong(config.getOrDefault(RETENTION, "-1")));
+                partitions, replicas == null ? 0 : replicas, Long.parseLong(config.getOrDefault(RETENTION, "-1")));
     }
 }

@@ -1,16 +1,16 @@
 package io.millrace.planner;
 
-import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
-
 import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.catalog.CatalogChange;
+import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.settings.Settings;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.SqlException;
+import java.util.List;
 
 /** Decides what a statement means. It changes nothing, so planning is also the dry run. */
-@SuppressWarnings("DoNotCallSuggester") // The bodies are in the next commit.
 public final class Planner {
     private Planner() {}
 
@@ -20,16 +20,33 @@ public final class Planner {
      * @throws SqlException if the statement is wrong
      */
     public static Action plan(Statement statement, Catalog catalog, Topics topics, Settings settings) {
-        throw SqlException.at(statement.span(), NOT_SUPPORTED).because("Millrace does not run this statement");
+        try {
+            return statement.accept(new StatementPlanner(new Context(catalog, topics, settings)));
+        } catch (SqlException e) {
+            throw e.orAt(statement.span());
+        }
     }
 
     /** The plan of a query that makes a table readable from its own topic. */
     public static StagedPlan keepReadable(Source table) {
-        throw SqlException.of(NOT_SUPPORTED).because("%s cannot be read", table.describe());
+        return TableReaders.plan(table, table.partitions());
     }
 
-    /** Starts the hidden query that a table needs when {@link Catalog#servingQuery} finds none. */
+    /**
+     * Starts the hidden query that a table needs when {@link Catalog#servingQuery} finds none.
+     *
+     * @throws SqlException if the table's topic is gone
+     */
     public static Action.ChangeCatalog startReading(Source table, Catalog catalog, Topics topics) {
-        throw SqlException.of(NOT_SUPPORTED).because("%s cannot be read", table.describe());
+        int partitions =
+                new Context(catalog, topics, Settings.DEFAULTS).topicOf(table).partitions();
+        PersistentQuery query = TableReaders.query(table, partitions, catalog);
+        return new Action.ChangeCatalog(
+                List.of(new CatalogChange.StartQuery(query)),
+                List.of(),
+                List.of(),
+                "table/`" + table.name() + "`/execute",
+                "Created query with ID " + query.id(),
+                table.sql());
     }
 }

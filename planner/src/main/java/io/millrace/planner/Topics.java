@@ -8,7 +8,7 @@ public interface Topics {
     /** Empty if the topic does not exist. */
     Optional<Description> describe(String topic);
 
-    /** An existing topic. A retention of -1 is unlimited. */
+    /** An existing topic. A retention of -1 is unlimited; 0 replicas means that the broker has yet to choose. */
     record Description(int partitions, int replicas, long retentionMillis) {}
 
     /** The topics as they will be once the action has run, for trying a script before running it. */

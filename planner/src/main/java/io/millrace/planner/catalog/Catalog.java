@@ -1,12 +1,15 @@
 package io.millrace.planner.catalog;
 
+import static io.millrace.sql.error.ErrorCode.QUERY_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
 
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.type.SqlType;
+import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.error.SqlException;
+import io.millrace.sql.error.Suggestions;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -58,8 +61,11 @@ public final class Catalog {
         return source(name.name())
                 .orElseThrow(() -> SqlException.at(name.span(), SOURCE_NOT_FOUND)
                         .because("%s does not exist", name.name())
-                        .hint("SHOW STREAMS and SHOW TABLES list what exists.")
-                        .suggest(name.name(), sources.keySet()));
+                        .hint(
+                                "%s",
+                                Suggestions.closest(name.name(), sources.keySet())
+                                        .map(closest -> "Did you mean " + SqlPrinter.identifier(closest) + "?")
+                                        .orElse("SHOW STREAMS and SHOW TABLES list what exists.")));
     }
 
     /** By name. */
@@ -92,6 +98,17 @@ public final class Catalog {
                         queries().stream().filter(query -> query.id().equals(id)),
                         queries().stream().filter(query -> query.id().equalsIgnoreCase(id)))
                 .findFirst();
+    }
+
+    /** The query that a statement names, or an error for the user. */
+    public PersistentQuery requireQuery(Identifier id) {
+        return query(id.name())
+                .orElseThrow(() -> SqlException.at(id.span(), QUERY_NOT_FOUND)
+                        .because("no persistent query has the id %s", id.name())
+                        .hint("SHOW QUERIES lists them.")
+                        .suggest(
+                                id.name(),
+                                queries().stream().map(PersistentQuery::id).toList()));
     }
 
     /** The queries that users see reading a stream or table. */

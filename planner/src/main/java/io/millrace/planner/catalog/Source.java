@@ -4,6 +4,7 @@ import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.SourceKind;
 import java.util.List;
@@ -46,7 +47,12 @@ public record Source(
     }
 
     /** The column named by the TIMESTAMP property, and the pattern that reads it if it is a STRING. */
-    public record EventTime(String column, @Nullable String pattern) {}
+    public record EventTime(String column, @Nullable String pattern) {
+        /** The column's place in a row that has it. */
+        public TimeColumn in(List<Column> schema) {
+            return new TimeColumn(schema.stream().map(Column::name).toList().indexOf(column), pattern);
+        }
+    }
 
     public boolean isTable() {
         return kind == SourceKind.TABLE;
@@ -61,10 +67,7 @@ public record Source(
     }
 
     public List<Column> columns(Role role) {
-        return columns.stream()
-                .filter(column -> column.role() == role)
-                .map(SourceColumn::column)
-                .toList();
+        return SourceColumn.withRole(columns, role);
     }
 
     public Optional<SourceColumn> column(String columnName) {
@@ -75,6 +78,10 @@ public record Source(
 
     public Source withColumns(List<SourceColumn> newColumns) {
         return new Source(name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql);
+    }
+
+    public Source withSql(String newSql) {
+        return new Source(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, newSql);
     }
 
     /** As a message names it: {@code stream ORDERS}. */

@@ -2,6 +2,7 @@ package io.millrace.planner.catalog;
 
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,13 @@ public record SourceColumn(
 
     public static SourceColumn value(Column column) {
         return new SourceColumn(column.name(), column.type(), Role.VALUE, null);
+    }
+
+    public static List<Column> withRole(List<SourceColumn> columns, Role role) {
+        return columns.stream()
+                .filter(column -> column.role() == role)
+                .map(SourceColumn::column)
+                .toList();
     }
 
     public boolean isHeader() {

@@ -14,7 +14,7 @@ final class IgnoredNames {
             listeners ksql.advertised.listener ksql.internal.listener ksql.service.id ksql.extension.dir
             ksql.schema.registry.url ksql.connect.url ksql.max.push.queries ksql.idle.connection.timeout.seconds
             ksql.server.command.response.timeout.ms ksql.internal.topic.replicas ksql.internal.topic.min.insync.replicas
-            ksql.heartbeat.enable ksql.lag.reporting.enable ksql.hidden.topics ksql.readonly.topics ksql.queries.file
+            ksql.heartbeat.enable ksql.lag.reporting.enable ksql.hidden.topics ksql.queries.file
             ksql.fail.on.deserialization.error ksql.fail.on.production.error ksql.timestamp.throw.on.invalid
             ksql.suppress.enabled ksql.suppress.buffer.size.bytes ksql.create.or.replace.enabled ksql.lambdas.enabled
             ksql.headers.columns.enabled ksql.rowpartition.rowoffset.enabled ksql.source.table.materialization.enabled

@@ -19,6 +19,12 @@ public enum Setting {
     STREAM_PULLS("ksql.query.pull.stream.enabled", "true", Scope.QUERY, Values.FLAG),
     VARIABLE_SUBSTITUTION("ksql.variable.substitution.enable", "true", Scope.QUERY, Values.FLAG),
     INSERT_VALUES("ksql.insert.into.values.enabled", "true", Scope.SERVER, Values.FLAG),
+    READ_ONLY_TOPICS(
+            "ksql.readonly.topics",
+            "_confluent.*,__confluent.*,_schemas,__consumer_offsets,__transaction_state,"
+                    + "connect-configs,connect-offsets,connect-status,connect-statuses",
+            Scope.SERVER,
+            Values.TEXT),
     DENYLIST("ksql.properties.overrides.denylist", "", Scope.SERVER, Values.TEXT);
 
     /** Who may give a setting its value. */

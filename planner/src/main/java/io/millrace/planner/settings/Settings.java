@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,8 +97,8 @@ public final class Settings {
                     .because("'%s' is not recognizable as a ksql, streams, consumer or producer property", name)
                     .suggest(bare, known);
         }
-        if (Arrays.stream(get(Setting.DENYLIST).orElse("").split(",", -1))
-                .anyMatch(denied -> bare(denied.strip()).equals(bare))) {
+        if (items(get(Setting.DENYLIST).orElse(""))
+                .anyMatch(denied -> bare(denied).equals(bare))) {
             throw SqlException.of(INVALID_SETTING)
                     .because("this server does not let a request set '%s'", name)
                     .hint("It is listed in %s.", Setting.DENYLIST.key());
@@ -124,6 +127,11 @@ public final class Settings {
                 .or(() -> get(Setting.CACHE_BYTES))
                 .filter(bytes -> Long.parseLong(bytes) == 0)
                 .isEmpty();
+    }
+
+    /** Whether nothing may write to or delete the topic. */
+    public boolean isReadOnlyTopic(String topic) {
+        return items(get(Setting.READ_ONLY_TOPICS).orElse("")).anyMatch(topic::matches);
     }
 
     /** The overrides that have an effect, under their plain names. None is a secret. */
@@ -165,7 +173,20 @@ public final class Settings {
                             "'%s' must be %s, not '%s'",
                             setting.key(), setting.allowed().description(), value);
         }
+        if (setting == Setting.READ_ONLY_TOPICS) {
+            try {
+                items(stripped).forEach(Pattern::compile);
+            } catch (PatternSyntaxException e) {
+                throw SqlException.of(INVALID_SETTING)
+                        .because("'%s' holds the malformed pattern '%s'", setting.key(), e.getPattern())
+                        .causedBy(e);
+            }
+        }
         return stripped;
+    }
+
+    private static Stream<String> items(String list) {
+        return Arrays.stream(list.split(",", -1)).map(String::strip);
     }
 
     private static String bare(String name) {

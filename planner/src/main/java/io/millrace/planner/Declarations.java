@@ -1,0 +1,190 @@
+package io.millrace.planner;
+
+import static io.millrace.sql.error.ErrorCode.INCOMPATIBLE_REPLACEMENT;
+import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
+import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
+import static io.millrace.sql.error.ErrorCode.READ_ONLY;
+
+import io.millrace.planner.WithClause.Name;
+import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.catalog.CatalogChange;
+import io.millrace.planner.catalog.PersistentQuery;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.catalog.SourceColumn;
+import io.millrace.planner.catalog.SourceColumn.Role;
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.sql.SqlPrinter;
+import io.millrace.sql.ast.ColumnDefinition;
+import io.millrace.sql.ast.SourceKind;
+import io.millrace.sql.ast.Statement;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the statements that declare a stream or table over a topic, or change such a declaration. */
+final class Declarations {
+    private final Context context;
+    private final Catalog catalog;
+
+    Declarations(Context context) {
+        this.context = context;
+        this.catalog = context.catalog();
+    }
+
+    Action create(Statement.CreateSource statement) {
+        Source existing = catalog.source(statement.name().name()).orElse(null);
+        if (existing != null && (statement.ifNotExists() || !statement.orReplace())) {
+            return Commands.nameTaken(existing, statement.kind(), statement.name(), statement.ifNotExists());
+        }
+        if (statement.orReplace() && statement.readOnly()) {
+            throw SqlException.at(statement.span(), READ_ONLY)
+                    .because("a SOURCE %s is read-only, so it cannot be created with OR REPLACE", statement.kind());
+        }
+        WithClause with = WithClause.of(statement);
+        Encoding encoding = new Encoding(with, context.settings(), null);
+        List<SourceColumn> columns = ColumnList.extend(List.of(), statement.columns(), statement.kind(), context);
+        FormatSpec keyFormat = encoding.keyFormat(SourceColumn.withRole(columns, Role.KEY));
+        FormatSpec valueFormat = encoding.valueFormat(SourceColumn.withRole(columns, Role.VALUE));
+        requireColumns(statement, columns);
+        KeyWindow window = encoding.declaredWindow();
+        if (window != null && SourceColumn.withRole(columns, Role.KEY).isEmpty()) {
+            throw with.invalid(Name.WINDOW_TYPE)
+                    .because("a window is part of a key, so WINDOW_TYPE needs a KEY column");
+        }
+        Source.EventTime time = encoding.eventTime(columns);
+        TopicChoice topic = TopicChoice.declared(with, statement.kind(), window != null, context.topics());
+        Source source = new Source(
+                statement.name().name(),
+                statement.kind(),
+                columns,
+                topic.name(),
+                topic.partitions(),
+                keyFormat,
+                window,
+                valueFormat,
+                time,
+                statement.readOnly() ? Source.Origin.READ_ONLY : Source.Origin.DECLARED,
+                "");
+        source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
+                statement.kind(),
+                statement.name(),
+                statement.columns(),
+                with.completed(source),
+                statement.orReplace(),
+                statement.ifNotExists(),
+                statement.readOnly(),
+                statement.span())));
+        if (existing != null) {
+            requireCompatible(existing, source, statement.name().span());
+        }
+        List<CatalogChange> changes = put(source);
+        if (source.isTable() && source.isReadOnly()) {
+            changes.add(new CatalogChange.StartQuery(TableReaders.query(source, source.partitions(), catalog)));
+        }
+        return new Action.ChangeCatalog(
+                List.copyOf(changes),
+                topic.toCreate(),
+                List.of(),
+                Commands.createId(source),
+                title(source) + " created",
+                source.sql());
+    }
+
+    Action alter(Statement.AlterSource statement) {
+        Source source = context.require(statement.name(), statement.kind());
+        Span span = statement.name().span();
+        requireDeclared(source, span);
+        for (ColumnDefinition added : statement.addedColumns()) {
+            if (added.role() != ColumnDefinition.Role.VALUE) {
+                throw SqlException.at(added.span(), INVALID_KEY).because("ALTER adds only value columns");
+            }
+        }
+        Source altered = source.withColumns(
+                ColumnList.extend(source.columns(), statement.addedColumns(), source.kind(), context));
+        Format format = Format.valueOf(source.valueFormat().name());
+        format.requireHolds(altered.columns(Role.VALUE), "VALUE", statement.span());
+        if (format == Format.JSON && !source.valueFormat().wrapped()) {
+            throw SqlException.at(span, INVALID_FORMAT)
+                    .because("the value of %s is one bare column, so it has no room for another", source.describe());
+        }
+        return Commands.of(
+                put(altered),
+                Context.word(source.kind()) + "/" + source.name() + "/alter",
+                title(source) + " " + source.name() + " altered.",
+                statement);
+    }
+
+    /** A hidden query holds rows with the old columns, so it stops; the next pull starts another. */
+    private List<CatalogChange> put(Source source) {
+        List<CatalogChange> changes = new ArrayList<>();
+        for (PersistentQuery query : catalog.allQueries()) {
+            if (!query.writes() && query.sink().equals(source.name())) {
+                changes.add(new CatalogChange.StopQuery(query.id()));
+            }
+        }
+        changes.add(new CatalogChange.PutSource(source));
+        return changes;
+    }
+
+    private static void requireColumns(Statement.CreateSource statement, List<SourceColumn> columns) {
+        if (columns.isEmpty()) {
+            throw SqlException.at(statement.name().span(), INVALID_FORMAT)
+                    .because("no columns are declared, and the format has no schema to take them from")
+                    .hint("List them after the name, as in (id INT, name STRING).");
+        }
+        if (statement.kind() == SourceKind.TABLE
+                && SourceColumn.withRole(columns, Role.KEY).isEmpty()) {
+            throw SqlException.at(statement.name().span(), INVALID_KEY)
+                    .because("a table needs a primary key")
+                    .hint("Write PRIMARY KEY after the column that the records' keys hold.");
+        }
+    }
+
+    private static void requireDeclared(Source source, Span span) {
+        Context.requireNotReadOnly(source, span);
+        if (source.origin() == Source.Origin.DERIVED) {
+            throw SqlException.at(span, READ_ONLY)
+                    .because("%s takes its columns from the query that created it", source.describe());
+        }
+    }
+
+    private static void requireCompatible(Source old, Source next, Span span) {
+        requireDeclared(old, span);
+        requireSame("kind", old.kind(), next.kind(), span);
+        requireSame("topic", old.topic(), next.topic(), span);
+        requireSame("key format", old.keyFormat(), next.keyFormat(), span);
+        requireSame("value format", old.valueFormat(), next.valueFormat(), span);
+        requireSame("window", old.window(), next.window(), span);
+        requireSame("TIMESTAMP column", old.time(), next.time(), span);
+        requireSame("key columns", old.columns(Role.KEY), next.columns(Role.KEY), span);
+        List<Column> values = next.columns(Role.VALUE);
+        List<Column> oldValues = old.columns(Role.VALUE);
+        requireSame(
+                "existing value columns",
+                oldValues,
+                values.subList(0, Math.min(oldValues.size(), values.size())),
+                span);
+        requireSame("header columns", headers(old), headers(next), span);
+    }
+
+    private static List<SourceColumn> headers(Source source) {
+        return source.columns().stream().filter(SourceColumn::isHeader).toList();
+    }
+
+    private static void requireSame(String what, @Nullable Object old, @Nullable Object next, Span span) {
+        if (!Objects.equals(old, next)) {
+            throw SqlException.at(span, INCOMPATIBLE_REPLACEMENT)
+                    .because("OR REPLACE cannot change the %s", what)
+                    .hint("It can only add value columns at the end. For other changes, DROP and CREATE.");
+        }
+    }
+
+    private static String title(Source source) {
+        return source.isTable() ? "Table" : "Stream";
+    }
+}

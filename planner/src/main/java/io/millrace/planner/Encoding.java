@@ -1,0 +1,217 @@
+package io.millrace.planner;
+
+import static io.millrace.sql.error.ErrorCode.COLUMN_NOT_FOUND;
+import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
+import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
+
+import io.millrace.planner.WithClause.Name;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.catalog.SourceColumn;
+import io.millrace.planner.function.time.TimePattern;
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.settings.Setting;
+import io.millrace.planner.settings.Settings;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.sql.Identifiers;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Settles how a new stream or table lies in its records: formats, window and event time. */
+final class Encoding {
+    private static final String DELIMITER = "delimiter";
+    private static final Pattern DURATION = Pattern.compile(
+            "\\s*([0-9]{1,18})\\s+(MILLISECOND|SECOND|MINUTE|HOUR|DAY)S?\\s*", Pattern.CASE_INSENSITIVE);
+
+    private final WithClause with;
+    private final Settings settings;
+    private final @Nullable Source parent;
+
+    /** A derived stream or table inherits the formats of its parent, the first source of its query. */
+    Encoding(WithClause with, Settings settings, @Nullable Source parent) {
+        this.with = with;
+        this.settings = settings;
+        this.parent = parent;
+        for (Name side : List.of(Name.KEY_FORMAT, Name.VALUE_FORMAT)) {
+            if (with.has(Name.FORMAT) && with.has(side)) {
+                throw with.invalid(side).because("FORMAT sets both formats, so %s cannot be given with it", side);
+            }
+        }
+    }
+
+    FormatSpec keyFormat(List<Column> columns) {
+        FormatSpec inherited = parent == null ? null : parent.keyFormat();
+        Format format = given(Name.KEY_FORMAT)
+                .or(() -> inherited(inherited).filter(same -> same != Format.NONE || columns.isEmpty()))
+                .orElseGet(() -> configured(Setting.DEFAULT_KEY_FORMAT, Name.KEY_FORMAT));
+        format.requireHolds(columns, "KEY", span(Name.KEY_FORMAT));
+        return new FormatSpec(
+                format.name(),
+                format == Format.JSON && columns.size() > 1,
+                options(format, Name.KEY_DELIMITER, inherited));
+    }
+
+    /** For the result of PARTITION BY NULL. */
+    FormatSpec noKey() {
+        if (given(Name.KEY_FORMAT).orElse(Format.NONE) != Format.NONE) {
+            throw SqlException.at(span(Name.KEY_FORMAT), INVALID_FORMAT)
+                    .because("PARTITION BY NULL removes the key, so its format can only be NONE");
+        }
+        return new FormatSpec(Format.NONE.name(), false, options(Format.NONE, Name.KEY_DELIMITER, null));
+    }
+
+    FormatSpec valueFormat(List<Column> columns) {
+        FormatSpec inherited = parent == null ? null : parent.valueFormat();
+        Format format = given(Name.VALUE_FORMAT)
+                .or(() -> inherited(inherited))
+                .orElseGet(() -> configured(Setting.DEFAULT_VALUE_FORMAT, Name.VALUE_FORMAT));
+        format.requireHolds(columns, "VALUE", span(Name.VALUE_FORMAT));
+        return new FormatSpec(
+                format.name(), wrapped(format, columns), options(format, Name.VALUE_DELIMITER, inherited));
+    }
+
+    @Nullable
+    KeyWindow declaredWindow() {
+        String type = with.text(Name.WINDOW_TYPE).orElse(null);
+        WindowSpec.Kind kind = type == null
+                ? null
+                : Arrays.stream(WindowSpec.Kind.values())
+                        .filter(candidate -> candidate.name().equalsIgnoreCase(type.strip()))
+                        .findFirst()
+                        .orElseThrow(() -> with.invalid(Name.WINDOW_TYPE)
+                                .because("WINDOW_TYPE must be 'TUMBLING', 'HOPPING' or 'SESSION'"));
+        boolean sized = kind != null && kind != WindowSpec.Kind.SESSION;
+        if (sized != with.has(Name.WINDOW_SIZE)) {
+            throw with.invalid(sized ? Name.WINDOW_TYPE : Name.WINDOW_SIZE)
+                    .because("WINDOW_SIZE must be given exactly when WINDOW_TYPE is 'TUMBLING' or 'HOPPING'");
+        }
+        return kind == null
+                ? null
+                : new KeyWindow(
+                        kind, with.text(Name.WINDOW_SIZE).map(this::windowSize).orElse(0L));
+    }
+
+    Source.@Nullable EventTime eventTime(List<SourceColumn> columns) {
+        String pattern = with.text(Name.TIMESTAMP_FORMAT).orElse(null);
+        String name = with.text(Name.TIMESTAMP)
+                .map(text -> Identifiers.fold(text.strip()))
+                .orElse(null);
+        if (name == null) {
+            if (pattern != null) {
+                throw with.invalid(Name.TIMESTAMP_FORMAT)
+                        .because("TIMESTAMP_FORMAT needs TIMESTAMP, to name the column that it reads");
+            }
+            return null;
+        }
+        SqlType type = columns.stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> SqlException.at(with.span(Name.TIMESTAMP), COLUMN_NOT_FOUND)
+                        .because("TIMESTAMP names %s, but there is no such column", name)
+                        .suggest(name, columns.stream().map(SourceColumn::name).toList()))
+                .type();
+        if (!List.of(SqlType.BIGINT, SqlType.TIMESTAMP, SqlType.STRING).contains(type)) {
+            throw SqlException.at(with.span(Name.TIMESTAMP), TYPE_MISMATCH)
+                    .because("the TIMESTAMP column must be BIGINT, TIMESTAMP or STRING, but %s is %s", name, type);
+        }
+        if (type.equals(SqlType.STRING) != (pattern != null)) {
+            throw with.invalid(pattern == null ? Name.TIMESTAMP : Name.TIMESTAMP_FORMAT)
+                    .because(
+                            "TIMESTAMP_FORMAT must be given exactly when the column is a STRING, and %s is %s",
+                            name, type);
+        }
+        if (pattern != null) {
+            try {
+                TimePattern.of(pattern);
+            } catch (IllegalArgumentException e) {
+                throw with.invalid(Name.TIMESTAMP_FORMAT)
+                        .because("TIMESTAMP_FORMAT is not a valid pattern: %s", e.getMessage())
+                        .causedBy(e);
+            }
+        }
+        return new Source.EventTime(name, pattern);
+    }
+
+    private Optional<Format> given(Name side) {
+        return with.text(side).or(() -> with.text(Name.FORMAT)).map(name -> Format.named(name, span(side)));
+    }
+
+    private static Optional<Format> inherited(@Nullable FormatSpec format) {
+        return Optional.ofNullable(format).map(spec -> Format.valueOf(spec.name()));
+    }
+
+    private Format configured(Setting setting, Name side) {
+        return settings.get(setting)
+                .filter(name -> !name.isEmpty())
+                .map(name -> Format.named(name, span(side)))
+                .orElseThrow(() -> with.invalid(side)
+                        .because("%s is missing", side)
+                        .hint("Add %s='JSON' to the WITH clause, or set %s.", side, setting.key()));
+    }
+
+    private Span span(Name side) {
+        return with.span(with.has(side) ? side : Name.FORMAT);
+    }
+
+    private boolean wrapped(Format format, List<Column> columns) {
+        Optional<Boolean> asked = with.flag(Name.WRAP_SINGLE_VALUE);
+        if (asked.isPresent() && columns.size() != 1) {
+            throw with.invalid(Name.WRAP_SINGLE_VALUE)
+                    .because("WRAP_SINGLE_VALUE needs exactly one value column, but there are %d", columns.size());
+        }
+        if (asked.orElse(false) && format != Format.JSON) {
+            throw with.invalid(Name.WRAP_SINGLE_VALUE).because("the %s format cannot wrap a value", format);
+        }
+        return format == Format.JSON
+                && (columns.size() != 1 || asked.orElse(!settings.is(Setting.WRAP_SINGLE_VALUES, "false")));
+    }
+
+    /** A comma is left out, so that formats that give the same bytes are equal. */
+    private Map<String, String> options(Format format, Name property, @Nullable FormatSpec inherited) {
+        Optional<String> given = with.text(property);
+        if (given.isEmpty()) {
+            return inherited != null && inherited.name().equals(format.name()) ? inherited.options() : Map.of();
+        }
+        if (format != Format.DELIMITED) {
+            throw with.invalid(property).because("%s is for the DELIMITED format, not %s", property, format);
+        }
+        String delimiter = delimiter(given.get(), property);
+        return delimiter.equals(",") ? Map.of() : Map.of(DELIMITER, delimiter);
+    }
+
+    private String delimiter(String text, Name property) {
+        if (text.equals("TAB") || text.equals("SPACE")) {
+            return text.equals("TAB") ? "\t" : " ";
+        }
+        if (text.length() != 1 || text.isBlank() || text.equals("\"") || Character.isSurrogate(text.charAt(0))) {
+            throw with.invalid(property)
+                    .because(
+                            "%s must be 'TAB', 'SPACE', or one character that is neither blank nor a double quote",
+                            property);
+        }
+        return text;
+    }
+
+    private long windowSize(String text) {
+        Matcher duration = DURATION.matcher(text);
+        long millis = duration.matches()
+                ? TimeUnit.valueOf(duration.group(2).toUpperCase(Locale.ROOT) + "S")
+                        .toMillis(Long.parseLong(duration.group(1)))
+                : 0;
+        if (millis == 0 || millis > Long.MAX_VALUE / 4) {
+            throw with.invalid(Name.WINDOW_SIZE).because("WINDOW_SIZE must be a length of time such as '30 SECONDS'");
+        }
+        return millis;
+    }
+}

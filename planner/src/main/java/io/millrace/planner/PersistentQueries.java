@@ -1,0 +1,276 @@
+package io.millrace.planner;
+
+import static io.millrace.sql.error.ErrorCode.ALREADY_EXISTS;
+import static io.millrace.sql.error.ErrorCode.INVALID_NAME;
+import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
+import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
+import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
+import static io.millrace.sql.error.ErrorCode.WRONG_KIND;
+
+import io.millrace.planner.WithClause.Name;
+import io.millrace.planner.analyze.AnalyzedQuery;
+import io.millrace.planner.catalog.CatalogChange;
+import io.millrace.planner.catalog.PersistentQuery;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.catalog.SourceColumn;
+import io.millrace.planner.catalog.SourceColumn.Role;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.TimeColumn;
+import io.millrace.planner.plan.Traits;
+import io.millrace.planner.rule.Optimizer;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.sql.SqlPrinter;
+import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.ast.Query;
+import io.millrace.sql.ast.SourceKind;
+import io.millrace.sql.ast.Statement;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Plans CREATE ... AS SELECT and INSERT INTO ... SELECT. */
+final class PersistentQueries {
+    private static final Pattern CHOSEN_ID =
+            Pattern.compile("(?!CSAS_|CTAS_|CST_|INSERTQUERY_|TRANSIENT_)[A-Z0-9_]{1,100}");
+
+    private final Context context;
+    private final int number;
+
+    PersistentQueries(Context context) {
+        this.context = context;
+        this.number = context.catalog().nextQueryNumber();
+    }
+
+    Action create(Statement.CreateAsSelect statement) {
+        Identifier name = statement.name();
+        Source existing = context.catalog().source(name.name()).orElse(null);
+        if (existing != null) {
+            if (statement.orReplace() && !statement.ifNotExists()) {
+                throw SqlException.at(name.span(), NOT_SUPPORTED)
+                        .because("Millrace cannot replace %s with a query", existing.describe())
+                        .hint("Drop it, then create it again.");
+            }
+            return Commands.nameTaken(existing, statement.kind(), name, statement.ifNotExists());
+        }
+        WithClause with = WithClause.of(statement);
+        AnalyzedQuery query = context.queries().persistent(statement.query());
+        requireKind(statement, query);
+        Source parent = query.sources().get(0);
+        List<SourceColumn> columns = columns(query);
+        Encoding encoding = new Encoding(with, context.settings(), parent);
+        List<Column> keys = SourceColumn.withRole(columns, Role.KEY);
+        boolean removesKey = keys.isEmpty() && !statement.query().partitionBy().isEmpty();
+        TopicChoice topic = TopicChoice.derived(with, statement, parent, windowRetentionMillis(query), context);
+        Source sink = new Source(
+                name.name(),
+                statement.kind(),
+                columns,
+                topic.name(),
+                topic.partitions(),
+                removesKey ? encoding.noKey() : encoding.keyFormat(keys),
+                query.window(),
+                encoding.valueFormat(SourceColumn.withRole(columns, Role.VALUE)),
+                encoding.eventTime(columns),
+                Source.Origin.DERIVED,
+                "");
+        context.requireWritable(sink, with.span(Name.KAFKA_TOPIC));
+        sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
+                statement.kind(),
+                name,
+                with.completed(sink),
+                withEmit(statement.query()),
+                statement.orReplace(),
+                statement.ifNotExists(),
+                statement.span())));
+        TimeColumn time = sink.time() == null
+                ? null
+                : sink.time().in(query.root().traits().schema());
+        Sink root = new Sink(query.root(), sink.topic(), sink.partitions(), sink.layout(), time);
+        String id = (sink.isTable() ? "CTAS_" : "CSAS_") + sink.name().toUpperCase(Locale.ROOT) + "_" + number;
+        return command(
+                List.of(new CatalogChange.PutSource(sink)),
+                persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), query, sink, root),
+                sink,
+                topic.toCreate());
+    }
+
+    Action insert(Statement.InsertSelect statement) {
+        Source target = context.catalog().require(statement.target());
+        Span span = statement.target().span();
+        if (target.isTable()) {
+            throw SqlException.at(span, WRONG_KIND)
+                    .because("a query can only insert into a stream, and %s is a table", target.name());
+        }
+        context.requireWritable(target, span);
+        if (target.columns().stream().anyMatch(SourceColumn::isHeader)) {
+            throw SqlException.at(span, NOT_SUPPORTED)
+                    .because("a query cannot insert into %s, because it has header columns", target.describe());
+        }
+        String id = insertId(WithClause.of(statement));
+        AnalyzedQuery query = context.queries().persistent(statement.query());
+        if (query.root().traits().table()) {
+            throw SqlException.at(statement.query().span(), WRONG_KIND)
+                    .because("the result of this query is a table, so it cannot be inserted into a stream");
+        }
+        Project rows = fitted(query, target, statement.query().span());
+        Sink root = new Sink(rows, target.topic(), context.topicOf(target).partitions(), target.layout(), null);
+        String sql = SqlPrinter.print(new Statement.InsertSelect(
+                statement.target(), statement.properties(), withEmit(statement.query()), statement.span()));
+        return command(
+                List.of(), persistent(id, PersistentQuery.Kind.INSERT, sql, query, target, root), target, List.of());
+    }
+
+    private PersistentQuery persistent(
+            String id, PersistentQuery.Kind kind, String sql, AnalyzedQuery query, Source sink, Sink root) {
+        return new PersistentQuery(
+                id,
+                number,
+                kind,
+                sql,
+                query.sources().stream().map(Source::name).toList(),
+                sink.name(),
+                Optimizer.staged(root, context.settings().mergesUpdates()),
+                context.settings().overrides());
+    }
+
+    private static Action command(
+            List<CatalogChange> before, PersistentQuery query, Source sink, List<NewTopic> topics) {
+        List<CatalogChange> changes = new ArrayList<>(before);
+        changes.add(new CatalogChange.StartQuery(query));
+        return new Action.ChangeCatalog(
+                List.copyOf(changes),
+                topics,
+                List.of(),
+                Commands.createId(sink),
+                "Created query with ID " + query.id(),
+                query.sql());
+    }
+
+    private String insertId(WithClause with) {
+        Optional<String> chosen = with.text(Name.QUERY_ID).map(id -> id.toUpperCase(Locale.ROOT));
+        if (chosen.isEmpty()) {
+            return "INSERTQUERY_" + number;
+        }
+        String id = chosen.get();
+        if (!CHOSEN_ID.matcher(id).matches()) {
+            throw SqlException.at(with.span(Name.QUERY_ID), INVALID_NAME)
+                    .because("'%s' cannot be the id of a query", id)
+                    .hint("Use up to 100 letters, digits and underscores, and do not start with CSAS_, CTAS_, CST_,"
+                            + " INSERTQUERY_ or TRANSIENT_.");
+        }
+        if (context.catalog().query(id).isPresent()) {
+            throw SqlException.at(with.span(Name.QUERY_ID), ALREADY_EXISTS).because("query %s already exists", id);
+        }
+        return id;
+    }
+
+    /** The query's columns with the target's types, which they must have already but for the size of a decimal. */
+    private Project fitted(AnalyzedQuery query, Source target, Span span) {
+        Project root = query.root();
+        List<SourceColumn> wanted = Stream.concat(
+                        target.columns(Role.KEY).stream().map(SourceColumn::key),
+                        target.columns(Role.VALUE).stream().map(SourceColumn::value))
+                .toList();
+        List<SourceColumn> given = columns(query);
+        SqlException mismatch = SqlException.at(span, TYPE_MISMATCH)
+                .because("the query gives (%s), but %s has (%s)", display(given), target.describe(), display(wanted))
+                .hint("Names, order, types and keys must agree. AS renames a column, and CAST converts one.");
+        if (!Objects.equals(query.window(), target.window())) {
+            throw SqlException.at(span, INVALID_WINDOW)
+                    .because("the query's keys do not have the same window as those of %s", target.describe());
+        }
+        if (given.size() != wanted.size()) {
+            throw mismatch;
+        }
+        List<Expr> expressions = new ArrayList<>(root.expressions());
+        for (int i = 0; i < wanted.size(); i++) {
+            SourceColumn column = wanted.get(i);
+            if (!given.get(i).name().equals(column.name()) || given.get(i).role() != column.role()) {
+                throw mismatch;
+            }
+            int position = column.role() == Role.KEY ? i : i + expressions.size() - wanted.size();
+            Expr value = expressions.get(position);
+            if (!value.type().equals(column.type())) {
+                if (!adapts(value, column.type())) {
+                    throw mismatch;
+                }
+                expressions.set(position, context.expressions().coerce(value, column.type(), span));
+            }
+        }
+        return new Project(root.input(), List.copyOf(expressions), root.names(), root.key());
+    }
+
+    private static boolean adapts(Expr value, SqlType type) {
+        if (!(type instanceof SqlType.DecimalType target)) {
+            return false;
+        }
+        return value instanceof Expr.Literal literal
+                ? literal.value() instanceof Number
+                : value.type() instanceof SqlType.DecimalType given
+                        && given.scale() <= target.scale()
+                        && given.precision() - given.scale() <= target.precision() - target.scale();
+    }
+
+    private static String display(List<SourceColumn> columns) {
+        return columns.stream()
+                .map(column -> column.column() + (column.role() == Role.KEY ? " KEY" : ""))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static List<SourceColumn> columns(AnalyzedQuery query) {
+        Traits traits = query.root().traits();
+        List<Column> schema = traits.schema();
+        int firstValue = traits.key().size();
+        int keys = query.window() == null ? firstValue : firstValue - 2;
+        return Stream.concat(
+                        schema.subList(0, keys).stream().map(SourceColumn::key),
+                        schema.subList(firstValue, schema.size()).stream().map(SourceColumn::value))
+                .toList();
+    }
+
+    private static long windowRetentionMillis(AnalyzedQuery query) {
+        return query.root()
+                .walk()
+                .mapToLong(node -> node instanceof Aggregate aggregate && aggregate.window() != null
+                        ? aggregate.window().retentionMillis()
+                        : 0)
+                .max()
+                .orElse(0);
+    }
+
+    private static void requireKind(Statement.CreateAsSelect statement, AnalyzedQuery query) {
+        SourceKind result = query.root().traits().table() ? SourceKind.TABLE : SourceKind.STREAM;
+        if (result != statement.kind()) {
+            throw SqlException.at(statement.name().span(), WRONG_KIND)
+                    .because(
+                            "the result of this query is a %s, not a %s",
+                            Context.word(result), Context.word(statement.kind()))
+                    .hint("Write CREATE %s. A query gives a table when it aggregates, or reads only a table.", result);
+        }
+    }
+
+    private static Query withEmit(Query query) {
+        return new Query(
+                query.select(),
+                query.from(),
+                query.window(),
+                query.where(),
+                query.groupBy(),
+                query.partitionBy(),
+                query.having(),
+                query.emit() == null ? Query.Emit.CHANGES : query.emit(),
+                query.limit(),
+                query.span());
+    }
+}

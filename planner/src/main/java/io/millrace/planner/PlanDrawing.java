@@ -1,0 +1,185 @@
+package io.millrace.planner;
+
+import io.millrace.planner.expr.AggregateCall;
+import io.millrace.planner.expr.ExprPrinter;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Repartition;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.Stage;
+import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.plan.StreamTableJoin;
+import io.millrace.planner.plan.TableRead;
+import io.millrace.planner.plan.TimeColumn;
+import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.type.SqlType.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Draws a plan for EXPLAIN: one line for each node, with its inputs indented below it. */
+final class PlanDrawing implements PlanVisitor<String> {
+    private static final PlanDrawing LINES = new PlanDrawing();
+
+    private PlanDrawing() {}
+
+    static String of(StagedPlan plan) {
+        StringBuilder text = new StringBuilder();
+        for (int index = 0; index < plan.stages().size(); index++) {
+            Stage stage = plan.stages().get(index);
+            text.append("Stage ")
+                    .append(index)
+                    .append(": ")
+                    .append(count(stage.partitions(), "task"))
+                    .append('\n');
+            draw(stage.root(), 1, text);
+        }
+        return text.toString();
+    }
+
+    static String of(TransientPlan plan) {
+        StringBuilder text = new StringBuilder(plan.kind() == TransientPlan.Kind.PUSH ? "Push query" : "Pull query");
+        text.append(plan.limit() == Long.MAX_VALUE ? "" : ": at most " + count(plan.limit(), "row"))
+                .append('\n');
+        draw(plan.root(), 1, text);
+        return text.toString();
+    }
+
+    private static void draw(PlanNode node, int depth, StringBuilder text) {
+        text.append("  ".repeat(depth)).append(node.accept(LINES)).append('\n');
+        node.inputs().forEach(input -> draw(input, depth + 1, text));
+    }
+
+    @Override
+    public String scan(Scan node) {
+        return "Scan " + node.source() + " " + list(names(node)) + " from the "
+                + (node.fromBeginning() ? "beginning" : "end") + timedBy(node.time(), node)
+                + (node.verifiesHash() ? ", checking where keys lie" : "");
+    }
+
+    @Override
+    public String tableRead(TableRead node) {
+        return (node.keys() == null
+                        ? "Read all of "
+                        : "Look up " + count(node.keys().size(), "key") + " in ")
+                + node.table()
+                + (node.minWindowStart() == Long.MIN_VALUE ? "" : ", windows starting from " + node.minWindowStart())
+                + (node.maxWindowStart() == Long.MAX_VALUE ? "" : ", windows starting up to " + node.maxWindowStart());
+    }
+
+    @Override
+    public String receive(Receive node) {
+        return "Receive " + list(names(node)) + " from stage " + node.stage();
+    }
+
+    @Override
+    public String filter(Filter node) {
+        return "Filter " + ExprPrinter.print(node.condition(), names(node));
+    }
+
+    @Override
+    public String project(Project node) {
+        List<String> input = names(node.input());
+        List<String> columns = new ArrayList<>();
+        for (int position = 0; position < node.names().size(); position++) {
+            String value = ExprPrinter.print(node.expressions().get(position), input);
+            String name = node.names().get(position);
+            columns.add(value.equals(name) ? name : value + " AS " + name);
+        }
+        return "Project " + list(columns);
+    }
+
+    @Override
+    public String aggregate(Aggregate node) {
+        List<String> calls = node.calls().stream()
+                .map(call -> node.phase() == Aggregate.Phase.MERGE ? call.function() : call(call, node.input()))
+                .toList();
+        String verb = switch (node.phase()) {
+            case WHOLE -> "Aggregate ";
+            case PARTIAL -> "Partially aggregate ";
+            case MERGE -> "Merge ";
+        };
+        return verb + list(calls) + " by " + names(node.groupBy(), node.input())
+                + (node.window() == null ? "" : window(node.window()));
+    }
+
+    @Override
+    public String streamTableJoin(StreamTableJoin node) {
+        return (node.outer() ? "Left join on " : "Join on ") + names(node.streamKey(), node.stream()) + " = "
+                + names(node.table().traits().key(), node.table());
+    }
+
+    @Override
+    public String materialize(Materialize node) {
+        return "Store rows by " + names(node.traits().key(), node);
+    }
+
+    @Override
+    public String repartition(Repartition node) {
+        return "Repartition by " + names(node.partitioning().columns(), node) + " into "
+                + count(node.partitioning().partitions(), "partition");
+    }
+
+    @Override
+    public String sink(Sink node) {
+        return "Write to topic " + node.topic() + " with key "
+                + names(node.traits().key(), node) + timedBy(node.time(), node);
+    }
+
+    private static String call(AggregateCall call, PlanNode input) {
+        List<String> names = names(input);
+        List<String> arguments = Stream.concat(
+                        call.arguments().stream().map(names::get),
+                        call.settings().stream().map(setting -> ExprPrinter.print(setting, names)))
+                .toList();
+        return call.function() + "(" + (arguments.isEmpty() ? "*" : String.join(", ", arguments)) + ")";
+    }
+
+    private static String window(WindowSpec window) {
+        return " in " + window.kind().name().toLowerCase(Locale.ROOT) + " windows ("
+                + (window.kind() == WindowSpec.Kind.SESSION ? "gap " : "size ") + duration(window.sizeMillis())
+                + (window.kind() == WindowSpec.Kind.HOPPING ? ", advance " + duration(window.advanceMillis()) : "")
+                + ", grace " + duration(window.graceMillis()) + ", retention " + duration(window.retentionMillis())
+                + (window.emitFinal() ? ", final results only)" : ")");
+    }
+
+    /** In the largest unit that gives a whole number. */
+    private static String duration(long millis) {
+        TimeUnit unit = Stream.of(TimeUnit.DAYS, TimeUnit.HOURS, TimeUnit.MINUTES, TimeUnit.SECONDS)
+                .filter(candidate -> millis > 0 && millis % candidate.toMillis(1) == 0)
+                .findFirst()
+                .orElse(TimeUnit.MILLISECONDS);
+        String plural = unit.name().toLowerCase(Locale.ROOT);
+        return count(millis / unit.toMillis(1), plural.substring(0, plural.length() - 1));
+    }
+
+    private static String timedBy(@Nullable TimeColumn time, PlanNode node) {
+        return time == null ? "" : ", timed by " + names(node).get(time.column());
+    }
+
+    private static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    private static String names(List<Integer> columns, PlanNode node) {
+        return list(columns.stream().map(names(node)::get).toList());
+    }
+
+    private static List<String> names(PlanNode node) {
+        return node.traits().schema().stream().map(Column::name).toList();
+    }
+
+    private static String list(List<String> items) {
+        return "[" + String.join(", ", items) + "]";
+    }
+}

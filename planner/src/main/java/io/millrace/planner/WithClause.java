@@ -1,0 +1,176 @@
+package io.millrace.planner;
+
+import static io.millrace.sql.error.ErrorCode.INVALID_PROPERTY;
+import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
+
+import io.millrace.planner.catalog.Source;
+import io.millrace.sql.SqlPrinter;
+import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.ast.Property;
+import io.millrace.sql.ast.Statement;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The properties of a WITH clause, checked against those that its statement takes. */
+final class WithClause {
+    enum Name {
+        KAFKA_TOPIC,
+        PARTITIONS,
+        REPLICAS,
+        RETENTION_MS,
+        FORMAT,
+        KEY_FORMAT,
+        VALUE_FORMAT,
+        KEY_DELIMITER,
+        VALUE_DELIMITER,
+        WRAP_SINGLE_VALUE,
+        TIMESTAMP,
+        TIMESTAMP_FORMAT,
+        WINDOW_TYPE,
+        WINDOW_SIZE,
+        SOURCE_CONNECTOR,
+        SOURCED_BY_CONNECTOR,
+        QUERY_ID
+    }
+
+    private static final Pattern SCHEMA_PROPERTY = Pattern.compile(
+            "(KEY|VALUE)_(SCHEMA_ID|SCHEMA_FULL_NAME|PROTOBUF_NULLABLE_REPRESENTATION)|VALUE_AVRO_SCHEMA_FULL_NAME");
+
+    private final Map<Name, Expression.Literal> values = new EnumMap<>(Name.class);
+    private final Span statement;
+
+    private WithClause(List<Property> properties, Set<Name> allowed, Span statement) {
+        this.statement = statement;
+        for (Property property : properties) {
+            Name name = name(property.name(), allowed);
+            if (!(property.value() instanceof Expression.NullLiteral) && values.put(name, property.value()) != null) {
+                throw SqlException.at(property.span(), INVALID_PROPERTY).because("property %s is given twice", name);
+            }
+        }
+    }
+
+    static WithClause of(Statement.CreateSource statement) {
+        return new WithClause(
+                statement.properties(),
+                EnumSet.complementOf(EnumSet.of(Name.QUERY_ID)),
+                statement.name().span());
+    }
+
+    static WithClause of(Statement.CreateAsSelect statement) {
+        Set<Name> allowed = EnumSet.complementOf(EnumSet.of(
+                Name.QUERY_ID, Name.WINDOW_TYPE, Name.WINDOW_SIZE, Name.SOURCE_CONNECTOR, Name.SOURCED_BY_CONNECTOR));
+        return new WithClause(statement.properties(), allowed, statement.name().span());
+    }
+
+    static WithClause of(Statement.InsertSelect statement) {
+        return new WithClause(
+                statement.properties(),
+                EnumSet.of(Name.QUERY_ID),
+                statement.target().span());
+    }
+
+    boolean has(Name name) {
+        return values.containsKey(name);
+    }
+
+    /** Where the property's value is, or else the name of what the statement makes. */
+    Span span(Name name) {
+        Expression.Literal value = values.get(name);
+        return value == null ? statement : value.span();
+    }
+
+    SqlException.Builder invalid(Name name) {
+        return SqlException.at(span(name), INVALID_PROPERTY);
+    }
+
+    Optional<String> text(Name name) {
+        return Optional.ofNullable(values.get(name)).map(value -> {
+            if (value instanceof Expression.StringLiteral text) {
+                return text.value();
+            }
+            throw invalid(name).because("%s must be text in single quotes", name);
+        });
+    }
+
+    /** A whole number, which may be in quotes. */
+    Optional<Long> number(Name name, long min, long max) {
+        return spelling(name).map(text -> {
+            SqlException error = invalid(name).because("%s must be a whole number from %d to %d", name, min, max);
+            long number;
+            try {
+                number = Long.parseLong(text);
+            } catch (NumberFormatException e) {
+                throw error.causedBy(e);
+            }
+            if (number < min || number > max) {
+                throw error;
+            }
+            return number;
+        });
+    }
+
+    /** TRUE or FALSE, which may be in quotes. */
+    Optional<Boolean> flag(Name name) {
+        return spelling(name).map(text -> {
+            if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+                throw invalid(name).because("%s must be TRUE or FALSE", name);
+            }
+            return Boolean.parseBoolean(text);
+        });
+    }
+
+    /** The clause with its defaults spelled out, in order of name. */
+    List<Property> completed(Source source) {
+        Map<Name, Expression.Literal> all = new TreeMap<>(Comparator.comparing(Name::name));
+        all.putAll(values);
+        all.remove(Name.FORMAT);
+        all.put(Name.KAFKA_TOPIC, new Expression.StringLiteral(source.topic(), Span.NONE));
+        all.put(Name.PARTITIONS, new Expression.IntegerLiteral(source.partitions(), Span.NONE));
+        all.put(Name.KEY_FORMAT, new Expression.StringLiteral(source.keyFormat().name(), Span.NONE));
+        all.put(
+                Name.VALUE_FORMAT,
+                new Expression.StringLiteral(source.valueFormat().name(), Span.NONE));
+        return all.entrySet().stream()
+                .map(entry ->
+                        new Property(new Identifier(entry.getKey().name(), Span.NONE), entry.getValue(), Span.NONE))
+                .toList();
+    }
+
+    private Optional<String> spelling(Name name) {
+        return Optional.ofNullable(values.get(name))
+                .map(value -> value instanceof Expression.StringLiteral text
+                        ? text.value().strip()
+                        : SqlPrinter.print(value));
+    }
+
+    private static Name name(Identifier written, Set<Name> allowed) {
+        String name = written.name().toUpperCase(Locale.ROOT);
+        for (Name candidate : allowed) {
+            if (candidate.name().equals(name)) {
+                return candidate;
+            }
+        }
+        if (SCHEMA_PROPERTY.matcher(name).matches()) {
+            throw SqlException.at(written.span(), NOT_SUPPORTED)
+                    .because(
+                            "%s is for the Avro, Protobuf and JSON Schema formats, which Millrace does not have", name);
+        }
+        SqlException error = SqlException.at(written.span(), INVALID_PROPERTY)
+                .because("this statement has no property %s", written.name());
+        List<String> names = allowed.stream().map(Name::name).toList();
+        throw name.equals("CLEANUP_POLICY")
+                ? error.hint("A new topic's cleanup policy follows from whether it holds a stream or a table.")
+                : error.hint("It takes %s.", String.join(", ", names)).suggest(name, names);
+    }
+}

@@ -1,0 +1,20 @@
+package io.millrace.planner.analyze;
+
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SELECT as a relational tree, before any rule has touched it.
+ *
+ * @param sources left to right
+ * @param alias the name by which the query calls its first source
+ * @param window the window that the result's key carries
+ */
+public record AnalyzedQuery(
+        Project root,
+        List<Source> sources,
+        String alias,
+        @Nullable KeyWindow window) {}

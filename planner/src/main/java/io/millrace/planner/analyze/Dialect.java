@@ -1,0 +1,46 @@
+package io.millrace.planner.analyze;
+
+import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.function.Functions;
+import io.millrace.planner.settings.Setting;
+import io.millrace.planner.settings.Settings;
+import io.millrace.planner.typing.ExpressionAnalyzer;
+import io.millrace.planner.typing.Semantics;
+import io.millrace.planner.typing.TypeResolver;
+
+/**
+ * Every choice of the planner that {@code millrace.sql.semantics} decides. The choices about expressions are made by
+ * {@link ExpressionAnalyzer}.
+ */
+public record Dialect(Semantics semantics) {
+    public static Dialect of(Settings settings) {
+        return new Dialect(settings.is(Setting.SEMANTICS, "standard") ? Semantics.STANDARD : Semantics.KSQL);
+    }
+
+    public ExpressionAnalyzer expressions(Catalog catalog) {
+        return new ExpressionAnalyzer(Functions.builtIn(), new TypeResolver(catalog.types()), semantics);
+    }
+
+    /** Whether a row with a NULL grouping value is skipped instead of forming a group. */
+    boolean dropsNullGroups() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /**
+     * Whether a later join on the key of a LEFT-joined table uses the value that was looked up, even for a row that
+     * found no match and so has NULL there.
+     */
+    boolean joinsOnKeyOfMissingRow() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /** Whether a windowed aggregate over a join must write {@code alias.WINDOWSTART}. */
+    boolean qualifiesWindowBoundsInJoins() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /** Whether each constant in a pull query's {@code key IN (...)} must be a value that the key could hold. */
+    boolean checksLookupKeys() {
+        return semantics == Semantics.KSQL;
+    }
+}

@@ -1,0 +1,160 @@
+package io.millrace.planner.analyze;
+
+import static io.millrace.sql.error.ErrorCode.COLUMN_NOT_FOUND;
+import static io.millrace.sql.error.ErrorCode.INVALID_AGGREGATE;
+import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
+
+import io.millrace.planner.expr.AggregateCall;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.typing.ResolvedAggregate;
+import io.millrace.planner.typing.Scope;
+import io.millrace.sql.SqlPrinter;
+import io.millrace.sql.ast.Expression;
+import io.millrace.sql.error.SqlException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What SELECT and HAVING see in an aggregating query: the grouping expressions, the window's bounds and aggregate
+ * calls. It collects the calls as it meets them, so {@link #aggregate} comes last.
+ */
+final class GroupScope implements Scope {
+    private final PlanNode input;
+    private final boolean overTable;
+    private final Rows rows;
+    private final Dialect dialect;
+    private final List<KeyPart> groups;
+    private final @Nullable WindowSpec window;
+    private final Map<ResolvedAggregate, ColumnRef> calls = new LinkedHashMap<>();
+
+    GroupScope(PlanNode input, Rows rows, Dialect dialect, List<Expression> groupBy, @Nullable WindowSpec window) {
+        this.input = input;
+        this.overTable = input.traits().table();
+        this.rows = rows;
+        this.dialect = dialect;
+        this.groups = rows.key(groupBy, "GROUP BY");
+        this.window = window;
+    }
+
+    /** The grouping columns of the aggregate's output. */
+    List<KeyPart> key() {
+        return IntStream.range(0, groups.size())
+                .mapToObj(index -> new KeyPart(groups.get(index).spellings(), groupColumn(index)))
+                .toList();
+    }
+
+    /** The start and end in the aggregate's output, or nothing if it has no window. */
+    List<Expr> windowBounds() {
+        return window == null
+                ? List.of()
+                : List.of(
+                        new ColumnRef(groups.size(), SqlType.BIGINT), new ColumnRef(groups.size() + 1, SqlType.BIGINT));
+    }
+
+    boolean hasCalls() {
+        return !calls.isEmpty();
+    }
+
+    Aggregate aggregate() {
+        Widening widened = new Widening(input);
+        List<Integer> groupBy =
+                groups.stream().map(group -> widened.column(group.value())).toList();
+        List<AggregateCall> placed = calls.keySet().stream()
+                .map(resolved -> resolved.call()
+                        .withArguments(resolved.arguments().stream()
+                                .map(widened::column)
+                                .toList()))
+                .toList();
+        return new Aggregate(widened.node(), groupBy, window, placed, Aggregate.Phase.WHOLE, dialect.dropsNullGroups());
+    }
+
+    @Override
+    public @Nullable Expr intercept(Expression expression) {
+        if (expression instanceof Expression.Call call && rows.isAggregate(call)) {
+            return call(call);
+        }
+        if (expression instanceof Expression.Column column && isWindowBound(column)) {
+            return windowBound(column);
+        }
+        for (int index = 0; index < groups.size(); index++) {
+            // A literal means itself, and functions may need to see that it is one.
+            if (!(expression instanceof Expression.Literal)
+                    && rows.same(groups.get(index).spellings().get(0), expression)) {
+                return groupColumn(index);
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public Expr column(Expression.Column column) {
+        Binding owner = rows.scope().owner(column);
+        throw SqlException.at(column.span(), INVALID_AGGREGATE)
+                .because(
+                        "column %s of %s has no single value in a group",
+                        column.name().name(), owner.source().describe())
+                .hint("Add it to GROUP BY, or use it inside an aggregate function such as MAX.");
+    }
+
+    @Override
+    public Collection<String> columnNames() {
+        return rows.scope().columnNames();
+    }
+
+    @Override
+    public boolean isEpochMillis(Expression.Column column) {
+        return rows.scope().isEpochMillis(column);
+    }
+
+    private Expr groupColumn(int index) {
+        return new ColumnRef(index, groups.get(index).value().type());
+    }
+
+    private boolean isWindowBound(Expression.Column column) {
+        return window != null
+                && SystemColumns.WINDOW_BOUNDS.contains(column.name().name());
+    }
+
+    private Expr windowBound(Expression.Column column) {
+        String name = column.name().name();
+        if (column.source() != null) {
+            rows.scope().binding(column.source());
+        } else if (rows.scope().isJoin() && dialect.qualifiesWindowBoundsInJoins()) {
+            throw SqlException.at(column.span(), COLUMN_NOT_FOUND)
+                    .because("%s needs a qualifier in a join", name)
+                    .hint(
+                            "Write %s.",
+                            SqlPrinter.print(rows.scope().bindings().get(0).reference(name, column.span())));
+        }
+        return windowBounds().get(SystemColumns.WINDOW_BOUNDS.indexOf(name));
+    }
+
+    private Expr call(Expression.Call call) {
+        if (call.arguments().stream().anyMatch(rows::containsAggregate)) {
+            throw SqlException.at(call.span(), INVALID_AGGREGATE).because("aggregate functions cannot be nested");
+        }
+        ResolvedAggregate resolved = rows.analyzer().aggregate(call, rows.scope());
+        AggregateCall function = resolved.call();
+        if (overTable && !function.retracts()) {
+            throw SqlException.at(call.span(), NOT_SUPPORTED)
+                    .because(
+                            "%s cannot aggregate a table, because it cannot take back a row that changes",
+                            function.function());
+        }
+        if (window != null && window.kind() == WindowSpec.Kind.SESSION && !function.merges()) {
+            throw SqlException.at(call.span(), NOT_SUPPORTED)
+                    .because("%s cannot aggregate sessions, because it cannot merge two of them", function.function());
+        }
+        int next = groups.size() + windowBounds().size() + calls.size();
+        return calls.computeIfAbsent(resolved, added -> new ColumnRef(next, function.type()));
+    }
+}

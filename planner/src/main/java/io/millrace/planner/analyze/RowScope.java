@@ -1,0 +1,119 @@
+package io.millrace.planner.analyze;
+
+import static io.millrace.sql.error.ErrorCode.AMBIGUOUS_NAME;
+import static io.millrace.sql.error.ErrorCode.COLUMN_NOT_FOUND;
+import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.typing.Scope;
+import io.millrace.sql.SqlPrinter;
+import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.error.SqlException;
+import io.millrace.sql.error.Suggestions;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The columns of a query's sources, before any grouping. */
+final class RowScope implements Scope {
+    private final List<Binding> bindings;
+    private final Set<String> columnNames = new LinkedHashSet<>();
+
+    RowScope(List<Binding> bindings) {
+        this.bindings = List.copyOf(bindings);
+        bindings.forEach(binding -> columnNames.addAll(binding.columns().keySet()));
+    }
+
+    /** Left to right. */
+    List<Binding> bindings() {
+        return bindings;
+    }
+
+    boolean isJoin() {
+        return bindings.size() > 1;
+    }
+
+    Binding binding(Identifier alias) {
+        for (Binding binding : bindings) {
+            if (binding.alias().equals(alias.name())) {
+                return binding;
+            }
+        }
+        SqlException error = SqlException.at(alias.span(), SOURCE_NOT_FOUND)
+                .because("%s is not a stream, table or alias of this query", alias.name());
+        throw bindings.stream()
+                .filter(binding -> binding.source().name().equals(alias.name()))
+                .findFirst()
+                .map(renamed -> error.hint("Use its alias, %s.", renamed.alias()))
+                .orElseGet(() -> error.suggest(
+                        alias.name(), bindings.stream().map(Binding::alias).toList()));
+    }
+
+    /** The sources that have a column of this name. */
+    List<Binding> owners(String name) {
+        return bindings.stream()
+                .filter(binding -> binding.columns().containsKey(name))
+                .toList();
+    }
+
+    /** The one source that a column belongs to. */
+    Binding owner(Expression.Column column) {
+        String name = column.name().name();
+        List<Binding> candidates = column.source() == null ? bindings : List.of(binding(column.source()));
+        List<Binding> owners = candidates.stream()
+                .filter(binding -> binding.columns().containsKey(name))
+                .toList();
+        if (owners.isEmpty()) {
+            throw notFound(column, candidates);
+        }
+        if (owners.size() > 1) {
+            throw SqlException.at(column.span(), AMBIGUOUS_NAME)
+                    .because("more than one source has a column %s", name)
+                    .hint(
+                            "Write %s.",
+                            owners.stream()
+                                    .map(owner -> SqlPrinter.print(owner.reference(name, column.span())))
+                                    .collect(Collectors.joining(" or ")));
+        }
+        return owners.get(0);
+    }
+
+    @Override
+    public ColumnRef column(Expression.Column column) {
+        return requireNonNull(owner(column).columns().get(column.name().name()));
+    }
+
+    @Override
+    public Collection<String> columnNames() {
+        return columnNames;
+    }
+
+    @Override
+    public boolean isEpochMillis(Expression.Column column) {
+        return SystemColumns.isEpochMillis(column.name().name());
+    }
+
+    private static SqlException notFound(Expression.Column column, List<Binding> candidates) {
+        String name = column.name().name();
+        SqlException.Builder at = SqlException.at(column.span(), COLUMN_NOT_FOUND);
+        SqlException error = candidates.size() == 1
+                ? at.because("%s has no column %s", candidates.get(0).source().describe(), name)
+                : at.because("no source of this query has a column %s", name);
+        if (SystemColumns.WINDOW_BOUNDS.contains(name)) {
+            return error.hint("Only windowed sources have it, and the SELECT and HAVING of a windowed aggregate.");
+        }
+        if (SystemColumns.contains(name)) {
+            return error.hint("A table's stored rows do not keep it. Add EMIT CHANGES to read the table's records.");
+        }
+        List<String> names = candidates.stream()
+                .flatMap(binding -> binding.columns().keySet().stream())
+                .toList();
+        return Suggestions.closest(name, names)
+                .map(closest -> error.hint("Did you mean %s?", SqlPrinter.identifier(closest)))
+                .orElse(error);
+    }
+}

@@ -1,0 +1,175 @@
+package io.millrace.planner.analyze;
+
+import static io.millrace.sql.error.ErrorCode.DUPLICATE_NAME;
+import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
+import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
+import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
+
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.typing.Scope;
+import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.ast.Query;
+import io.millrace.sql.ast.SelectItem;
+import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Expands, names and analyses the items of a SELECT list. */
+final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
+    private static final int MAX_COLUMNS = 10_000;
+    /** {@code struct->*} repeats its operand for each field. */
+    private static final long MAX_REPEATED_NODES = 200_000;
+
+    private final Query query;
+    private final Rows rows;
+    private final Scope scope;
+    private final boolean persistent;
+    private final ColumnNames names;
+    private long repeatedNodes;
+
+    private SelectList(Query query, Rows rows, Scope scope, boolean persistent) {
+        this.query = query;
+        this.rows = rows;
+        this.scope = scope;
+        this.persistent = persistent;
+        this.names = new ColumnNames(rows.scope());
+    }
+
+    /** One column of the result. */
+    record Item(String name, Expression written, Expr value) {}
+
+    /** The scope is that of the rows, or of their groups. */
+    static List<Item> analyze(Query query, Rows rows, Scope scope, boolean persistent) {
+        SelectList list = new SelectList(query, rows, scope, persistent);
+        Map<String, Item> items = new LinkedHashMap<>();
+        for (SelectItem written : query.select()) {
+            for (Item item : written.accept(list)) {
+                if (items.putIfAbsent(item.name(), item) != null) {
+                    throw SqlException.at(written.span(), DUPLICATE_NAME)
+                            .because("the result has two columns called %s", item.name())
+                            .hint("Rename one with AS.");
+                }
+            }
+            if (items.size() > MAX_COLUMNS) {
+                throw SqlException.at(written.span(), LIMIT_EXCEEDED)
+                        .because("a query can select at most %d columns", MAX_COLUMNS);
+            }
+        }
+        return List.copyOf(items.values());
+    }
+
+    @Override
+    public List<Item> single(SelectItem.Single node) {
+        Expression expression = node.expression();
+        Item item = item(
+                node.alias() == null ? names.next(expression) : node.alias().name(), expression);
+        if (SystemColumns.contains(item.name())) {
+            if (!(expression instanceof Expression.Column column
+                    && column.name().name().equals(item.name()))) {
+                throw SqlException.at(node.span(), RESERVED_NAME)
+                        .because("%s is the name of a system column, so it cannot be an alias", item.name());
+            }
+            if (persistent) {
+                throw SqlException.at(node.span(), RESERVED_NAME)
+                        .because(
+                                "%s is a system column, which a stream or table cannot store under that name",
+                                item.name())
+                        .hint("Rename it with AS.");
+            }
+        }
+        return List.of(item);
+    }
+
+    @Override
+    public List<Item> allColumns(SelectItem.AllColumns node) {
+        List<Binding> bindings = node.source() == null
+                ? rows.scope().bindings()
+                : List.of(rows.scope().binding(node.source()));
+        List<Item> items = new ArrayList<>();
+        for (Binding binding : bindings) {
+            for (String column : starredColumns(binding)) {
+                items.add(item(names.starred(binding, column), binding.reference(column, node.span())));
+            }
+        }
+        return query.partitionBy().isEmpty() ? items : newKeyFirst(items, node);
+    }
+
+    @Override
+    public List<Item> allFields(SelectItem.AllFields node) {
+        Expression struct = node.struct();
+        SqlType type = rows.analyzer()
+                .analyze(struct, rows.containsAggregate(struct) ? scope : rows.scope())
+                .type();
+        if (!(type instanceof SqlType.StructType fields)) {
+            throw SqlException.at(struct.span(), TYPE_MISMATCH).because("->* needs a STRUCT, but this is %s", type);
+        }
+        repeatedNodes += size(struct) * fields.fields().size();
+        if (repeatedNodes > MAX_REPEATED_NODES) {
+            throw SqlException.at(node.span(), LIMIT_EXCEEDED).because("->* makes this query too large");
+        }
+        return fields.names().stream()
+                .map(name -> new Expression.Field(struct, new Identifier(name, node.span()), node.span()))
+                .map(field -> item(names.next(field), field))
+                .toList();
+    }
+
+    private Item item(String name, Expression expression) {
+        Expr value = rows.analyzer().analyze(expression, scope);
+        ColumnTypes.requireKnown(value.type(), expression.span());
+        return new Item(name, expression, value);
+    }
+
+    /** A persistent query carries window bounds in its key. PARTITION BY turns the old key into the last columns. */
+    private List<String> starredColumns(Binding binding) {
+        List<String> columns = binding.columns().keySet().stream()
+                .filter(name ->
+                        !SystemColumns.contains(name) || (!persistent && SystemColumns.WINDOW_BOUNDS.contains(name)))
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (!query.partitionBy().isEmpty()) {
+            Collections.rotate(columns, -binding.keyNames().size());
+        }
+        return columns;
+    }
+
+    /** {@code *} also stands for a computed key, unless another item selects it. */
+    private List<Item> newKeyFirst(List<Item> columns, SelectItem.AllColumns star) {
+        List<Item> rest = new ArrayList<>(columns);
+        List<Item> items = new ArrayList<>();
+        for (Expression key : query.partitionBy()) {
+            Optional<Item> column =
+                    rest.stream().filter(item -> rows.same(key, item.written())).findFirst();
+            if (column.isPresent()) {
+                rest.remove(column.get());
+                items.add(column.get());
+            } else if (star.source() == null && isComputed(key) && !isSelected(key)) {
+                items.add(item(names.next(key), key));
+            }
+        }
+        items.addAll(rest);
+        return items;
+    }
+
+    private static boolean isComputed(Expression key) {
+        return !(key instanceof Expression.Column || key instanceof Expression.NullLiteral);
+    }
+
+    private boolean isSelected(Expression key) {
+        return query.select().stream()
+                .anyMatch(item -> item instanceof SelectItem.Single single && rows.same(key, single.expression()));
+    }
+
+    private static long size(Expression expression) {
+        long size = 1;
+        for (Expression child : expression.children()) {
+            size += size(child);
+        }
+        return size;
+    }
+}

@@ -1,0 +1,85 @@
+package io.millrace.planner.analyze;
+
+import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
+import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
+
+import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.sql.ast.Interval;
+import io.millrace.sql.ast.Window;
+import io.millrace.sql.error.SqlException;
+import java.util.concurrent.TimeUnit;
+
+/** Checks a WINDOW clause and fills in its defaults. */
+final class Windows {
+    /** Without a GRACE PERIOD, a window stays open until this long after its start. */
+    private static final long DEFAULT_SPAN_MILLIS = TimeUnit.DAYS.toMillis(1);
+    /** Leaves room to add several lengths to a timestamp. */
+    private static final long MAX_MILLIS = Long.MAX_VALUE / 16;
+
+    private static final long MAX_WINDOWS_PER_ROW = 100_000;
+
+    private Windows() {}
+
+    static WindowSpec resolve(Window window, boolean emitFinal) {
+        long size = positive(window.size(), window.kind() == Window.Kind.SESSION ? "gap" : "SIZE");
+        long advance = window.advance() == null ? size : advance(window.advance(), size);
+        long defaultGrace = emitFinal ? 0 : Math.max(DEFAULT_SPAN_MILLIS - size, 0);
+        long grace = window.grace() == null ? defaultGrace : millis(window.grace());
+        long retention = size + grace;
+        if (window.retention() != null) {
+            retention = millis(window.retention());
+            if (window.grace() == null) {
+                grace = Math.min(grace, Math.max(retention - size, 0));
+            }
+            if (retention < size + grace) {
+                throw SqlException.at(window.retention().span(), INVALID_WINDOW)
+                        .because("RETENTION would discard windows that are still open")
+                        .hint("It must be at least the window's length plus its grace period: %d ms.", size + grace);
+            }
+        }
+        WindowSpec.Kind kind = switch (window.kind()) {
+            case TUMBLING -> WindowSpec.Kind.TUMBLING;
+            case HOPPING -> WindowSpec.Kind.HOPPING;
+            case SESSION -> WindowSpec.Kind.SESSION;
+        };
+        return new WindowSpec(kind, size, advance, grace, retention, emitFinal);
+    }
+
+    static KeyWindow ofKey(WindowSpec window) {
+        return new KeyWindow(window.kind(), window.kind() == WindowSpec.Kind.SESSION ? 0 : window.sizeMillis());
+    }
+
+    private static long advance(Interval interval, long size) {
+        long advance = positive(interval, "ADVANCE BY");
+        if (advance > size) {
+            throw SqlException.at(interval.span(), INVALID_WINDOW)
+                    .because("ADVANCE BY cannot be longer than SIZE, or some rows would be in no window");
+        }
+        if (size / advance > MAX_WINDOWS_PER_ROW) {
+            throw SqlException.at(interval.span(), LIMIT_EXCEEDED)
+                    .because(
+                            "each row would be in %d windows; the most allowed is %d",
+                            size / advance, MAX_WINDOWS_PER_ROW)
+                    .hint("Advance by more.");
+        }
+        return advance;
+    }
+
+    private static long positive(Interval interval, String what) {
+        long millis = millis(interval);
+        if (millis == 0) {
+            throw SqlException.at(interval.span(), INVALID_WINDOW).because("a window's %s cannot be zero", what);
+        }
+        return millis;
+    }
+
+    private static long millis(Interval interval) {
+        long millis = interval.toMillis();
+        if (millis < 0 || millis > MAX_MILLIS) {
+            throw SqlException.at(interval.span(), INVALID_WINDOW)
+                    .because("a length of time must be between 0 and %d ms", MAX_MILLIS);
+        }
+        return millis;
+    }
+}

@@ -1,0 +1,56 @@
+package io.millrace.planner.rule;
+
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Repartition;
+import io.millrace.planner.plan.Stage;
+import io.millrace.planner.plan.StagedPlan;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Takes a relational tree to the plan that runs. */
+public final class Optimizer {
+    private Optimizer() {}
+
+    /** For a query that runs as one task for each partition. */
+    public static StagedPlan staged(PlanNode root, boolean mergesUpdates) {
+        PlanNode plan = new AddRepartitions().everywhere(prepare(root));
+        if (mergesUpdates) {
+            plan = new AggregateBeforeRepartition().everywhere(plan);
+        }
+        plan = tidy(plan);
+        PlanChecker.check(plan, true);
+        List<Stage> stages = new ArrayList<>();
+        stages.add(new Stage(cut(plan, stages)));
+        return new StagedPlan(List.copyOf(stages), mergesUpdates);
+    }
+
+    /** For a query that runs as one task over every partition. */
+    public static PlanNode local(PlanNode root) {
+        PlanNode plan = tidy(prepare(root));
+        PlanChecker.check(plan, false);
+        return plan;
+    }
+
+    private static PlanNode prepare(PlanNode root) {
+        return new MaterializeTables().everywhere(new PushFilters().everywhere(root));
+    }
+
+    private static PlanNode tidy(PlanNode plan) {
+        return new RemoveIdentityProjections().everywhere(new MergeProjections().everywhere(PruneColumns.apply(plan)));
+    }
+
+    /** Moves each repartition, with all below it, to a stage of its own. */
+    private static PlanNode cut(PlanNode node, List<Stage> senders) {
+        List<PlanNode> inputs = new ArrayList<>();
+        for (PlanNode input : node.inputs()) {
+            inputs.add(cut(input, senders));
+        }
+        PlanNode rest = node.withInputs(inputs);
+        if (!(rest instanceof Repartition)) {
+            return rest;
+        }
+        senders.add(new Stage(rest));
+        return new Receive(senders.size() - 1, rest.traits());
+    }
+}

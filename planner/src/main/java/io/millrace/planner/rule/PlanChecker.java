@@ -1,0 +1,156 @@
+package io.millrace.planner.rule;
+
+import io.millrace.planner.expr.AggregateCall;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.plan.Repartition;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.StreamTableJoin;
+import io.millrace.planner.plan.TableRead;
+import io.millrace.planner.plan.Traits;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Checks what each node's contract promises the runtime, so that a faulty rule fails before its plan is stored. */
+final class PlanChecker implements PlanVisitor<Boolean> {
+    private PlanChecker() {}
+
+    /**
+     * Checks a plan that has not been cut into stages.
+     *
+     * @param partitioned whether it runs as one task for each partition
+     * @throws IllegalStateException if it is unsound
+     */
+    static void check(PlanNode plan, boolean partitioned) {
+        plan.inputs().forEach(input -> check(input, partitioned));
+        String node = plan.getClass().getSimpleName();
+        if (!plan.accept(new PlanChecker())) {
+            throw new IllegalStateException("a " + node + " does not fit the columns of its input");
+        }
+        if (MaterializeTables.lacksReplacedRows(plan)) {
+            throw new IllegalStateException("a " + node + " cannot tell which row a change replaces");
+        }
+        if (partitioned ? new AddRepartitions().apply(plan).isPresent() : plan instanceof Repartition) {
+            throw new IllegalStateException("the input of a " + node + " is wrongly partitioned");
+        }
+    }
+
+    @Override
+    public Boolean scan(Scan node) {
+        Traits traits = node.traits();
+        long keyReads = node.reads().stream()
+                .filter(read -> read.part() == Scan.Part.KEY)
+                .count();
+        return node.reads().size() == traits.schema().size()
+                && Set.copyOf(node.reads()).size() == node.reads().size()
+                && (keyReads == node.layout().keyColumns().size() || !(traits.table() || node.verifiesHash()))
+                && within(traits.key(), node)
+                && (node.time() == null || within(List.of(node.time().column()), node));
+    }
+
+    @Override
+    public Boolean tableRead(TableRead node) {
+        List<SqlType> types = node.traits().types();
+        return node.keys() == null
+                || node.keys().stream()
+                        .allMatch(key -> key.stream().map(Expr::type).toList().equals(types.subList(0, key.size())));
+    }
+
+    @Override
+    public Boolean receive(Receive node) {
+        return false;
+    }
+
+    @Override
+    public Boolean filter(Filter node) {
+        return reads(node.condition(), node.input().traits().types());
+    }
+
+    @Override
+    public Boolean project(Project node) {
+        List<SqlType> input = node.input().traits().types();
+        return node.names().size() == node.expressions().size()
+                && node.expressions().stream().allMatch(expression -> reads(expression, input))
+                && within(node.key(), node);
+    }
+
+    @Override
+    public Boolean aggregate(Aggregate node) {
+        List<Integer> arguments =
+                node.calls().stream().flatMap(call -> call.arguments().stream()).toList();
+        return within(node.groupBy(), node.input())
+                && within(arguments, node.input())
+                && (!node.input().traits().table()
+                        || (node.window() == null && node.calls().stream().allMatch(AggregateCall::retracts)));
+    }
+
+    @Override
+    public Boolean streamTableJoin(StreamTableJoin node) {
+        Traits stream = node.stream().traits();
+        Traits table = node.table().traits();
+        return !stream.table()
+                && table.table()
+                && within(node.streamKey(), node.stream())
+                && typesAt(node.streamKey(), stream).equals(typesAt(table.key(), table));
+    }
+
+    @Override
+    public Boolean materialize(Materialize node) {
+        return node.traits().table() && !node.traits().key().isEmpty();
+    }
+
+    @Override
+    public Boolean repartition(Repartition node) {
+        return within(node.partitioning().columns(), node);
+    }
+
+    @Override
+    public Boolean sink(Sink node) {
+        RecordLayout layout = node.layout();
+        List<SqlType> expected = new ArrayList<>(Column.types(layout.keyColumns()));
+        if (layout.window() != null) {
+            expected.addAll(List.of(SqlType.BIGINT, SqlType.BIGINT));
+        }
+        List<Integer> key = IntStream.range(0, expected.size()).boxed().toList();
+        expected.addAll(Column.types(layout.valueColumns()));
+        return node.traits().types().equals(expected) && node.traits().key().equals(key);
+    }
+
+    private static List<SqlType> typesAt(List<Integer> columns, Traits traits) {
+        return columns.stream()
+                .map(column -> traits.schema().get(column).type())
+                .toList();
+    }
+
+    private static boolean within(List<Integer> columns, PlanNode node) {
+        int width = node.traits().schema().size();
+        return columns.stream().allMatch(column -> column >= 0 && column < width);
+    }
+
+    private static boolean reads(Expr expression, List<SqlType> input) {
+        if (expression instanceof ColumnRef column) {
+            return column.index() >= 0
+                    && column.index() < input.size()
+                    && input.get(column.index()).equals(column.type());
+        }
+        for (Expr child : expression.children()) {
+            if (!reads(child, input)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

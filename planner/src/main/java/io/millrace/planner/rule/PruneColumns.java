@@ -1,0 +1,201 @@
+package io.millrace.planner.rule;
+
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Partitioning;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Repartition;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.StreamTableJoin;
+import io.millrace.planner.plan.TableRead;
+import io.millrace.planner.plan.TimeColumn;
+import io.millrace.planner.plan.Traits;
+import io.millrace.planner.type.SqlType.Column;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * Removes the columns that nothing uses, so that they are not decoded, stored or sent through Kafka. A table always
+ * keeps its key; a stream's key is just more columns.
+ */
+final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
+    private final BitSet needed;
+
+    private PruneColumns(BitSet needed) {
+        this.needed = needed;
+    }
+
+    /** A node, and which of the columns that it had it still has. They stay in order. */
+    record Pruned(PlanNode node, Positions positions) {}
+
+    static PlanNode apply(PlanNode root) {
+        return prune(root, all(root)).node();
+    }
+
+    @Override
+    public Pruned scan(Scan node) {
+        Traits traits = node.traits();
+        TimeColumn time = node.time();
+        if (node.verifiesHash()) {
+            traits.key().forEach(needed::set);
+        }
+        if (time != null) {
+            needed.set(time.column());
+        }
+        Positions kept = new Positions(needed);
+        Partitioning placed = traits.partitioning();
+        Partitioning partitioning = placed.columns().stream().allMatch(needed::get)
+                ? placed.withColumns(kept.ofKept(placed.columns()))
+                : Partitioning.arbitrary(placed.partitions());
+        return new Pruned(
+                new Scan(
+                        node.source(),
+                        node.topic(),
+                        node.layout(),
+                        kept.select(node.reads()),
+                        time == null ? null : new TimeColumn(kept.of(time.column()), time.pattern()),
+                        node.fromBeginning(),
+                        node.verifiesHash(),
+                        new Traits(
+                                kept.select(traits.schema()), kept.ofKept(traits.key()), traits.table(), partitioning)),
+                kept);
+    }
+
+    @Override
+    public Pruned tableRead(TableRead node) {
+        return whole(node);
+    }
+
+    @Override
+    public Pruned receive(Receive node) {
+        return whole(node);
+    }
+
+    @Override
+    public Pruned filter(Filter node) {
+        needed.or(node.condition().columns());
+        Pruned input = prune(node.input(), needed);
+        return new Pruned(new Filter(input.node(), input.positions().rebind(node.condition())), input.positions());
+    }
+
+    @Override
+    public Pruned project(Project node) {
+        Positions kept = new Positions(needed);
+        List<Expr> expressions = kept.select(node.expressions());
+        BitSet used = new BitSet();
+        expressions.forEach(expression -> used.or(expression.columns()));
+        Pruned input = prune(node.input(), used);
+        return new Pruned(
+                new Project(
+                        input.node(),
+                        expressions.stream().map(input.positions()::rebind).toList(),
+                        kept.select(node.names()),
+                        kept.ofKept(node.key())),
+                kept);
+    }
+
+    @Override
+    public Pruned aggregate(Aggregate node) {
+        BitSet used = node.phase() == Aggregate.Phase.MERGE ? all(node.input()) : new BitSet();
+        node.groupBy().forEach(used::set);
+        node.calls().forEach(call -> call.arguments().forEach(used::set));
+        Pruned input = prune(node.input(), used);
+        Positions moved = input.positions();
+        return whole(new Aggregate(
+                input.node(),
+                moved.ofKept(node.groupBy()),
+                node.window(),
+                node.calls().stream()
+                        .map(call -> call.withArguments(moved.ofKept(call.arguments())))
+                        .toList(),
+                node.phase(),
+                node.dropsNullKeys()));
+    }
+
+    @Override
+    public Pruned streamTableJoin(StreamTableJoin node) {
+        int streamColumns = node.stream().traits().schema().size();
+        BitSet ofStream = needed.get(0, streamColumns);
+        node.streamKey().forEach(ofStream::set);
+        Pruned stream = prune(node.stream(), ofStream);
+        Pruned table = exactly(node.table(), needed.get(streamColumns, Math.max(streamColumns, needed.length())));
+        BitSet kept = stream.positions().kept();
+        table.positions().kept().stream().forEach(column -> kept.set(streamColumns + column));
+        return new Pruned(
+                new StreamTableJoin(
+                        stream.node(), table.node(), stream.positions().ofKept(node.streamKey()), node.outer()),
+                new Positions(kept));
+    }
+
+    @Override
+    public Pruned materialize(Materialize node) {
+        Pruned input = exactly(node.input(), needed);
+        return new Pruned(new Materialize(input.node()), input.positions());
+    }
+
+    @Override
+    public Pruned repartition(Repartition node) {
+        List<Integer> placing = node.partitioning().columns();
+        placing.forEach(needed::set);
+        Pruned input = exactly(node.input(), needed);
+        return new Pruned(
+                new Repartition(
+                        input.node(),
+                        node.partitioning().withColumns(input.positions().ofKept(placing))),
+                input.positions());
+    }
+
+    @Override
+    public Pruned sink(Sink node) {
+        return whole(node.withInputs(List.of(apply(node.input()))));
+    }
+
+    /** The node with at least the needed columns. */
+    private static Pruned prune(PlanNode node, BitSet needed) {
+        return node.accept(new PruneColumns(withTableKey(node, needed)));
+    }
+
+    /** The node with no other columns, for rows that are stored or sent. */
+    private static Pruned exactly(PlanNode node, BitSet needed) {
+        Pruned pruned = prune(node, needed);
+        Positions wanted = new Positions(withTableKey(node, needed));
+        if (pruned.positions().kept().equals(wanted.kept())) {
+            return pruned;
+        }
+        Traits traits = node.traits();
+        List<Expr> copies = wanted.kept().stream()
+                .<Expr>mapToObj(column -> new ColumnRef(
+                        pruned.positions().of(column),
+                        traits.schema().get(column).type()))
+                .toList();
+        List<String> names =
+                wanted.select(traits.schema()).stream().map(Column::name).toList();
+        return new Pruned(new Project(pruned.node(), copies, names, wanted.ofKept(traits.key())), wanted);
+    }
+
+    private static BitSet withTableKey(PlanNode node, BitSet columns) {
+        BitSet result = (BitSet) columns.clone();
+        Traits traits = node.traits();
+        if (traits.table()) {
+            traits.key().forEach(result::set);
+        }
+        return result;
+    }
+
+    private static Pruned whole(PlanNode node) {
+        return new Pruned(node, new Positions(all(node)));
+    }
+
+    private static BitSet all(PlanNode node) {
+        BitSet all = new BitSet();
+        all.set(0, node.traits().schema().size());
+        return all;
+    }
+}

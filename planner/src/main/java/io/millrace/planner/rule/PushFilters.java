@@ -1,0 +1,71 @@
+package io.millrace.planner.rule;
+
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.StreamTableJoin;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Drops a stream's rows before they are joined, and so before any repartition that the join needs.
+ *
+ * <p>Only conditions that cannot fail are moved: lower down they meet rows that a join or an earlier condition would
+ * have removed, and would report failures for them.
+ */
+final class PushFilters implements Rule {
+    @Override
+    public Optional<PlanNode> apply(PlanNode node) {
+        if (!(node instanceof Filter filter) || filter.traits().table()) {
+            return Optional.empty();
+        }
+        if (filter.input() instanceof StreamTableJoin join) {
+            int streamColumns = join.stream().traits().schema().size();
+            return push(filter, condition -> condition.columns().length() <= streamColumns, condition -> condition);
+        }
+        if (filter.input() instanceof Project project) {
+            List<Expr> expressions = project.expressions();
+            return push(
+                    filter,
+                    condition -> condition.columns().stream()
+                            .allMatch(column -> expressions.get(column) instanceof ColumnRef),
+                    condition -> condition.substitute(column -> expressions.get(column.index())));
+        }
+        return Optional.empty();
+    }
+
+    /** Moves the conditions that can go to the first input of the filter's input. */
+    private static Optional<PlanNode> push(Filter filter, Predicate<Expr> available, UnaryOperator<Expr> translate) {
+        List<Expr> pushed = new ArrayList<>();
+        List<Expr> kept = new ArrayList<>();
+        for (Expr condition : conjuncts(filter.condition())) {
+            if (!condition.canFail() && condition.isDeterministic() && available.test(condition)) {
+                pushed.add(translate.apply(condition));
+            } else {
+                kept.add(condition);
+            }
+        }
+        if (pushed.isEmpty()) {
+            return Optional.empty();
+        }
+        List<PlanNode> inputs = new ArrayList<>(filter.input().inputs());
+        inputs.set(0, filtered(inputs.get(0), pushed));
+        return Optional.of(filtered(filter.input().withInputs(inputs), kept));
+    }
+
+    private static List<Expr> conjuncts(Expr condition) {
+        return condition instanceof Expr.And and ? and.operands() : List.of(condition);
+    }
+
+    private static PlanNode filtered(PlanNode input, List<Expr> conditions) {
+        if (conditions.isEmpty()) {
+            return input;
+        }
+        return new Filter(input, conditions.size() == 1 ? conditions.get(0) : new Expr.And(List.copyOf(conditions)));
+    }
+}
