@@ -5,4 +5,9 @@ public final class FormatException extends RuntimeException {
     public FormatException(String message) {
         super(message, null, false, false);
     }
+
+    /** The same fault, said of the column or struct field in which it lies. */
+    FormatException inField(String name) {
+        return new FormatException("field " + name + ": " + getMessage());
+    }
 }

@@ -1,5 +1,7 @@
 package io.millrace.runtime.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.List;
@@ -24,10 +26,17 @@ public final class Formats {
         if (columns.isEmpty()) {
             return (bytes, offset, length, row) -> {};
         }
-        throw unknown(format);
+        return switch (format.name()) {
+            case "JSON" -> new JsonReader(columns, targets, format.wrapped());
+            case "KAFKA" -> new KafkaReader(only(columns), targets[0]);
+            case "DELIMITED" -> new DelimitedReader(columns, targets, delimiter(format));
+            default -> throw unknown(format);
+        };
     }
 
     /**
+     * Equal values always give equal bytes, except that a map's entries come in its own order.
+     *
      * @param columns the columns declared for this side of the record; with none, the payload is null
      * @param sources for each declared column, the row column that supplies it
      */
@@ -35,7 +44,23 @@ public final class Formats {
         if (columns.isEmpty()) {
             return (row, out) -> false;
         }
-        throw unknown(format);
+        return switch (format.name()) {
+            case "JSON" -> new JsonWriter(columns, sources, format.wrapped());
+            case "KAFKA" -> new KafkaWriter(only(columns), sources[0]);
+            case "DELIMITED" -> new DelimitedWriter(columns, sources, delimiter(format));
+            default -> throw unknown(format);
+        };
+    }
+
+    private static Column only(List<Column> columns) {
+        if (columns.size() != 1) {
+            throw new IllegalArgumentException("the KAFKA format holds one column, not " + columns);
+        }
+        return columns.get(0);
+    }
+
+    private static byte[] delimiter(FormatSpec format) {
+        return format.options().getOrDefault("delimiter", ",").getBytes(UTF_8);
     }
 
     private static IllegalArgumentException unknown(FormatSpec format) {

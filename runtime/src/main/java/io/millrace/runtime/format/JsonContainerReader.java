@@ -1,0 +1,98 @@
+package io.millrace.runtime.format;
+
+import io.millrace.extension.Struct;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.ArrayType;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.planner.type.SqlType.MapType;
+import io.millrace.planner.type.SqlType.StructType;
+import io.millrace.runtime.row.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an ARRAY, MAP or STRUCT. Each item passes through a scratch row, so items obey the rules of columns. */
+interface JsonContainerReader {
+    /** The boxed value; or null, having only checked it, if it is unwanted. */
+    @Nullable
+    Object read(JsonScanner in);
+
+    /** Null if the type is not a container. */
+    static @Nullable JsonContainerReader of(SqlType type, boolean wanted, int depth) {
+        if (type instanceof ArrayType array) {
+            return array(array, wanted, depth);
+        }
+        if (type instanceof MapType map) {
+            return map(map, wanted, depth);
+        }
+        return type instanceof StructType struct ? struct(struct, wanted, depth) : null;
+    }
+
+    private static JsonContainerReader array(ArrayType type, boolean wanted, int depth) {
+        JsonValueReader reader = new JsonValueReader(type.element(), wanted ? 0 : Formats.UNWANTED, depth + 1);
+        Row scratch = new Row(1);
+        return in -> {
+            if (in.peek() != '[') {
+                throw in.mismatch("an array");
+            }
+            List<@Nullable Object> elements = wanted ? new ArrayList<>() : null;
+            for (boolean more = in.open(']'); more; more = in.hasMore(']')) {
+                reader.read(in, scratch);
+                if (elements != null) {
+                    elements.add(scratch.get(0, type.element()));
+                }
+            }
+            return elements;
+        };
+    }
+
+    private static JsonContainerReader map(MapType type, boolean wanted, int depth) {
+        JsonValueReader reader = new JsonValueReader(type.value(), wanted ? 0 : Formats.UNWANTED, depth + 1);
+        Row scratch = new Row(1);
+        return in -> {
+            if (in.peek() != '{') {
+                throw in.mismatch("an object");
+            }
+            Map<String, @Nullable Object> entries = wanted ? new HashMap<>() : null;
+            for (boolean more = in.open('}'); more; more = in.hasMore('}')) {
+                in.expectName();
+                String key = null;
+                if (entries == null) {
+                    in.skipString();
+                } else {
+                    key = in.readText().toString();
+                }
+                in.skipColon();
+                reader.read(in, scratch);
+                if (entries != null) {
+                    entries.put(key, scratch.get(0, type.value()));
+                }
+            }
+            return entries;
+        };
+    }
+
+    private static JsonContainerReader struct(StructType type, boolean wanted, int depth) {
+        List<Column> fields = type.fields();
+        List<String> names = type.names();
+        int[] targets = IntStream.range(0, fields.size())
+                .map(field -> wanted ? field : Formats.UNWANTED)
+                .toArray();
+        JsonObjectReader reader = new JsonObjectReader(fields, targets, depth);
+        Row scratch = new Row(fields.size());
+        return in -> {
+            reader.read(in, scratch);
+            if (!wanted) {
+                return null;
+            }
+            @Nullable Object[] values = new Object[fields.size()];
+            for (int field = 0; field < values.length; field++) {
+                values[field] = scratch.get(field, fields.get(field).type());
+            }
+            return new Struct(names, values);
+        };
+    }
+}
