@@ -17,7 +17,7 @@ public final class CoreOptions {
     @Option(
             names = "--passes",
             paramLabel = "N",
-            description = "Timed passes. By default three, or two if those take over a minute.")
+            description = "Timed passes. By default three, or two if those take over 30 s.")
     int passes;
 
     @Option(

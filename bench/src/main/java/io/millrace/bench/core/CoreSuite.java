@@ -15,10 +15,10 @@ import java.util.Map;
 
 /** Runs each core benchmark on each engine in turn, with only one engine alive at a time. */
 public final class CoreSuite {
-    /** Long enough for the JIT compiler. A slow engine need not finish the backlog to be warm. */
-    private static final Duration WARM_UP_LIMIT = Duration.ofSeconds(12);
+    /** Long enough for the JIT compiler. */
+    private static final Duration WARM_UP = Duration.ofSeconds(10);
 
-    private static final Duration ENOUGH_FOR_TWO_PASSES = Duration.ofMinutes(1);
+    private static final Duration ENOUGH_FOR_TWO_PASSES = Duration.ofSeconds(30);
     private static final int USUAL_PASSES = 3;
 
     private final Checkout checkout;
@@ -63,21 +63,22 @@ public final class CoreSuite {
     }
 
     private Spread measure(Pass pass, String engine, Digest.Answer answer) throws IOException, InterruptedException {
-        pass.warmUp(WARM_UP_LIMIT);
+        pass.warmUp(WARM_UP);
         List<Double> rates = new ArrayList<>();
         Duration spent = Duration.ZERO;
         while (wantsAnotherPass(rates.size(), spent)) {
-            Duration took = pass.time(engine, answer);
-            double seconds = took.toNanos() / 1e9;
+            Pass.Cost cost = pass.time(engine, answer);
+            double seconds = cost.elapsed().toNanos() / 1e9;
             rates.add(input.bids() / seconds);
-            spent = spent.plus(took);
+            spent = spent.plus(cost.elapsed());
             System.err.printf(
                     Locale.ROOT,
-                    "%s on %s, pass %d: %.2f s, %,d rows checked%n",
+                    "%s on %s, pass %d: %.2f s, %.2f s of CPU, %,d rows checked%n",
                     pass.workload().label(),
                     engine,
                     rates.size(),
                     seconds,
+                    cost.cpu().toMillis() / 1e3,
                     answer.rows());
         }
         return Spread.of(rates);

@@ -1,6 +1,7 @@
 package io.millrace.bench.core;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
@@ -18,6 +19,9 @@ interface Engine extends AutoCloseable {
 
     /** The next offset to process, as last committed, for each input partition, repartition topics included. */
     Map<TopicPartition, Long> committedOffsets() throws InterruptedException;
+
+    /** What the engine's process has used since it began. */
+    Duration cpuTime();
 
     /** Ends the query and drops its state. The sink topic stays. */
     void stop() throws IOException, InterruptedException;

@@ -9,8 +9,6 @@ import io.millrace.cli.client.Session;
 import io.millrace.cli.console.Failure;
 import io.millrace.cli.demo.TemporaryDirectory;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,7 +18,6 @@ import org.apache.kafka.common.TopicPartition;
 /** The real server with its default settings, driven by SQL over HTTP. */
 final class MillraceEngine implements Engine {
     private static final Session FROM_THE_START = new Session(Map.of("auto.offset.reset", "earliest"), Map.of());
-    private static final Duration START_LIMIT = Duration.ofMinutes(2);
     private static final String SOURCES = """
             CREATE STREAM bids (
               auction BIGINT KEY, bidder BIGINT, price BIGINT, channel STRING, url STRING, dateTime BIGINT, extra STRING
@@ -38,18 +35,16 @@ final class MillraceEngine implements Engine {
 
     MillraceEngine(Checkout checkout, Broker broker, Input input) throws IOException, InterruptedException {
         data = new TemporaryDirectory(checkout.scratch("state"));
-        int port = freePort();
         ProcessBuilder command = checkout.millrace(
                 "server",
                 "--bootstrap-servers=" + broker.address(),
                 "--data-dir=" + data.path(),
-                "--port=" + port,
-                "--pg-port=" + freePort(),
+                "--port=0",
+                "--pg-port=0",
                 "--service-id=" + UUID.randomUUID(),
                 "--workers=" + THREADS);
         server = new Child("Millrace", command, checkout.scratch("millrace.log"));
-        client = new Client("127.0.0.1:" + port);
-        awaitHealthy();
+        client = new Client(server.await("Millrace is listening on "));
         execute(SOURCES.formatted(input.bidsTopic(), input.auctionsTopic()));
     }
 
@@ -85,6 +80,11 @@ final class MillraceEngine implements Engine {
     }
 
     @Override
+    public Duration cpuTime() {
+        return server.cpuTime();
+    }
+
+    @Override
     public void stop() throws InterruptedException {
         execute("TERMINATE " + queryId + "; DROP " + sinkKind + " result;");
     }
@@ -98,30 +98,5 @@ final class MillraceEngine implements Engine {
     private JsonNode execute(String sql) throws InterruptedException {
         server.checkAlive();
         return client.execute(sql, FROM_THE_START).get(0);
-    }
-
-    private void awaitHealthy() throws InterruptedException {
-        long deadlineNanos = System.nanoTime() + START_LIMIT.toNanos();
-        while (!isHealthy()) {
-            server.checkAlive();
-            if (System.nanoTime() - deadlineNanos > 0) {
-                throw new Failure("Millrace did not become healthy.");
-            }
-            Thread.sleep(100);
-        }
-    }
-
-    private boolean isHealthy() throws InterruptedException {
-        try {
-            return client.isHealthy();
-        } catch (Failure notListeningYet) {
-            return false;
-        }
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 }

@@ -16,21 +16,30 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
     /** Asking for progress takes CPU from the engine, so ask no more often than this, or than 1% of the time so far. */
     private static final long POLL_MILLIS = 40;
 
-    void warmUp(Duration limit) throws IOException, InterruptedException {
-        String sink = newSink();
-        engine.start(workload, sink);
-        var unused = awaitFinish(limit);
-        engine.stop();
-        broker.deleteTopics(sink::equals);
+    /** CPU time tells a slow engine from one that waited, or shared the machine. */
+    record Cost(Duration elapsed, Duration cpu) {}
+
+    /** Keeps the engine at work for so long, be that several times over the backlog or only part of it. */
+    void warmUp(Duration length) throws IOException, InterruptedException {
+        long endNanos = System.nanoTime() + length.toNanos();
+        while (endNanos - System.nanoTime() > 0) {
+            String sink = newSink();
+            engine.start(workload, sink);
+            var unused = awaitFinish(Duration.ofNanos(endNanos - System.nanoTime()));
+            engine.stop();
+            broker.deleteTopics(sink::equals);
+        }
     }
 
     /** The time from "running" until all input is committed, provided that the output was right by then. */
-    Duration time(String engineName, Digest.Answer expected) throws IOException, InterruptedException {
+    Cost time(String engineName, Digest.Answer expected) throws IOException, InterruptedException {
         String subject = workload.label() + " on " + engineName;
         String sink = newSink();
         engine.start(workload, sink);
+        Duration cpuBefore = engine.cpuTime();
         Duration took = awaitFinish(LIMIT)
                 .orElseThrow(() -> new Failure(subject + " did not finish in " + LIMIT.toMinutes() + " minutes."));
+        Cost cost = new Cost(took, engine.cpuTime().minus(cpuBefore));
         Map<TopicPartition, Long> endsAtFinish = broker.ends(Broker.partitions(sink));
         engine.stop();
 
@@ -41,7 +50,7 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
                     + ". It is in the topic " + sink + ".");
         }
         broker.deleteTopics(sink::equals);
-        return took;
+        return cost;
     }
 
     /**

@@ -6,6 +6,7 @@ import io.millrace.bench.harness.Child;
 import io.millrace.cli.demo.TemporaryDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,11 @@ final class StreamsEngine implements Engine {
         Map<TopicPartition, Long> committed = new HashMap<>(broker.committedOffsets(applicationId));
         repartitions.forEach(partition -> committed.putIfAbsent(partition, 0L));
         return committed;
+    }
+
+    @Override
+    public Duration cpuTime() {
+        return process.cpuTime();
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.millrace.cli.console.Failure;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** A process that does not outlive the harness. Its standard error goes to a log file. */
@@ -36,6 +37,10 @@ public final class Child implements AutoCloseable {
         Writer input = process.outputWriter(UTF_8);
         input.write(line + "\n");
         input.flush();
+    }
+
+    public Duration cpuTime() {
+        return process.info().totalCpuDuration().orElse(Duration.ZERO);
     }
 
     public void checkAlive() {
