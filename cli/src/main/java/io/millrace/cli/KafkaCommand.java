@@ -29,8 +29,9 @@ final class KafkaCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         try (DataDirectory directory = DataDirectory.open(dataDir)) {
             EmbeddedKafka kafka = EmbeddedKafka.start(directory.kafka(), port);
+            Runtime.getRuntime().addShutdownHook(new Thread(kafka::close, "millrace-shutdown"));
             spec.commandLine().getOut().println("Kafka is listening on " + kafka.bootstrapServers());
-            Foreground.runUntilSignal(kafka::close);
+            Thread.currentThread().join(); // Until a signal ends the JVM.
         }
         return ExitCode.OK;
     }

@@ -31,6 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         usageHelpWidth = 100,
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            DemoCommand.class,
             KafkaCommand.class,
             ShellCommand.class,
             LoadCommand.class,

@@ -83,10 +83,6 @@ public final class Client {
         return call(get("/info")).path("KsqlServerInfo");
     }
 
-    public boolean isHealthy() throws InterruptedException {
-        return call(get("/healthcheck")).path("isHealthy").asBoolean();
-    }
-
     /** Runs any statements but SELECT and PRINT, and returns their entities. */
     public List<JsonNode> execute(String sql, Session session) throws InterruptedException {
         JsonNode entities = call(post("/ksql", JSON, body("ksql", sql, "streamsProperties", session)));
