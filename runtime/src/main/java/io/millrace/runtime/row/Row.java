@@ -21,17 +21,34 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Row {
-    private final long[] longs;
-    private final @Nullable Object[] objects;
-    private final boolean[] present;
+    private final int width;
+    private long[] longs;
+    private @Nullable Object[] objects;
+    private boolean[] present;
+    /** Where column 0 lies in the arrays. Not 0 only in a view of a {@link RowTable}. */
+    private int base;
+
     private long timeMillis;
     private boolean tombstone;
 
     /** All NULL. */
     public Row(int width) {
+        this.width = width;
         longs = new long[width];
         objects = new Object[width];
         present = new boolean[width];
+    }
+
+    /** Gives the arrays room for {@code rows} rows, keeping what they hold as far as it fits. */
+    void resize(int rows) {
+        int cells = Math.multiplyExact(rows, width);
+        longs = Arrays.copyOf(longs, cells);
+        objects = Arrays.copyOf(objects, cells);
+        present = Arrays.copyOf(present, cells);
+    }
+
+    void moveTo(int row) {
+        base = row * width;
     }
 
     public static boolean heldAsLong(SqlType type) {
@@ -42,7 +59,7 @@ public final class Row {
     }
 
     public int width() {
-        return longs.length;
+        return width;
     }
 
     public long timeMillis() {
@@ -60,29 +77,29 @@ public final class Row {
     }
 
     public boolean isNull(int column) {
-        return !present[column];
+        return !present[base + column];
     }
 
     public void setNull(int column) {
-        present[column] = false;
+        present[base + column] = false;
     }
 
     public void setAllNull() {
-        Arrays.fill(present, false);
+        Arrays.fill(present, base, base + width, false);
     }
 
     /** Meaningless if the column is NULL, as are the other typed getters. */
     public long getLong(int column) {
-        return longs[column];
+        return longs[base + column];
     }
 
     public void setLong(int column, long value) {
-        longs[column] = value;
-        present[column] = true;
+        longs[base + column] = value;
+        present[base + column] = true;
     }
 
     public double getDouble(int column) {
-        return Double.longBitsToDouble(longs[column]);
+        return Double.longBitsToDouble(longs[base + column]);
     }
 
     public void setDouble(int column, double value) {
@@ -90,7 +107,7 @@ public final class Row {
     }
 
     public Object getObject(int column) {
-        return requireNonNull(objects[column]);
+        return requireNonNull(objects[base + column]);
     }
 
     public Text getText(int column) {
@@ -98,18 +115,18 @@ public final class Row {
     }
 
     public void setObject(int column, @Nullable Object value) {
-        objects[column] = value;
-        present[column] = value != null;
+        objects[base + column] = value;
+        present[base + column] = value != null;
     }
 
     /** Copies one column of any type. */
     public void copy(int column, Row source, int sourceColumn) {
-        longs[column] = source.longs[sourceColumn];
-        present[column] = source.present[sourceColumn];
-        Object object = source.objects[sourceColumn];
+        longs[base + column] = source.longs[source.base + sourceColumn];
+        present[base + column] = source.present[source.base + sourceColumn];
+        Object object = source.objects[source.base + sourceColumn];
         // Storing a reference costs a write barrier, which columns held as longs need not pay.
         if (object != null) {
-            objects[column] = object;
+            objects[base + column] = object;
         }
     }
 
@@ -134,9 +151,9 @@ public final class Row {
             return null;
         }
         if (heldAsLong(type)) {
-            return box(longs[column], type);
+            return box(longs[base + column], type);
         }
-        return type.kind() == SqlType.Kind.STRING ? getText(column).toString() : objects[column];
+        return type.kind() == SqlType.Kind.STRING ? getText(column).toString() : objects[base + column];
     }
 
     /** Sets the column from a boxed value. */

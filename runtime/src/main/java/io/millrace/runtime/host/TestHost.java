@@ -1,0 +1,174 @@
+package io.millrace.runtime.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.StagedPlan;
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.operator.Header;
+import io.millrace.runtime.state.MemoryState;
+import io.millrace.runtime.task.Checkpoint;
+import io.millrace.runtime.task.Epoch;
+import io.millrace.runtime.task.Incoming;
+import io.millrace.runtime.task.Input;
+import io.millrace.runtime.task.Outgoing;
+import io.millrace.runtime.task.Task;
+import io.millrace.runtime.task.Wiring;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs persistent queries on the production operators with no broker, thread or disk. Every topic has one partition,
+ * no updates are merged, and each record is drained through every stage and query before the next, so a run is
+ * deterministic. What a task throws comes out of the call that fed it.
+ */
+public final class TestHost {
+    /** A record in a topic. */
+    public record Message(long timestampMillis, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {}
+
+    /** Far enough apart that nothing waits on a rate limit. */
+    private static final long EPOCH_MILLIS = 60_000;
+
+    private record Written(String topic, Incoming record) {}
+
+    private final Map<String, List<Message>> topics = new HashMap<>();
+    private final List<Written> history = new ArrayList<>();
+    private final Map<String, List<HostedTask>> queries = new LinkedHashMap<>();
+    private int delivered;
+    private int deployments;
+    private long wallMillis;
+
+    /** Starts a query. Scans that start from the beginning first get what their topics hold, in written order. */
+    public void deploy(String queryId, StagedPlan plan) {
+        String prefix = "_repartition_" + deployments++ + "_";
+        Wiring wiring = new Wiring(queryId, new StagedPlan(plan.stages(), false), stage -> prefix + stage, true);
+        List<HostedTask> tasks = IntStream.range(0, plan.stages().size())
+                .mapToObj(stage -> new HostedTask(wiring, stage))
+                .toList();
+        queries.put(queryId, tasks);
+        int past = history.size();
+        tasks.forEach(HostedTask::settle);
+        drain();
+        for (int index = 0; index < past; index++) {
+            for (HostedTask task : tasks) {
+                task.offer(history.get(index));
+            }
+            drain();
+        }
+    }
+
+    public void stop(String queryId) {
+        queries.remove(queryId);
+    }
+
+    public void write(String topic, Message message) {
+        append(topic, message);
+        drain();
+    }
+
+    /** All that a topic holds. */
+    public List<Message> read(String topic) {
+        return List.copyOf(topics.getOrDefault(topic, List.of()));
+    }
+
+    public void deleteTopic(String topic) {
+        topics.remove(topic);
+        history.removeIf(written -> written.topic().equals(topic));
+        delivered = history.size();
+    }
+
+    /** Throws every task away and builds it again from its checkpoint and committed state, as a restart would. */
+    public void restore() {
+        queries.values().forEach(tasks -> tasks.forEach(HostedTask::restore));
+    }
+
+    /** How many records a query has skipped, by reason. */
+    public Map<SkipReason, Long> skipped(String queryId) {
+        Map<SkipReason, Long> total = new EnumMap<>(SkipReason.class);
+        for (HostedTask task : queries.getOrDefault(queryId, List.of())) {
+            task.checkpoint().counts().skipped().forEach((reason, count) -> total.merge(reason, count, Long::sum));
+        }
+        return total;
+    }
+
+    private void append(String topic, Message message) {
+        List<Message> log = topics.computeIfAbsent(topic, unused -> new ArrayList<>());
+        Incoming record = new Incoming(
+                log.size(), message.timestampMillis(), wrap(message.key()), wrap(message.value()), message.headers());
+        log.add(message);
+        history.add(new Written(topic, record));
+    }
+
+    private static @Nullable ByteBuffer wrap(byte @Nullable [] bytes) {
+        return bytes == null ? null : ByteBuffer.wrap(bytes);
+    }
+
+    private void drain() {
+        while (delivered < history.size()) {
+            Written written = history.get(delivered++);
+            queries.values().forEach(tasks -> tasks.forEach(task -> task.offer(written)));
+        }
+    }
+
+    private final class HostedTask {
+        private final Wiring wiring;
+        private final int stage;
+        private final MemoryState state = new MemoryState();
+        private byte[] checkpoint;
+        private Task task;
+
+        HostedTask(Wiring wiring, int stage) {
+            this.wiring = wiring;
+            this.stage = stage;
+            List<Long> offsets = wiring.plan().stages().get(stage).leaves().stream()
+                    .<Long>map(leaf -> leaf instanceof Scan scan && !scan.fromBeginning()
+                            ? (long) read(scan.topic()).size()
+                            : 0L)
+                    .toList();
+            this.checkpoint = Checkpoint.startingAt(offsets).encode();
+            restore();
+        }
+
+        Checkpoint checkpoint() {
+            return Checkpoint.decode(checkpoint);
+        }
+
+        private void restore() {
+            task = new Task(wiring, stage, 0, checkpoint(), state);
+            task.inputs().forEach(input -> input.markCaughtUp(Long.MAX_VALUE));
+        }
+
+        void offer(Written written) {
+            List<Input> readers = task.inputs().stream()
+                    .filter(input -> input.topic().equals(written.topic()))
+                    .toList();
+            readers.forEach(input -> input.offer(written.record()));
+            if (!readers.isEmpty()) {
+                settle();
+            }
+        }
+
+        void settle() {
+            task.run(Integer.MAX_VALUE);
+            wallMillis += EPOCH_MILLIS;
+            while (task.hasWork(wallMillis)) {
+                Epoch epoch = task.endEpoch(wallMillis);
+                state.apply(epoch.changes());
+                checkpoint = epoch.checkpoint().encode();
+                task.committed();
+                for (Outgoing record : epoch.records()) {
+                    Message message =
+                            new Message(record.timestampMillis(), record.key(), record.value(), record.headers());
+                    append(requireNonNull(epoch.topic()), message);
+                }
+            }
+        }
+    }
+}

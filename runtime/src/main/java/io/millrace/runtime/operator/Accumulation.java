@@ -1,0 +1,107 @@
+package io.millrace.runtime.operator;
+
+import io.millrace.planner.expr.AggregateCall;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.type.SqlType;
+import io.millrace.runtime.expr.Accumulator;
+import io.millrace.runtime.expr.Accumulators;
+import io.millrace.runtime.row.ByteReader;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Row;
+import io.millrace.runtime.row.RowCodec;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An aggregate's calls taken together. A group's state is a row that starts with the calls' accumulator columns, then
+ * has the group's event time; it is stored as just those.
+ */
+final class Accumulation {
+    private final Accumulator[] accumulators;
+    private final int timeColumn;
+    private final RowCodec codec;
+    private final ByteWriter out = new ByteWriter();
+    private final ByteReader in = new ByteReader();
+
+    Accumulation(Aggregate node) {
+        List<SqlType> inputTypes = node.input().traits().types();
+        List<SqlType> stateTypes = new ArrayList<>();
+        accumulators = new Accumulator[node.calls().size()];
+        for (int i = 0; i < accumulators.length; i++) {
+            AggregateCall call = node.calls().get(i);
+            accumulators[i] = Accumulators.create(call, inputTypes, stateTypes.size());
+            stateTypes.addAll(call.stateTypes());
+        }
+        timeColumn = stateTypes.size();
+        stateTypes.add(SqlType.BIGINT);
+        codec = RowCodec.forValue(stateTypes, RowCodec.leading(stateTypes.size()));
+    }
+
+    int stateWidth() {
+        return timeColumn + 1;
+    }
+
+    long timeMillis(Row state) {
+        return state.getLong(timeColumn);
+    }
+
+    /** Sets the state to what was stored, or else to that of an empty group. */
+    Row load(byte @Nullable [] stored, Row state) {
+        if (stored != null) {
+            codec.read(in.reset(stored), state);
+            return state;
+        }
+        for (Accumulator accumulator : accumulators) {
+            accumulator.initialize(state);
+        }
+        state.setLong(timeColumn, EventClock.UNSET);
+        return state;
+    }
+
+    byte[] encode(Row state) {
+        return codec.write(state, out.clear()).toArray();
+    }
+
+    void add(Row state, Row input) {
+        for (Accumulator accumulator : accumulators) {
+            accumulator.add(state, input);
+        }
+        touch(state, input.timeMillis());
+    }
+
+    void retract(Row state, Row input, long timeMillis) {
+        for (Accumulator accumulator : accumulators) {
+            accumulator.retract(state, input);
+        }
+        touch(state, timeMillis);
+    }
+
+    /** Takes in the accumulators that start at column {@code first} of {@code later}. */
+    void merge(Row state, Row later, int first, long timeMillis) {
+        for (Accumulator accumulator : accumulators) {
+            accumulator.merge(state, later, first);
+        }
+        touch(state, timeMillis);
+    }
+
+    private void touch(Row state, long timeMillis) {
+        state.setLong(timeColumn, Math.max(timeMillis, timeMillis(state)));
+    }
+
+    /** Writes the calls' results from column {@code first} on, and gives the row the group's time. */
+    Row results(Row state, Row output, int first) {
+        for (int i = 0; i < accumulators.length; i++) {
+            accumulators[i].result(state, output, first + i);
+        }
+        output.stamp(timeMillis(state), false);
+        return output;
+    }
+
+    /** Like {@link #results}, but writes the accumulators themselves. */
+    Row partials(Row state, Row output, int first) {
+        output.copy(first, state, 0, timeColumn);
+        output.stamp(timeMillis(state), false);
+        return output;
+    }
+}

@@ -1,0 +1,50 @@
+package io.millrace.runtime.operator;
+
+import io.millrace.planner.plan.StreamTableJoin;
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.row.Row;
+import io.millrace.runtime.row.RowCodec;
+import org.jspecify.annotations.Nullable;
+
+/** Joins each row of a stream to a table's current row. Changes to the table emit nothing. */
+final class JoinToTable implements Operator {
+    private final TaskContext context;
+    private final TableRows table;
+    private final RowCodec streamKey;
+    private final boolean outer;
+    private final Row padding;
+    private final Row output;
+    private final Operator next;
+
+    JoinToTable(StreamTableJoin node, int storeId, TaskContext context, Operator next) {
+        this.context = context;
+        this.table = new TableRows(node.table().traits(), storeId);
+        this.streamKey = RowCodec.forKey(node.stream().traits().types(), node.streamKey());
+        this.outer = node.outer();
+        this.padding = new Row(node.table().traits().schema().size());
+        this.output = new Row(node.traits().schema().size());
+        this.next = next;
+    }
+
+    Operator tableSide() {
+        return (row, before) -> table.update(context.store(), row);
+    }
+
+    @Override
+    public void accept(Row row, @Nullable Row before) {
+        if (row.isTombstone()) {
+            context.skips().skipped(SkipReason.NULL_VALUE, () -> "it has no value to join");
+            return;
+        }
+        boolean keyless = streamKey.hasNull(row);
+        Row match = keyless ? null : table.find(context.store(), streamKey, row);
+        if (match != null || outer) {
+            output.copy(0, row, 0, row.width());
+            output.copy(row.width(), match == null ? padding : match, 0, padding.width());
+            output.stamp(row.timeMillis(), false);
+            next.accept(output, null);
+        } else if (keyless) {
+            context.skips().skipped(SkipReason.NULL_KEY, () -> "its join key is NULL");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.millrace.runtime.operator;
+
+import java.util.List;
+
+/** Where the row in hand came from. A task has one, which is set before each row and survives a repartition. */
+public final class Origin {
+    public record Partition(String topic, int partition) {}
+
+    public Partition partition = new Partition("", 0);
+    public long offset;
+    public List<Header> headers = List.of();
+    /** How many records the row stands for: more than one after partial aggregation. */
+    public long records = 1;
+    /** After a repartition, the stream time of the row's source partition when the row was read. */
+    public long streamTimeMillis = EventClock.UNSET;
+
+    /** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
+    @SuppressWarnings("ReferenceEquality")
+    public void setSource(Partition partition, List<Header> headers) {
+        if (this.partition != partition) {
+            this.partition = partition;
+        }
+        if (this.headers != headers) {
+            this.headers = headers;
+        }
+    }
+
+    public void copy(Origin other) {
+        setSource(other.partition, other.headers);
+        offset = other.offset;
+        records = other.records;
+        streamTimeMillis = other.streamTimeMillis;
+    }
+}

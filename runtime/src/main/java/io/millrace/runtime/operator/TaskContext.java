@@ -1,0 +1,14 @@
+package io.millrace.runtime.operator;
+
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.state.Store;
+import java.util.function.Supplier;
+
+/** All that operators have of their task. */
+public record TaskContext(Store store, EventClock clock, Origin origin, Skips skips) {
+    /** Accounts for what is left out. The {@link Origin} says which record it was. */
+    public interface Skips {
+        /** The detail is computed only if it is logged. */
+        void skipped(SkipReason reason, Supplier<String> detail);
+    }
+}

@@ -1,0 +1,170 @@
+package io.millrace.runtime.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.runtime.row.ByteReader;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.RowCodec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.RocksObject;
+import org.rocksdb.WriteBufferManager;
+import org.rocksdb.WriteOptions;
+
+/**
+ * The node's one RocksDB. It holds only committed data, keyed by task, in one column family and under one memory
+ * limit. It has no write-ahead log: after a crash it is merely behind, and the changelogs supply the rest.
+ * Thread-safe.
+ */
+public final class Database implements AutoCloseable {
+    private static final int FORMAT_VERSION = 1;
+    /** Sorts before every task. Its value names the format and the cluster. */
+    private static final byte[] OWNER_KEY = {0};
+
+    private final Deque<RocksObject> resources = new ArrayDeque<>();
+    private final Map<TaskId, AtomicInteger> claims = new ConcurrentHashMap<>();
+    private final ReadOptions readOptions;
+    private final WriteOptions writeOptions;
+    private final RocksDB db;
+
+    /** State that was written for another cluster or in another format is only a copy, and is thrown away. */
+    public Database(Path directory, long memoryBytes, String clusterIdentity) {
+        try {
+            Files.createDirectories(directory);
+            NativeLibrary.load(directory);
+            readOptions = own(new ReadOptions());
+            writeOptions = own(new WriteOptions().setDisableWAL(true));
+            db = own(RocksDB.open(
+                    options(memoryBytes), directory.resolve("rocksdb").toString()));
+            byte[] owner = (FORMAT_VERSION + " " + clusterIdentity).getBytes(UTF_8);
+            if (!Arrays.equals(owner, db.get(OWNER_KEY))) {
+                db.deleteRange(writeOptions, OWNER_KEY, new byte[] {(byte) 0xFF});
+                db.put(writeOptions, OWNER_KEY, owner);
+            }
+        } catch (RocksDBException | IOException e) {
+            resources.forEach(RocksObject::close);
+            throw new StateException("open the local state in " + directory, e);
+        }
+    }
+
+    private Options options(long memoryBytes) {
+        // Not a strict limit, since a full strict cache fails reads. Memtables are charged to it, up to half.
+        LRUCache cache = own(new LRUCache(memoryBytes, -1, false, 0.2));
+        BlockBasedTableConfig tables = new BlockBasedTableConfig()
+                .setBlockCache(cache)
+                .setFilterPolicy(own(new BloomFilter(10)))
+                .setCacheIndexAndFilterBlocks(true)
+                .setPinL0FilterAndIndexBlocksInCache(true);
+        return own(new Options())
+                .setCreateIfMissing(true)
+                .setAtomicFlush(true)
+                .setTableFormatConfig(tables)
+                .setWriteBufferManager(own(new WriteBufferManager(memoryBytes / 2, cache)))
+                .setWriteBufferSize(Math.min(64L << 20, memoryBytes / 8))
+                .setMaxWriteBufferNumber(4)
+                .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+                .setKeepLogFileNum(3);
+    }
+
+    private <T extends RocksObject> T own(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+
+    /** Makes the caller the task's only writer. */
+    public TaskState claim(TaskId task) {
+        AtomicInteger newest = claims.computeIfAbsent(task, unused -> new AtomicInteger());
+        return new TaskState(db, readOptions, writeOptions, task, newest);
+    }
+
+    /** The queries that have any state here. */
+    public Set<Integer> queries() {
+        Set<Integer> queries = new HashSet<>();
+        try (RocksIterator entries = db.newIterator(readOptions)) {
+            entries.seek(new byte[] {1});
+            while (entries.isValid()) {
+                int query = TaskId.read(new ByteReader().reset(entries.key())).query();
+                queries.add(query);
+                entries.seek(range(query).to());
+            }
+        }
+        return queries;
+    }
+
+    /** Removes the state of all of a query's tasks, and ends the claims on them. */
+    public void drop(int query) {
+        for (TaskId task : claims.keySet()) {
+            if (task.query() == query) {
+                claim(task);
+                claims.remove(task);
+            }
+        }
+        try {
+            db.deleteRange(writeOptions, range(query).from(), range(query).to());
+        } catch (RocksDBException e) {
+            throw new StateException("remove local state", e);
+        }
+    }
+
+    private static KeyRange range(int query) {
+        return KeyRange.prefixedBy(RowCodec.writeLong(query, new ByteWriter()));
+    }
+
+    public Snapshot snapshot() {
+        return new Snapshot();
+    }
+
+    /** Starts writing the memtable to disk, which bounds what a crash leaves to replay. */
+    public void flush() {
+        try (FlushOptions options = new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
+            db.flush(options);
+        } catch (RocksDBException e) {
+            throw new StateException("flush local state", e);
+        }
+    }
+
+    /** Flushes too. No other thread may use the database or a view of it any more. */
+    @Override
+    public void close() {
+        resources.forEach(RocksObject::close);
+    }
+
+    /** All tasks' state at one moment. */
+    public final class Snapshot implements AutoCloseable {
+        private final org.rocksdb.Snapshot moment = db.getSnapshot();
+        private final ReadOptions options = new ReadOptions().setSnapshot(moment);
+
+        private Snapshot() {}
+
+        public DiskView of(TaskId task) {
+            return new DiskView(db, options, task);
+        }
+
+        @Override
+        public void close() {
+            options.close();
+            db.releaseSnapshot(moment);
+        }
+    }
+}

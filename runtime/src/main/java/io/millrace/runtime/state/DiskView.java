@@ -1,0 +1,67 @@
+package io.millrace.runtime.state;
+
+import io.millrace.runtime.row.ByteWriter;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+
+/** One task's part of the database, as it is now or as a snapshot saw it. Used by one thread at a time. */
+public class DiskView implements StoreView {
+    /** Holds the position that the task's other entries reflect. It sorts after all of them. */
+    static final byte[] POSITION_KEY = {(byte) 0xFF};
+
+    private final RocksDB db;
+    private final ReadOptions options;
+    private final ByteWriter fullKey;
+    private final int prefixLength;
+
+    DiskView(RocksDB db, ReadOptions options, TaskId task) {
+        this.db = db;
+        this.options = options;
+        this.fullKey = task.write(new ByteWriter());
+        this.prefixLength = fullKey.length();
+    }
+
+    /** What was stored with the last batch. */
+    public byte @Nullable [] position() {
+        return get(new ByteWriter().write(POSITION_KEY));
+    }
+
+    @Override
+    public byte @Nullable [] get(ByteWriter key) {
+        fullKey.setLength(prefixLength);
+        fullKey.write(key);
+        try {
+            return db.get(options, fullKey.array(), 0, fullKey.length());
+        } catch (RocksDBException e) {
+            throw new StateException("read local state", e);
+        }
+    }
+
+    @Override
+    public void scan(KeyRange range, Visitor visitor) {
+        // Without the bound, a seek would walk through every deleted entry beyond the range.
+        try (Slice end = new Slice(prefixed(range.to()));
+                ReadOptions bounded = new ReadOptions(options).setIterateUpperBound(end);
+                RocksIterator entries = db.newIterator(bounded)) {
+            for (entries.seek(prefixed(range.from())); entries.isValid(); entries.next()) {
+                byte[] key = entries.key();
+                if (!visitor.visit(Arrays.copyOfRange(key, prefixLength, key.length), entries.value())) {
+                    return;
+                }
+            }
+            entries.status();
+        } catch (RocksDBException e) {
+            throw new StateException("read local state", e);
+        }
+    }
+
+    byte[] prefixed(byte[] key) {
+        fullKey.setLength(prefixLength);
+        return fullKey.write(key).toArray();
+    }
+}

@@ -1,0 +1,72 @@
+package io.millrace.runtime.state;
+
+import io.millrace.runtime.row.ByteWriter;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * The right to write one task's local state. Only the newest claim on a task holds, so a worker that stalled while a
+ * sibling took its slot cannot write over its successor.
+ */
+public final class TaskState extends DiskView {
+    private final RocksDB db;
+    private final WriteOptions writeOptions;
+    /** Shared by all claims on the task, and the lock that orders their writes. */
+    private final AtomicInteger newestClaim;
+
+    private final int claim;
+
+    TaskState(RocksDB db, ReadOptions readOptions, WriteOptions writeOptions, TaskId task, AtomicInteger newestClaim) {
+        super(db, readOptions, task);
+        this.db = db;
+        this.writeOptions = writeOptions;
+        this.newestClaim = newestClaim;
+        synchronized (newestClaim) {
+            claim = newestClaim.incrementAndGet();
+        }
+    }
+
+    /** Stores committed changes and the position they lead to, all or nothing. False if the claim has lapsed. */
+    public boolean apply(List<Change> changes, byte[] position) {
+        try (WriteBatch batch = new WriteBatch()) {
+            for (Change change : changes) {
+                byte[] value = change.value();
+                if (value == null) {
+                    batch.delete(prefixed(change.key()));
+                } else {
+                    batch.put(prefixed(change.key()), value);
+                }
+            }
+            batch.put(prefixed(POSITION_KEY), position);
+            return write(batch);
+        } catch (RocksDBException e) {
+            throw new StateException("write local state", e);
+        }
+    }
+
+    /** Removes everything, the position too. False if the claim has lapsed. */
+    public boolean wipe() {
+        KeyRange all = KeyRange.prefixedBy(new ByteWriter().write(prefixed(new byte[0])));
+        try (WriteBatch batch = new WriteBatch()) {
+            batch.deleteRange(all.from(), all.to());
+            return write(batch);
+        } catch (RocksDBException e) {
+            throw new StateException("remove local state", e);
+        }
+    }
+
+    private boolean write(WriteBatch batch) throws RocksDBException {
+        synchronized (newestClaim) {
+            if (newestClaim.get() != claim) {
+                return false;
+            }
+            db.write(writeOptions, batch);
+            return true;
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.millrace.runtime.task;
+
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.operator.EventClock;
+import io.millrace.runtime.row.ByteReader;
+import io.millrace.runtime.row.ByteWriter;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of a task that is not in its store. It commits with the task's output, and is stored with its state.
+ *
+ * @param changelogOffset of the last change written, or -1
+ * @param inputs in the order of the stage's leaves
+ * @param outputOffsets of the last record written to each output partition that has had one
+ */
+public record Checkpoint(
+        TaskReport.Status status,
+        @Nullable String error,
+        long clockMillis,
+        long changelogOffset,
+        List<Position> inputs,
+        Map<Integer, Long> outputOffsets,
+        Counts counts) {
+
+    private static final int VERSION = 1;
+    private static final int MAX_ERROR_CHARS = 4_000;
+
+    /** The next record to process, how many of its rows are done, and what each sender has said. */
+    public static final class Position {
+        private final long offset;
+        final int rowsDone;
+        final List<Progress> senders;
+
+        Position(long offset, int rowsDone, List<Progress> senders) {
+            this.offset = offset;
+            this.rowsDone = rowsDone;
+            this.senders = senders;
+        }
+
+        public long offset() {
+            return offset;
+        }
+    }
+
+    /** Totals over the task's life. */
+    public record Counts(long recordsIn, long recordsOut, Map<SkipReason, Long> skipped) {}
+
+    /** Of a task that has done nothing yet. */
+    public static Checkpoint startingAt(List<Long> offsets) {
+        List<Position> inputs = offsets.stream()
+                .map(offset -> new Position(offset, 0, List.of()))
+                .toList();
+        return new Checkpoint(
+                TaskReport.Status.STARTING, null, EventClock.UNSET, -1, inputs, Map.of(), new Counts(0, 0, Map.of()));
+    }
+
+    public Checkpoint withStatus(TaskReport.Status status, @Nullable String error) {
+        String brief = error != null && error.length() > MAX_ERROR_CHARS ? error.substring(0, MAX_ERROR_CHARS) : error;
+        return new Checkpoint(status, brief, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+    }
+
+    /** Once the broker has said where an epoch's records went. */
+    public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> newOutputOffsets) {
+        Map<Integer, Long> outputs = new TreeMap<>(outputOffsets);
+        outputs.putAll(newOutputOffsets);
+        return new Checkpoint(status, error, clockMillis, changelogOffset, inputs, outputs, counts);
+    }
+
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter().writeByte(VERSION);
+        out.writeByte(status.ordinal()).writeString(error == null ? "" : error);
+        out.writeSigned(clockMillis).writeSigned(changelogOffset).writeUnsigned(inputs.size());
+        for (Position input : inputs) {
+            out.writeSigned(input.offset).writeUnsigned(input.rowsDone).writeUnsigned(input.senders.size());
+            input.senders.forEach(
+                    sender -> out.writeSigned(sender.clockMillis()).writeByte(sender.caughtUp() ? 1 : 0));
+        }
+        out.writeUnsigned(outputOffsets.size());
+        outputOffsets.forEach(
+                (partition, offset) -> out.writeUnsigned(partition).writeUnsigned(offset));
+        out.writeUnsigned(counts.recordsIn())
+                .writeUnsigned(counts.recordsOut())
+                .writeUnsigned(counts.skipped().size());
+        counts.skipped()
+                .forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigned(count));
+        return out.toArray();
+    }
+
+    /** Throws {@link TaskFailure} for a version that this release does not know. */
+    public static Checkpoint decode(byte[] bytes) {
+        ByteReader in = new ByteReader().reset(bytes);
+        int version = in.readByte();
+        if (version != VERSION) {
+            throw new TaskFailure(
+                    "its checkpoint has format " + version + ", which needs a newer Millrace on this node");
+        }
+        TaskReport.Status status = TaskReport.Status.values()[in.readByte()];
+        String error = in.readString();
+        long clockMillis = in.readSigned();
+        long changelogOffset = in.readSigned();
+        List<Position> inputs = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            inputs.add(new Position(in.readSigned(), in.readCount(), readSenders(in)));
+        }
+        Map<Integer, Long> outputOffsets = new TreeMap<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            outputOffsets.put(in.readCount(), in.readUnsigned());
+        }
+        Counts counts = new Counts(in.readUnsigned(), in.readUnsigned(), readSkipped(in));
+        return new Checkpoint(
+                status, error.isEmpty() ? null : error, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+    }
+
+    private static List<Progress> readSenders(ByteReader in) {
+        List<Progress> senders = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            senders.add(new Progress(in.readSigned(), in.readByte() != 0));
+        }
+        return senders;
+    }
+
+    private static Map<SkipReason, Long> readSkipped(ByteReader in) {
+        Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
+        for (int left = in.readCount(); left > 0; left--) {
+            skipped.put(SkipReason.values()[in.readByte()], in.readUnsigned());
+        }
+        return skipped;
+    }
+}

@@ -1,0 +1,8 @@
+package io.millrace.runtime.task;
+
+import io.millrace.runtime.state.Change;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a task did since its last checkpoint. It must be committed whole or not at all. */
+public record Epoch(@Nullable String topic, List<Outgoing> records, List<Change> changes, Checkpoint checkpoint) {}

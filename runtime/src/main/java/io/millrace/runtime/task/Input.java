@@ -1,0 +1,135 @@
+package io.millrace.runtime.task;
+
+import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.operator.Origin;
+import io.millrace.runtime.row.Row;
+import java.util.ArrayDeque;
+import java.util.List;
+
+/**
+ * A task's cursor on one partition. The host offers it records in order; the task takes them as rows, one at a time.
+ * Both happen on the task's thread.
+ */
+public abstract class Input {
+    private static final long BEHIND = Long.MIN_VALUE;
+
+    final Origin.Partition partition;
+    final boolean table;
+    final ArrayDeque<Incoming> queue = new ArrayDeque<>();
+    /** The next row, once {@link #peek} has found one. */
+    final Row row;
+
+    private boolean ready;
+    private long nextOffset;
+    private long endOffset = Long.MAX_VALUE;
+    private long queuedBytes;
+    private long completeUpToMillis = BEHIND;
+
+    Input(Origin.Partition partition, Traits traits, long offset) {
+        this.partition = partition;
+        this.table = traits.table();
+        this.row = new Row(traits.schema().size());
+        this.nextOffset = offset;
+    }
+
+    public String topic() {
+        return partition.topic();
+    }
+
+    public int partition() {
+        return partition.partition();
+    }
+
+    /** The first offset that has not been offered or passed over. */
+    public long nextOffset() {
+        return nextOffset;
+    }
+
+    /** Makes the input finite: it takes nothing from this offset on. */
+    public void endAt(long offset) {
+        endOffset = offset;
+    }
+
+    public boolean isExhausted() {
+        return nextOffset >= endOffset;
+    }
+
+    public long queuedBytes() {
+        return queuedBytes;
+    }
+
+    /** Ignores a record that it has had already. */
+    public void offer(Incoming record) {
+        if (record.offset() >= nextOffset && record.offset() < endOffset) {
+            queue.add(record);
+            queuedBytes += record.footprintBytes();
+            nextOffset = record.offset() + 1;
+        }
+    }
+
+    /** Says that no record is left below this offset. Markers, aborted records and compaction leave such gaps. */
+    public void skipTo(long offset) {
+        nextOffset = Math.max(nextOffset, offset);
+    }
+
+    /** Says that the partition had nothing more, as far as was known at this wall time or later. */
+    public void markCaughtUp(long asOfMillis) {
+        completeUpToMillis = asOfMillis;
+    }
+
+    /** Says that the partition has more, or may have. */
+    public void markBehind() {
+        completeUpToMillis = BEHIND;
+    }
+
+    /** The first offset that is not wholly processed. */
+    public long position() {
+        Incoming head = queue.peek();
+        return head == null ? nextOffset : head.offset();
+    }
+
+    /** Whether everything there is has been processed. */
+    boolean isDrained() {
+        return queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND);
+    }
+
+    /** For an input without a row: whether one may be on its way that should go before the other input's. */
+    boolean mayPrecede(Input other) {
+        // What is known of this partition must be newer than the competing record, if that is only just written.
+        return !isExhausted() && completeUpToMillis <= other.queue.element().timestampMillis();
+    }
+
+    /** Whether there is a next row. */
+    final boolean peek() {
+        while (!ready && !queue.isEmpty()) {
+            ready = decode(queue.element());
+            if (!ready) {
+                dequeue();
+            }
+        }
+        return ready;
+    }
+
+    final boolean hasRow() {
+        return ready;
+    }
+
+    /** Hands the next row to the operators. */
+    final void process() {
+        ready = false;
+        deliver(queue.element());
+    }
+
+    final void dequeue() {
+        queuedBytes -= queue.remove().footprintBytes();
+    }
+
+    /** Puts the record's next row in {@link #row}, or returns false if it has none left. */
+    abstract boolean decode(Incoming record);
+
+    abstract void deliver(Incoming record);
+
+    Checkpoint.Position checkpoint() {
+        return new Checkpoint.Position(position(), 0, List.of());
+    }
+}

@@ -1,0 +1,22 @@
+package io.millrace.runtime.task;
+
+import io.millrace.runtime.operator.Header;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record to be written to a topic.
+ *
+ * @param timestampMillis {@link #WALL_TIME} in internal records, since a broker may refuse odd timestamps
+ */
+public record Outgoing(
+        int partition, long timestampMillis, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    public static final long WALL_TIME = -1;
+
+    /** The most that one record may hold. A topic may allow less. */
+    public static final int MAX_BYTES = 8 << 20;
+
+    int sizeBytes() {
+        return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+    }
+}

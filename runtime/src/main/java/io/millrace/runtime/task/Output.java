@@ -1,0 +1,63 @@
+package io.millrace.runtime.task;
+
+import io.millrace.runtime.operator.Operator;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The end of a stage: turns rows into records for one topic, and holds them until the epoch is published. */
+abstract class Output implements Operator {
+    private static final int RECORD_OVERHEAD_BYTES = 96;
+
+    final int partitions;
+    private final String topic;
+    private List<Outgoing> records = new ArrayList<>();
+    private long bytes;
+    /** Over the task's life. */
+    long rows;
+
+    Output(String topic, int partitions) {
+        this.topic = topic;
+        this.partitions = partitions;
+    }
+
+    final String topic() {
+        return topic;
+    }
+
+    /** Returns the record's place in this epoch. */
+    final int add(Outgoing record) {
+        bytes += RECORD_OVERHEAD_BYTES + checkedSize(record);
+        records.add(record);
+        return records.size() - 1;
+    }
+
+    final void replace(int place, Outgoing record) {
+        bytes += checkedSize(record) - records.set(place, record).sizeBytes();
+    }
+
+    private int checkedSize(Outgoing record) {
+        if (record.sizeBytes() > Outgoing.MAX_BYTES) {
+            throw new TaskFailure("a record for topic %s would take %d bytes, and the limit is %d"
+                    .formatted(topic, record.sizeBytes(), Outgoing.MAX_BYTES));
+        }
+        return record.sizeBytes();
+    }
+
+    @Override
+    public long heldBytes() {
+        return bytes;
+    }
+
+    /** Whether it has something to tell later stages, even without rows. */
+    boolean hasNews(Progress progress, long wallMillis) {
+        return false;
+    }
+
+    /** Gives up the epoch's records. */
+    List<Outgoing> endEpoch(Progress progress, long wallMillis) {
+        List<Outgoing> epoch = records;
+        records = new ArrayList<>();
+        bytes = 0;
+        return epoch;
+    }
+}

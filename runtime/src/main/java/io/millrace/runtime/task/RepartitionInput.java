@@ -1,0 +1,99 @@
+package io.millrace.runtime.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.operator.Operator;
+import io.millrace.runtime.operator.Origin;
+import io.millrace.runtime.operator.TaskContext;
+import java.util.Arrays;
+import java.util.List;
+
+/** One partition of a repartition topic: the rows of all the earlier stage's tasks, and how far each has come. */
+final class RepartitionInput extends Input {
+    private final Envelope.Reader envelope;
+    private final Progress[] senders;
+    private final boolean drivesClock;
+    private final TaskContext context;
+    private final Operator operator;
+    private boolean open;
+    private int rowsDone;
+
+    RepartitionInput(
+            Origin.Partition partition,
+            Traits traits,
+            Checkpoint.Position from,
+            int senderCount,
+            boolean drivesClock,
+            TaskContext context,
+            Operator operator) {
+        super(partition, traits, from.offset());
+        this.envelope = new Envelope.Reader(traits);
+        this.senders = new Progress[senderCount];
+        Arrays.setAll(senders, sender -> sender < from.senders.size() ? from.senders.get(sender) : Progress.UNHEARD);
+        this.rowsDone = from.rowsDone;
+        this.drivesClock = drivesClock;
+        this.context = context;
+        this.operator = operator;
+    }
+
+    @Override
+    boolean decode(Incoming record) {
+        if (!open) {
+            open = true;
+            envelope.open(requireNonNull(record.value()));
+            for (int done = 0; done < rowsDone; done++) {
+                envelope.read(row);
+            }
+        }
+        if (envelope.hasRow()) {
+            envelope.read(row);
+            return true;
+        }
+        open = false;
+        rowsDone = 0;
+        Progress progress = envelope.progress();
+        if (progress != null) {
+            senders[envelope.sender()] = progress;
+            if (drivesClock) {
+                context.clock()
+                        .advanceTo(Arrays.stream(senders)
+                                .mapToLong(Progress::clockMillis)
+                                .min()
+                                .orElseThrow());
+            }
+        }
+        return false;
+    }
+
+    @Override
+    void deliver(Incoming record) {
+        context.origin().copy(envelope.origin());
+        operator.accept(row, envelope.before());
+        rowsDone++;
+    }
+
+    @Override
+    boolean isDrained() {
+        return super.isDrained() && allCaughtUpOrPast(Long.MAX_VALUE);
+    }
+
+    @Override
+    boolean mayPrecede(Input other) {
+        return super.mayPrecede(other) || !allCaughtUpOrPast(other.row.timeMillis());
+    }
+
+    private boolean allCaughtUpOrPast(long timeMillis) {
+        for (Progress sender : senders) {
+            if (!sender.caughtUp() && sender.clockMillis() < timeMillis) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    Checkpoint.Position checkpoint() {
+        return new Checkpoint.Position(position(), rowsDone, List.of(senders));
+    }
+}

@@ -1,0 +1,92 @@
+package io.millrace.runtime.task;
+
+import io.millrace.planner.plan.Scan;
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.operator.EventClock;
+import io.millrace.runtime.operator.Operator;
+import io.millrace.runtime.operator.Origin;
+import io.millrace.runtime.operator.TaskContext;
+import io.millrace.runtime.row.Bytes;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of a stream's or a table's own topic: a row for each record that is usable. */
+final class ScanInput extends Input {
+    private final RecordDecoder decoder;
+    private final @Nullable EventTime eventTime;
+    /** The partition count to check placement against; 1 when nothing relies on it. */
+    private final int verifiedPartitions;
+
+    private final TaskContext context;
+    private final Operator operator;
+
+    ScanInput(Scan scan, int partition, long offset, int partitions, TaskContext context, Operator operator) {
+        super(new Origin.Partition(scan.topic(), partition), scan.traits(), offset);
+        this.decoder = new RecordDecoder(scan);
+        this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
+        this.verifiedPartitions = scan.verifiesHash() ? partitions : 1;
+        this.context = context;
+        this.operator = operator;
+    }
+
+    @Override
+    boolean decode(Incoming record) {
+        setOrigin(record);
+        ByteBuffer key = record.key();
+        if (table && key == null) {
+            context.skips().skipped(SkipReason.NULL_KEY, () -> "a table's record must have a key");
+            return false;
+        }
+        try {
+            decoder.read(record, partition(), row);
+        } catch (FormatException e) {
+            context.skips().skipped(SkipReason.UNREADABLE, () -> String.valueOf(e.getMessage()));
+            return false;
+        }
+        if (key != null && verifiedPartitions > 1) {
+            verifyPlacement(key, record.offset());
+        }
+        long time = timeOf(record);
+        row.stamp(time, record.value() == null);
+        decoder.readTime(row);
+        return time >= 0;
+    }
+
+    private long timeOf(Incoming record) {
+        // A delete has no value to take a time from, and must not be lost for that.
+        if (eventTime != null && !(table && record.value() == null && eventTime.isNull(row))) {
+            return eventTime.of(row, context.skips());
+        }
+        if (record.timestampMillis() < 0) {
+            context.skips().skipped(SkipReason.BAD_TIMESTAMP, () -> "it has no timestamp");
+        }
+        return record.timestampMillis();
+    }
+
+    private void verifyPlacement(ByteBuffer key, long offset) {
+        int expected = Bytes.murmur2Partition(
+                key.array(), key.arrayOffset() + key.position(), decoder.hashedLength(key), verifiedPartitions);
+        if (expected != partition()) {
+            throw new TaskFailure(("the key at topic %s, partition %d, offset %d belongs in partition %d by Kafka's"
+                            + " default murmur2 partitioner, so the join would miss its matches. Write the topic with"
+                            + " that partitioner, or join a copy made by CREATE ... AS SELECT")
+                    .formatted(topic(), partition(), offset, expected));
+        }
+    }
+
+    @Override
+    void deliver(Incoming record) {
+        setOrigin(record);
+        operator.accept(row, null);
+        dequeue();
+    }
+
+    private void setOrigin(Incoming record) {
+        Origin origin = context.origin();
+        origin.offset = record.offset();
+        origin.records = 1;
+        origin.streamTimeMillis = EventClock.UNSET;
+        origin.setSource(partition, record.headers());
+    }
+}

@@ -1,0 +1,105 @@
+package io.millrace.runtime.task;
+
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.runtime.format.Formats;
+import io.millrace.runtime.format.PayloadWriter;
+import io.millrace.runtime.operator.TaskContext;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Bytes;
+import io.millrace.runtime.row.KeyTable;
+import io.millrace.runtime.row.Row;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows to a user's topic, in its formats. */
+final class SinkOutput extends Output {
+    private final @Nullable PayloadWriter keyWriter;
+    private final PayloadWriter valueWriter;
+    private final RecordLayout.@Nullable KeyWindow window;
+    private final int keyWidth;
+    private final @Nullable EventTime eventTime;
+    /** Where keyless records go. One task's stay in order. */
+    private final int ownPartition;
+
+    private final TaskContext context;
+    private final ByteWriter key = new ByteWriter();
+    private final ByteWriter value = new ByteWriter();
+    /** The keys written in this epoch, numbered as their records are; null if every change is written. */
+    private final @Nullable KeyTable written;
+
+    SinkOutput(Sink sink, int partitions, int task, boolean mergesUpdates, TaskContext context) {
+        super(sink.topic(), partitions);
+        RecordLayout layout = sink.layout();
+        this.window = layout.window();
+        this.keyWidth = layout.keyColumns().size();
+        int firstValue = window == null ? keyWidth : keyWidth + 2;
+        this.keyWriter = keyWidth == 0
+                ? null
+                : Formats.writer(
+                        layout.keyFormat(),
+                        layout.keyColumns(),
+                        IntStream.range(0, keyWidth).toArray());
+        this.valueWriter = Formats.writer(
+                layout.valueFormat(),
+                layout.valueColumns(),
+                IntStream.range(firstValue, firstValue + layout.valueColumns().size())
+                        .toArray());
+        this.eventTime = sink.time() == null ? null : new EventTime(sink.time(), sink.traits());
+        this.ownPartition = task % partitions;
+        this.context = context;
+        this.written = mergesUpdates && sink.traits().table() && !emitsOncePerEpoch(sink) ? new KeyTable() : null;
+    }
+
+    private static boolean emitsOncePerEpoch(PlanNode node) {
+        if (node instanceof Aggregate aggregate) {
+            return aggregate.window() == null || aggregate.window().kind() != WindowSpec.Kind.SESSION;
+        }
+        return node.inputs().size() == 1 && emitsOncePerEpoch(node.inputs().get(0));
+    }
+
+    @Override
+    public void accept(Row row, @Nullable Row before) {
+        long time = eventTime == null || row.isTombstone() ? row.timeMillis() : eventTime.of(row, context.skips());
+        if (time < 0) {
+            return;
+        }
+        key.clear();
+        boolean keyed = keyWriter != null && keyWriter.write(row, key);
+        int partition = keyed ? Bytes.murmur2Partition(key.array(), 0, key.length(), partitions) : ownPartition;
+        if (window != null && !row.isNull(keyWidth)) {
+            keyed = true;
+            if (window.kind() == WindowSpec.Kind.SESSION) {
+                key.writeLong(row.getLong(keyWidth + 1));
+            }
+            key.writeLong(row.getLong(keyWidth));
+        }
+        boolean valued = !row.isTombstone() && valueWriter.write(row, value.clear());
+        Outgoing record = new Outgoing(
+                partition,
+                time,
+                keyed ? key.toArray() : null,
+                valued ? value.toArray() : null,
+                context.origin().headers);
+        int held = written == null ? 0 : written.size();
+        int number = written == null ? 0 : written.intern(key);
+        if (number < held) {
+            replace(number, record);
+        } else {
+            add(record);
+            rows++;
+        }
+    }
+
+    @Override
+    List<Outgoing> endEpoch(Progress progress, long wallMillis) {
+        if (written != null) {
+            written.clear();
+        }
+        return super.endEpoch(progress, wallMillis);
+    }
+}

@@ -1,0 +1,242 @@
+package io.millrace.runtime.task;
+
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Repartition;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.Stage;
+import io.millrace.planner.plan.TransientPlan;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.operator.EventClock;
+import io.millrace.runtime.operator.Operator;
+import io.millrace.runtime.operator.Origin;
+import io.millrace.runtime.operator.Pipeline;
+import io.millrace.runtime.operator.TaskContext;
+import io.millrace.runtime.state.Store;
+import io.millrace.runtime.state.StoreView;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stage for one partition. It is the same in every host: the host fills its {@link #inputs()}, gives it turns,
+ * and commits its epochs. It belongs to one thread. If it throws, or an epoch is not committed, it is thrown away and
+ * built again from its last checkpoint.
+ */
+public final class Task {
+    private final Checkpoint start;
+    private final boolean mergesUpdates;
+    private final SkipLog skips;
+    private final TaskContext context;
+    private final @Nullable Output output;
+    private final Pipeline pipeline;
+    private final Input[] inputs;
+    /** As of the last epoch's end. */
+    private final long[] positions;
+
+    private long recordsIn;
+    private boolean touched;
+    /** A clock of the stage's other tasks, which this one announces as its own until it sees another row. */
+    private long adoptedClockMillis = EventClock.UNSET;
+
+    private long rowsSeenAtAdoption;
+
+    /** A task of a persistent query, going on from a checkpoint whose state is {@code committed}. */
+    public Task(Wiring wiring, int stageIndex, int partition, Checkpoint from, StoreView committed) {
+        Stage stage = wiring.plan().stages().get(stageIndex);
+        PlanNode root = stage.root();
+        Origin origin = new Origin();
+        this.start = from;
+        this.mergesUpdates = wiring.plan().mergesUpdates();
+        this.skips = new SkipLog(wiring.query(), origin, from.counts().skipped());
+        EventClock clock = new EventClock(stage.leaves().get(0) instanceof Scan, from.clockMillis(), origin);
+        this.context = new TaskContext(new Store(committed), clock, origin, skips);
+        if (root instanceof Sink sink) {
+            output = new SinkOutput(sink, wiring.partitions(sink.partitions()), partition, mergesUpdates, context);
+        } else if (root instanceof Repartition shuffle) {
+            String topic = wiring.repartitionTopic().apply(stageIndex);
+            int partitions = wiring.partitions(shuffle.partitioning().partitions());
+            output = new RepartitionOutput(shuffle, topic, partitions, partition, wiring.isTimed(stageIndex), context);
+        } else {
+            output = null;
+        }
+        // Only a repartition can lead to a step that undoes a replaced row.
+        this.pipeline = output == null
+                ? new Pipeline(root, context, (row, before) -> {}, false)
+                : new Pipeline(
+                        root.inputs().get(0),
+                        context,
+                        output,
+                        root instanceof Repartition && root.traits().table());
+        this.inputs = new Input[pipeline.entries().size()];
+        for (int i = 0; i < inputs.length; i++) {
+            PlanNode leaf = pipeline.entries().get(i).leaf();
+            Operator operator = pipeline.entries().get(i).operator();
+            Checkpoint.Position position = from.inputs().get(i);
+            if (leaf instanceof Receive receive) {
+                Origin.Partition source = new Origin.Partition(wiring.topicOf(leaf), partition);
+                int senders = wiring.partitions(
+                        wiring.plan().stages().get(receive.stage()).partitions());
+                inputs[i] = new RepartitionInput(source, leaf.traits(), position, senders, i == 0, context, operator);
+            } else {
+                int partitions = wiring.partitions(stage.partitions());
+                inputs[i] = new ScanInput((Scan) leaf, partition, position.offset(), partitions, context, operator);
+            }
+        }
+        this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
+        this.recordsIn = from.counts().recordsIn();
+    }
+
+    /**
+     * The only task of a push query, or of a pull query on a stream.
+     *
+     * @param offsets where each partition of a scan starts
+     */
+    public Task(
+            String query, TransientPlan plan, Function<Scan, List<Long>> offsets, StoreView committed, Operator end) {
+        Origin origin = new Origin();
+        this.start = Checkpoint.startingAt(List.of());
+        this.mergesUpdates = plan.mergesUpdates();
+        this.skips = new SkipLog(query, origin, Map.of());
+        this.context =
+                new TaskContext(new Store(committed), new EventClock(true, EventClock.UNSET, origin), origin, skips);
+        this.output = null;
+        this.pipeline = new Pipeline(plan.root(), context, end, false);
+        List<Input> all = new ArrayList<>();
+        for (Pipeline.Entry entry : pipeline.entries()) {
+            Scan scan = (Scan) entry.leaf();
+            List<Long> starts = offsets.apply(scan);
+            for (int partition = 0; partition < starts.size(); partition++) {
+                all.add(new ScanInput(scan, partition, starts.get(partition), 1, context, entry.operator()));
+            }
+        }
+        this.inputs = all.toArray(Input[]::new);
+        this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
+    }
+
+    public List<Input> inputs() {
+        return List.of(inputs);
+    }
+
+    /** Processes up to {@code maxRows} rows. Returns whether it stopped only for that limit. */
+    public boolean run(int maxRows) {
+        for (int rows = 0; rows < maxRows; rows++) {
+            Input next = inputs.length == 1 ? (inputs[0].peek() ? inputs[0] : null) : earliest();
+            if (next == null) {
+                return false;
+            }
+            next.process();
+            recordsIn++;
+            touched = true;
+            if (!mergesUpdates) {
+                pipeline.flush();
+            }
+        }
+        return true;
+    }
+
+    /** The input whose next row is the oldest, tables first; none while an empty one may yet bring an older row. */
+    private @Nullable Input earliest() {
+        Input best = null;
+        for (Input input : inputs) {
+            if (input.peek()
+                    && (best == null
+                            || input.row.timeMillis() < best.row.timeMillis()
+                            || (input.row.timeMillis() == best.row.timeMillis() && input.table && !best.table))) {
+                best = input;
+            }
+        }
+        for (Input input : inputs) {
+            if (best != null && !input.hasRow() && input.mayPrecede(best)) {
+                return null;
+            }
+        }
+        return best;
+    }
+
+    /** Whether it has processed all the input there is, including what earlier stages have yet to send. */
+    public boolean isDrained() {
+        for (Input input : inputs) {
+            if (!input.isDrained()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether ending the epoch would commit anything. */
+    public boolean hasWork(long wallMillis) {
+        for (int i = 0; i < inputs.length; i++) {
+            touched |= inputs[i].position() != positions[i];
+        }
+        return touched || hasDueTimers() || (output != null && output.hasNews(progress(), wallMillis));
+    }
+
+    /** Whether long work was cut short, and goes on at the next end of an epoch. */
+    public boolean hasDueTimers() {
+        return pipeline.hasDueTimers();
+    }
+
+    /** Ends the epoch. The task takes no turn until it is told that the result is {@link #committed}. */
+    public Epoch endEpoch(long wallMillis) {
+        pipeline.flush();
+        touched = false;
+        Arrays.setAll(positions, i -> inputs[i].position());
+        List<Outgoing> records = output == null ? List.of() : output.endEpoch(progress(), wallMillis);
+        long recordsOut = start.counts().recordsOut() + (output == null ? 0 : output.rows);
+        Checkpoint checkpoint = new Checkpoint(
+                TaskReport.Status.RUNNING,
+                null,
+                context.clock().nowMillis(),
+                start.changelogOffset(),
+                Arrays.stream(inputs).map(Input::checkpoint).toList(),
+                start.outputOffsets(),
+                new Checkpoint.Counts(recordsIn, recordsOut, skips.counts()));
+        return new Epoch(
+                output == null ? null : output.topic(), records, context.store().changes(), checkpoint);
+    }
+
+    /** Says that the last epoch is committed, and that its changes show in the committed state. */
+    public void committed() {
+        context.store().markCommitted();
+    }
+
+    /** The memory that committing would free. */
+    public long heldBytes() {
+        return pipeline.heldBytes() + context.store().changedBytes();
+    }
+
+    /** The memory that {@link #evictCache} would free. */
+    public long cachedBytes() {
+        return context.store().cachedBytes();
+    }
+
+    public void evictCache() {
+        context.store().evict();
+    }
+
+    /** The clock that later stages are told. */
+    public long announcedClockMillis() {
+        long own = context.clock().nowMillis();
+        return rowsSeen() == rowsSeenAtAdoption ? Math.max(own, adoptedClockMillis) : own;
+    }
+
+    /** Stands still while the task has nothing to send. */
+    public long rowsSeen() {
+        return context.clock().rowsSeen();
+    }
+
+    /** Lets later stages pass over this task up to a time, because it has been idle since that time was reached. */
+    public void adoptClock(long clockMillis) {
+        adoptedClockMillis = clockMillis;
+        rowsSeenAtAdoption = rowsSeen();
+    }
+
+    private Progress progress() {
+        return new Progress(announcedClockMillis(), isDrained());
+    }
+}
