@@ -20,6 +20,11 @@ public record KafkaAccess(String serviceId, Map<String, Object> common) {
         return prefix() + "slots";
     }
 
+    /** The one consumer group, which deals out the slots. */
+    public String group() {
+        return prefix() + "workers";
+    }
+
     /** Settings for a new client, in a map that the caller may add to. */
     public Map<String, Object> client(String name) {
         Map<String, Object> settings = new HashMap<>(common);

@@ -17,7 +17,7 @@ import io.millrace.planner.plan.WindowSpec;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** The operators of one task, built from a plan. The task feeds its leaves, and supplies where its rows end up. */
 public final class Pipeline {
@@ -30,7 +30,7 @@ public final class Pipeline {
     private final TaskContext context;
     private final Compilers compilers;
     private final List<PlanNode> stateful;
-    private final List<Entry> entries = new ArrayList<>();
+    private final List<Entry> entries;
     private final List<Timers> timers = new ArrayList<>();
     /** Inputs first. */
     private final List<Operator> operators = new ArrayList<>();
@@ -45,7 +45,7 @@ public final class Pipeline {
         this.compilers = Compilers.reportingTo(context.skips());
         this.stateful = new Stage(top).statefulNodes();
         operators.add(end);
-        top.accept(new Builder(end, needsBefore));
+        this.entries = top.accept(new Builder(end, needsBefore));
         Collections.reverse(operators);
     }
 
@@ -95,7 +95,7 @@ public final class Pipeline {
         return 0;
     }
 
-    private final class Builder implements PlanVisitor<@Nullable Void> {
+    private final class Builder implements PlanVisitor<List<Entry>> {
         private final Operator next;
         private final boolean needsBefore;
 
@@ -104,44 +104,43 @@ public final class Pipeline {
             this.needsBefore = needsBefore;
         }
 
-        private @Nullable Void feed(Operator operator, PlanNode input, boolean inputNeedsBefore) {
+        private List<Entry> feed(Operator operator, PlanNode input, boolean inputNeedsBefore) {
             operators.add(operator);
             return input.accept(
                     new Builder(operator, inputNeedsBefore && input.traits().table()));
         }
 
-        private @Nullable Void leaf(PlanNode node) {
-            entries.add(new Entry(node, next));
-            return null;
+        private List<Entry> leaf(PlanNode node) {
+            return List.of(new Entry(node, next));
         }
 
         @Override
-        public @Nullable Void scan(Scan node) {
+        public List<Entry> scan(Scan node) {
             return leaf(node);
         }
 
         @Override
-        public @Nullable Void tableRead(TableRead node) {
+        public List<Entry> tableRead(TableRead node) {
             return leaf(node);
         }
 
         @Override
-        public @Nullable Void receive(Receive node) {
+        public List<Entry> receive(Receive node) {
             return leaf(node);
         }
 
         @Override
-        public @Nullable Void filter(Filter node) {
+        public List<Entry> filter(Filter node) {
             return feed(new FilterRows(node, compilers, context.skips(), next), node.input(), true);
         }
 
         @Override
-        public @Nullable Void project(Project node) {
+        public List<Entry> project(Project node) {
             return feed(new ProjectRows(node, compilers, next), node.input(), needsBefore);
         }
 
         @Override
-        public @Nullable Void aggregate(Aggregate node) {
+        public List<Entry> aggregate(Aggregate node) {
             WindowSpec window = node.window();
             if (window != null && window.kind() == WindowSpec.Kind.SESSION) {
                 AggregateSessions sessions = new AggregateSessions(node, storeId(stateful, node), context, next);
@@ -154,25 +153,26 @@ public final class Pipeline {
         }
 
         @Override
-        public @Nullable Void streamTableJoin(StreamTableJoin node) {
+        public List<Entry> streamTableJoin(StreamTableJoin node) {
             JoinToTable join = new JoinToTable(node, storeId(stateful, node), context, next);
-            feed(join, node.stream(), false);
-            return feed(join.tableSide(), node.table(), false);
+            List<Entry> stream = feed(join, node.stream(), false);
+            return Stream.concat(stream.stream(), feed(join.tableSide(), node.table(), false).stream())
+                    .toList();
         }
 
         @Override
-        public @Nullable Void materialize(Materialize node) {
+        public List<Entry> materialize(Materialize node) {
             TableRows rows = new TableRows(node.traits(), storeId(stateful, node));
             return feed(new MaterializeRows(rows, context.store(), needsBefore, next), node.input(), false);
         }
 
         @Override
-        public @Nullable Void repartition(Repartition node) {
+        public List<Entry> repartition(Repartition node) {
             throw new IllegalStateException("a repartition ends its stage");
         }
 
         @Override
-        public @Nullable Void sink(Sink node) {
+        public List<Entry> sink(Sink node) {
             throw new IllegalStateException("a sink ends its stage");
         }
     }

@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -114,7 +115,7 @@ public final class Database implements AutoCloseable {
 
     /** Removes the state of all of a query's tasks, and ends the claims on them. */
     public void drop(int query) {
-        for (TaskId task : claims.keySet()) {
+        for (TaskId task : List.copyOf(claims.keySet())) {
             if (task.query() == query) {
                 claim(task);
                 claims.remove(task);

@@ -60,9 +60,20 @@ public final class TaskState extends DiskView {
         }
     }
 
+    public boolean isClaimed() {
+        return newestClaim.get() == claim;
+    }
+
+    /** Ends the claim, so that a restore that still runs under it stops. */
+    public void release() {
+        synchronized (newestClaim) {
+            newestClaim.compareAndSet(claim, claim + 1);
+        }
+    }
+
     private boolean write(WriteBatch batch) throws RocksDBException {
         synchronized (newestClaim) {
-            if (newestClaim.get() != claim) {
+            if (!isClaimed()) {
                 return false;
             }
             db.write(writeOptions, batch);

@@ -10,6 +10,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,10 +67,16 @@ public record Checkpoint(
     }
 
     /** Once the broker has said where an epoch's records went. */
-    public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> newOutputOffsets) {
-        Map<Integer, Long> outputs = new TreeMap<>(outputOffsets);
-        outputs.putAll(newOutputOffsets);
-        return new Checkpoint(status, error, clockMillis, changelogOffset, inputs, outputs, counts);
+    public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> outputOffsets) {
+        return new Checkpoint(status, error, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+    }
+
+    /** For filling in offsets that were left as {@link Deployment#OLDEST}. */
+    public Checkpoint withOffsets(List<Long> offsets) {
+        List<Position> moved = IntStream.range(0, inputs.size())
+                .mapToObj(i -> new Position(offsets.get(i), inputs.get(i).rowsDone, inputs.get(i).senders))
+                .toList();
+        return new Checkpoint(status, error, clockMillis, changelogOffset, moved, outputOffsets, counts);
     }
 
     public byte[] encode() {

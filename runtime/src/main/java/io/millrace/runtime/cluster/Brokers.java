@@ -1,0 +1,138 @@
+package io.millrace.runtime.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers about topics and offsets without blocking. Results complete on the admin client's thread. */
+public final class Brokers {
+    /** A place in a partition. */
+    public enum Mark {
+        OLDEST,
+        /** Where a reader of committed records stops for now. An open transaction holds it back. */
+        LAST_STABLE,
+        HIGH_WATERMARK
+    }
+
+    /** A topic as it is now. Some brokers give no id. */
+    public record Topic(@Nullable String id, int partitions) {}
+
+    private record Answer(long askedNanos, CompletableFuture<Optional<Topic>> topic) {}
+
+    private static final Duration MAX_AGE = Duration.ofSeconds(10);
+
+    private final Admin admin;
+    private final Map<String, Answer> recent = new ConcurrentHashMap<>();
+
+    public Brokers(Admin admin) {
+        this.admin = admin;
+    }
+
+    public CompletableFuture<Long> offset(TopicPartition partition, Mark mark) {
+        IsolationLevel isolation =
+                mark == Mark.LAST_STABLE ? IsolationLevel.READ_COMMITTED : IsolationLevel.READ_UNCOMMITTED;
+        OffsetSpec spec = mark == Mark.OLDEST ? OffsetSpec.earliest() : OffsetSpec.latest();
+        return future(admin.listOffsets(Map.of(partition, spec), new ListOffsetsOptions(isolation))
+                .partitionResult(partition)
+                .thenApply(result -> result.offset()));
+    }
+
+    /** Empty if the topic does not exist. */
+    public CompletableFuture<Optional<Topic>> topic(String name) {
+        CompletableFuture<Optional<Topic>> topic = future(
+                        admin.describeTopics(List.of(name)).allTopicNames())
+                .thenApply(topics -> Optional.of(toTopic(requireNonNull(topics.get(name)))))
+                .exceptionallyCompose(failure -> cause(failure) instanceof UnknownTopicOrPartitionException
+                        ? CompletableFuture.completedFuture(Optional.empty())
+                        : CompletableFuture.failedFuture(failure));
+        long now = System.nanoTime();
+        recent.values().removeIf(answer -> now - answer.askedNanos() > MAX_AGE.toNanos());
+        recent.put(name, new Answer(now, topic));
+        return topic;
+    }
+
+    /** Like {@link #topic}, but many tasks that ask within seconds share one request. */
+    public CompletableFuture<Optional<Topic>> recentTopic(String name) {
+        Answer answer = recent.get(name);
+        return answer == null || System.nanoTime() - answer.askedNanos() > MAX_AGE.toNanos()
+                ? topic(name)
+                : answer.topic();
+    }
+
+    private static Topic toTopic(TopicDescription description) {
+        Uuid id = description.topicId();
+        return new Topic(
+                id == null || id.equals(Uuid.ZERO_UUID) ? null : id.toString(),
+                description.partitions().size());
+    }
+
+    /** Does not wait for open transactions. */
+    public CompletableFuture<Map<TopicPartition, Long>> groupOffsets(String group) {
+        return future(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .thenApply(offsets -> offsets.entrySet().stream()
+                        .filter(entry -> entry.getValue() != null)
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, entry -> entry.getValue().offset())));
+    }
+
+    /** Deletes the records before an offset. A failure is harmless, and ignored. */
+    public void purge(TopicPartition partition, long beforeOffset) {
+        admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(beforeOffset)));
+    }
+
+    /** Completes with all their results, in order. */
+    public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
+                .thenApply(
+                        unused -> futures.stream().map(CompletableFuture::join).toList());
+    }
+
+    /** What a future failed with. */
+    public static Throwable cause(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause != null && (failure instanceof CompletionException || failure instanceof ExecutionException)
+                ? cause(cause)
+                : failure;
+    }
+
+    /** The consumer's position, or -1 while it is checking it with a new leader. */
+    public static long position(KafkaConsumer<?, ?> consumer, TopicPartition partition) {
+        try {
+            return consumer.position(partition, Duration.ZERO);
+        } catch (TimeoutException e) {
+            return -1;
+        }
+    }
+
+    /** For a consumer that is in no group, and so has nothing to finish. */
+    public static void closeQuickly(KafkaConsumer<?, ?> consumer) {
+        consumer.close(CloseOptions.timeout(Duration.ofMillis(200)));
+    }
+
+    private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
+        return future.toCompletionStage().toCompletableFuture().thenApply(Function.identity());
+    }
+}

@@ -1,0 +1,182 @@
+package io.millrace.runtime.durable;
+
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.fetch.Fetcher;
+import io.millrace.runtime.slot.Membership;
+import io.millrace.runtime.slot.Slot;
+import io.millrace.runtime.task.Epoch;
+import io.millrace.runtime.task.Task;
+import io.millrace.runtime.task.TaskFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the persistent tasks of one worker, exactly once. It belongs to the worker's thread.
+ *
+ * <p>Each task has its own epochs. One commits as soon as its input is drained, for latency; under a backlog it runs
+ * on until a bound of time or memory, for throughput. Those that are due together share a transaction.
+ */
+public final class DurableHost implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DurableHost.class);
+    private static final long MAX_EPOCH_MILLIS = 2_000;
+    /** While there is a backlog, quiet queries get a commit only this often, since the worker waits for each. */
+    private static final long BUSY_COMMIT_INTERVAL_MILLIS = 100;
+
+    private static final long GROUP_POLL_INTERVAL_MILLIS = 50;
+    private static final long MIN_EPOCH_BYTES = 1 << 20;
+
+    private final String slotTopic;
+    private final OwnedSlots slots;
+    private final Membership membership;
+    private final TransactionalProducer producer;
+    private final long maxEpochBytes;
+    /** Shrinks when a transaction fails, in case it was too large to finish in time. */
+    private long epochBytes;
+
+    private long polledMillis = -GROUP_POLL_INTERVAL_MILLIS;
+    private long publishedMillis;
+    private long recoverAtMillis;
+    private int failuresInARow;
+    private volatile boolean ready;
+    private volatile @Nullable String problem;
+
+    /** The identity names this worker in the cluster, and must be the same after a restart. */
+    public DurableHost(Services services, Fetcher fetcher, String identity, long maxEpochBytes) {
+        this.slotTopic = services.kafka().slotTopic();
+        this.slots = new OwnedSlots(services, fetcher);
+        this.producer = new TransactionalProducer(services.kafka(), identity);
+        this.membership = new Membership(services.kafka(), identity, slots);
+        this.maxEpochBytes = maxEpochBytes;
+        this.epochBytes = maxEpochBytes;
+    }
+
+    /** Whether it has joined the group and taken over its slots. Any thread may ask. */
+    public boolean isReady() {
+        return ready;
+    }
+
+    /** Why it cannot commit, if it cannot. Any thread may ask. */
+    public @Nullable String problem() {
+        return problem == null ? producer.problem() : problem;
+    }
+
+    /** Whether it is waiting for other threads, and so should get turns often. */
+    public boolean isExpectant() {
+        return !ready || slots.tasks().stream().anyMatch(DurableTask::isStarting);
+    }
+
+    public Stream<Task> tasks() {
+        return slots.tasks().stream().map(DurableTask::task).filter(Objects::nonNull);
+    }
+
+    /** Gives every task a turn, and commits those that are due. Returns whether more work is ready. */
+    public boolean turn(long nowMillis) throws InterruptedException {
+        if (!ready || nowMillis - polledMillis >= GROUP_POLL_INTERVAL_MILLIS) {
+            polledMillis = nowMillis;
+            membership.poll();
+        }
+        Producer<byte[], byte[]> transactional = producer.get();
+        if (transactional == null || nowMillis < recoverAtMillis) {
+            ready = false;
+            return false;
+        }
+        slots.update();
+        ready = membership.isSettled() && slots.areAllActive();
+
+        long held = tasks().mapToLong(Task::heldBytes).sum();
+        boolean busy = false;
+        boolean backlog = false;
+        for (DurableTask task : slots.tasks()) {
+            busy |= task.turn(nowMillis, held < epochBytes);
+            Task running = task.task();
+            backlog |= running != null && !running.isDrained();
+        }
+        boolean pressed = held >= epochBytes;
+        if (membership.isJoining()
+                || (backlog && !pressed && nowMillis - publishedMillis < BUSY_COMMIT_INTERVAL_MILLIS)) {
+            return busy;
+        }
+        List<DurableTask> due = slots.tasks().stream()
+                .filter(task -> task.isDue(nowMillis, MAX_EPOCH_MILLIS, pressed))
+                .toList();
+        return publish(transactional, due, nowMillis) || busy;
+    }
+
+    private boolean publish(Producer<byte[], byte[]> transactional, List<DurableTask> due, long nowMillis)
+            throws InterruptedException {
+        Transaction shared = new Transaction(transactional, slotTopic);
+        List<Transaction> transactions = new ArrayList<>(List.of(shared));
+        slots.active().stream().filter(Slot::hasForgotten).forEach(shared::add);
+        for (DurableTask task : due) {
+            Epoch epoch = task.endEpoch(nowMillis);
+            if (epoch != null && task.history().suspect) {
+                Transaction alone = new Transaction(transactional, slotTopic);
+                alone.add(task, epoch);
+                transactions.add(alone);
+            } else if (epoch != null) {
+                shared.add(task, epoch);
+            }
+        }
+        transactions.removeIf(Transaction::isEmpty);
+        long startedNanos = System.nanoTime();
+        for (Transaction transaction : transactions) {
+            try {
+                transaction.commit(membership, nowMillis);
+            } catch (KafkaException | ExecutionException | IllegalStateException e) {
+                recover(transaction, e, nowMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos));
+                return false;
+            }
+            publishedMillis = nowMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+            epochBytes = Math.min(maxEpochBytes, epochBytes + MIN_EPOCH_BYTES);
+            failuresInARow = 0;
+            problem = null;
+        }
+        return !transactions.isEmpty();
+    }
+
+    private void recover(Transaction transaction, Exception failure, long nowMillis) {
+        Transaction.Refusal refusal = transaction.refusal();
+        Throwable cause = refusal == null ? Brokers.cause(failure) : refusal.cause();
+        PublishFailure kind = PublishFailure.of(cause);
+        if (kind == PublishFailure.DUPLICATE_NODE) {
+            throw new IllegalStateException("another process runs with a copy of this node's data directory", cause);
+        }
+        if (kind == PublishFailure.TASK_AT_FAULT && refusal != null) {
+            refusal.task().history().suspect = true;
+            refusal.task()
+                    .fail(
+                            new TaskFailure(
+                                    "Kafka refused a record for topic " + refusal.topic() + ": " + cause.getMessage()),
+                            nowMillis);
+        } else {
+            LOG.warn("A transaction failed, so its work will be done again: {}", cause.toString());
+            epochBytes = Math.max(MIN_EPOCH_BYTES, epochBytes / 2);
+            recoverAtMillis = nowMillis + (50L << Math.min(failuresInARow++, 7));
+            problem = failuresInARow > 2 ? "cannot commit: " + cause : null;
+        }
+        if (kind == PublishFailure.UNRELIABLE) {
+            producer.replace();
+        } else {
+            producer.abortOrReplace();
+        }
+        slots.startOver();
+        ready = false;
+    }
+
+    @Override
+    public void close() {
+        ready = false;
+        slots.startOver();
+        producer.close();
+        membership.close();
+    }
+}

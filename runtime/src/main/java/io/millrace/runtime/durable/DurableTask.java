@@ -1,0 +1,320 @@
+package io.millrace.runtime.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Scan;
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.fetch.Fetcher;
+import io.millrace.runtime.fetch.TopicWatch;
+import io.millrace.runtime.operator.EventClock;
+import io.millrace.runtime.slot.Slot;
+import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.MemoryState;
+import io.millrace.runtime.state.StateException;
+import io.millrace.runtime.state.TaskState;
+import io.millrace.runtime.task.Checkpoint;
+import io.millrace.runtime.task.Epoch;
+import io.millrace.runtime.task.Outgoing;
+import io.millrace.runtime.task.Task;
+import io.millrace.runtime.task.TaskFailure;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of a persistent query's task in its slot. It belongs to the worker's thread.
+ *
+ * <pre>
+ *   waiting -> starting -> running
+ *      ^----------+-----------+      on a failure, with a growing pause
+ *   any of them -> stopped           when the query is stopping
+ * </pre>
+ *
+ * A task that fails has sent nothing, so it loses only its own epoch and nobody else notices.
+ */
+final class DurableTask {
+    private static final Logger LOG = LoggerFactory.getLogger(DurableTask.class);
+    private static final int ROWS_PER_TURN = 4_096;
+    private static final long FIRST_RETRY_MILLIS = 1_000;
+    private static final long LAST_RETRY_MILLIS = 60_000;
+    private static final long PURGE_INTERVAL_MILLIS = 30_000;
+
+    /** What outlives the task when a failed transaction makes its worker start over. */
+    static final class History {
+        int failures;
+        long retryAtMillis;
+
+        @Nullable
+        String error;
+        /** Its records failed a transaction, so its next ones get one to themselves. */
+        boolean suspect;
+    }
+
+    private final TaskSpec spec;
+    private final Slot slot;
+    private final Services services;
+    private final Fetcher fetcher;
+    private final History history;
+    private Checkpoint committed;
+    private boolean stopped;
+    private @Nullable TaskStart start;
+    private @Nullable Task task;
+    private @Nullable TopicWatch topics;
+    private @Nullable IdleWatch idleness;
+    private @Nullable TaskFailure fetchFailure;
+    private long readableFrom;
+    private long epochStartMillis = -1;
+    private long purgedMillis;
+
+    DurableTask(TaskSpec spec, Slot slot, History history, Services services, Fetcher fetcher) {
+        this.spec = spec;
+        this.slot = slot;
+        this.history = history;
+        this.services = services;
+        this.fetcher = fetcher;
+        byte[] checkpoint = slot.checkpoint(spec.id());
+        this.committed = checkpoint == null ? spec.initialCheckpoint() : Checkpoint.decode(checkpoint);
+    }
+
+    TaskSpec spec() {
+        return spec;
+    }
+
+    Slot slot() {
+        return slot;
+    }
+
+    History history() {
+        return history;
+    }
+
+    /** Null unless it is running. */
+    @Nullable
+    Task task() {
+        return task;
+    }
+
+    boolean isStarting() {
+        return start != null && task == null;
+    }
+
+    /** Moves it along its life, and processes some rows if {@code mayRun}. Returns whether more are ready. */
+    boolean turn(long nowMillis, boolean mayRun) {
+        try {
+            if (task == null) {
+                tryToStart(nowMillis);
+                return task != null;
+            }
+            if (fetchFailure != null) {
+                throw fetchFailure;
+            }
+            requireNonNull(topics).poll(nowMillis);
+            if (idleness != null) {
+                idleness.poll(nowMillis);
+            }
+            return mayRun && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
+        } catch (RuntimeException | StackOverflowError e) {
+            fail(Brokers.cause(e), nowMillis);
+            return false;
+        }
+    }
+
+    private void tryToStart(long nowMillis) {
+        if (stopped || nowMillis < history.retryAtMillis) {
+            return;
+        }
+        if (start == null) {
+            start = new TaskStart(spec, committed, services);
+        }
+        TaskStart.Point point = start.poll();
+        if (point == null) {
+            return;
+        }
+        TaskState state = start.state();
+        if (state != null
+                && spec.changelogTopic() != null
+                && !state.apply(List.of(), start.position(point.checkpoint()))) {
+            throw Restorer.superseded();
+        }
+        Task started = new Task(
+                spec.wiring(),
+                spec.stageIndex(),
+                spec.partition(),
+                point.checkpoint(),
+                state == null ? new MemoryState() : state);
+        task = started;
+        fetcher.add(started, failure -> fetchFailure = failure);
+        topics = new TopicWatch(spec.topics(), services.brokers(), nowMillis);
+        if (spec.stage().leaves().get(0) instanceof Scan && spec.wiring().isTimed(spec.stageIndex())) {
+            idleness = new IdleWatch(
+                    started,
+                    this::siblingClock,
+                    input -> services.brokers().offset(Fetcher.partitionOf(input), Brokers.Mark.HIGH_WATERMARK));
+        }
+        readableFrom = point.readableFrom();
+        purgedMillis = nowMillis;
+        if (spec.changelogTopic() != null) {
+            offerReads(point.checkpoint());
+        } else if (state != null) {
+            // A table's copy is stored, and becomes readable, through a commit. Make sure that one comes.
+            committed = committed.withStatus(TaskReport.Status.STARTING, null);
+        }
+    }
+
+    private long siblingClock() {
+        long latest = EventClock.UNSET;
+        for (int partition = spec.stage().partitions() - 1; partition >= 0; partition--) {
+            byte[] checkpoint = services.board().latest(spec.deployment(), spec.stageIndex(), partition);
+            latest = checkpoint == null
+                    ? latest
+                    : Math.max(latest, Checkpoint.decode(checkpoint).clockMillis());
+        }
+        return latest;
+    }
+
+    private void offerReads(Checkpoint stored) {
+        if (stored.inputs().get(0).offset() >= readableFrom) {
+            services.readable().put(spec.id(), this);
+        }
+    }
+
+    /** Whether it should commit now. {@code pressed} means that memory is short. */
+    boolean isDue(long nowMillis, long maxEpochMillis, boolean pressed) {
+        if (task == null) {
+            return statusToReport() != null;
+        }
+        boolean drained = task.isDrained();
+        if (!task.hasWork(nowMillis) && !(drained && committed.status() != TaskReport.Status.RUNNING)) {
+            return false;
+        }
+        if (epochStartMillis < 0) {
+            epochStartMillis = nowMillis;
+        }
+        return drained || pressed || task.hasDueTimers() || nowMillis - epochStartMillis >= maxEpochMillis;
+    }
+
+    private @Nullable Checkpoint statusToReport() {
+        TaskReport.Status status = stopped ? TaskReport.Status.STOPPED : TaskReport.Status.FAILED;
+        String error = stopped ? null : history.error;
+        if (!stopped && error == null) {
+            return null;
+        }
+        Checkpoint wanted = committed.withStatus(status, error);
+        return status == committed.status() && Objects.equals(wanted.error(), committed.error()) ? null : wanted;
+    }
+
+    /** What it has to commit: its epoch, or only a change of status. */
+    @Nullable
+    Epoch endEpoch(long nowMillis) {
+        if (task != null) {
+            try {
+                Epoch epoch = task.endEpoch(nowMillis);
+                if (spec.changelogTopic() != null) {
+                    epoch.changes().forEach(DurableTask::checkSize);
+                }
+                return epoch;
+            } catch (RuntimeException | StackOverflowError e) {
+                fail(e, nowMillis);
+            }
+        }
+        Checkpoint status = statusToReport();
+        return status == null ? null : new Epoch(null, List.of(), List.of(), status);
+    }
+
+    private static void checkSize(Change change) {
+        byte[] value = change.value();
+        if (value != null && change.key().length + value.length > Outgoing.MAX_BYTES) {
+            throw new TaskFailure(
+                    "the state of one key has grown to %d bytes, and the limit is %d. Bound the aggregate, or use a window"
+                            .formatted(value.length, Outgoing.MAX_BYTES));
+        }
+    }
+
+    /** The last committed checkpoint. */
+    Checkpoint committed() {
+        return committed;
+    }
+
+    /** Kafka has committed the epoch. Only now may it reach the disk and be seen. */
+    void onCommitted(Epoch epoch, Checkpoint checkpoint, long nowMillis) {
+        committed = checkpoint;
+        epochStartMillis = -1;
+        if (task == null || start == null) {
+            return;
+        }
+        history.failures = 0;
+        history.error = null;
+        history.suspect &= epoch.records().isEmpty() && epoch.changes().isEmpty();
+        try {
+            TaskState state = start.state();
+            if (state != null) {
+                if (!state.apply(epoch.changes(), start.position(checkpoint))) {
+                    throw Restorer.superseded();
+                }
+                offerReads(checkpoint);
+            }
+            task.committed();
+        } catch (StateException | TaskFailure e) {
+            fail(e, nowMillis);
+        }
+        if (nowMillis - purgedMillis >= PURGE_INTERVAL_MILLIS) {
+            purgedMillis = nowMillis;
+            purge();
+        }
+    }
+
+    private void purge() {
+        List<PlanNode> leaves = spec.stage().leaves();
+        for (int i = 0; i < leaves.size(); i++) {
+            if (leaves.get(i) instanceof Receive) {
+                services.brokers()
+                        .purge(spec.inputs().get(i), committed.inputs().get(i).offset());
+            }
+        }
+    }
+
+    /** Throws away the uncommitted work, and schedules another try. */
+    void fail(Throwable cause, long nowMillis) {
+        // The first failure to start is often just a broker that has not heard of a new topic yet.
+        boolean reported = task != null || history.failures > 0;
+        discard();
+        long pause = Math.min(LAST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(history.failures++, 16));
+        history.retryAtMillis = nowMillis + pause;
+        if (reported) {
+            String error = TaskFailure.describe(cause);
+            boolean unexpected = !error.equals(cause.getMessage()) && !error.equals(history.error);
+            LOG.error(
+                    "{} failed, and will try again in {} s: {}", spec, pause / 1000, error, unexpected ? cause : null);
+            history.error = error;
+        }
+    }
+
+    /** From now on it only reports that it has stopped. */
+    void stop() {
+        stopped = true;
+        discard();
+    }
+
+    /** Drops everything that is not committed. */
+    void discard() {
+        services.readable().remove(spec.id(), this);
+        if (task != null) {
+            fetcher.remove(task);
+        }
+        TaskState state = start == null ? null : start.state();
+        if (state != null) {
+            state.release();
+        }
+        start = null;
+        task = null;
+        topics = null;
+        idleness = null;
+        fetchFailure = null;
+        epochStartMillis = -1;
+    }
+}

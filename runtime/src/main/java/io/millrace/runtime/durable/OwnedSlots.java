@@ -1,0 +1,137 @@
+package io.millrace.runtime.durable;
+
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.fetch.Fetcher;
+import io.millrace.runtime.slot.Membership;
+import io.millrace.runtime.slot.Slot;
+import io.millrace.runtime.state.TaskId;
+import io.millrace.runtime.task.TaskFailure;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A worker's slots and the tasks that live in them. It belongs to the worker's thread. */
+final class OwnedSlots implements Membership.Owner {
+    private static final Logger LOG = LoggerFactory.getLogger(OwnedSlots.class);
+
+    private record Takeover(CompletableFuture<Slot> read, CompletableFuture<Slot> result) {}
+
+    private final Services services;
+    private final Fetcher fetcher;
+    private final Set<Integer> owned = new HashSet<>();
+    private final Map<Integer, Takeover> takeovers = new HashMap<>();
+    private final Map<Integer, Slot> active = new HashMap<>();
+    private final Map<TaskId, DurableTask> tasks = new LinkedHashMap<>();
+    private final Map<TaskId, DurableTask.History> histories = new HashMap<>();
+    /** What the tasks were last matched against; null if the slots have changed since. */
+    private @Nullable Map<Integer, Deployment> deployed;
+
+    OwnedSlots(Services services, Fetcher fetcher) {
+        this.services = services;
+        this.fetcher = fetcher;
+    }
+
+    Collection<DurableTask> tasks() {
+        return tasks.values();
+    }
+
+    Collection<Slot> active() {
+        return active.values();
+    }
+
+    boolean areAllActive() {
+        return active.size() == owned.size();
+    }
+
+    @Override
+    public void gained(int slot) {
+        owned.add(slot);
+    }
+
+    @Override
+    public void lost(int slot) {
+        owned.remove(slot);
+        forget(slot);
+    }
+
+    /** Drops all that is not committed, and finds out again what is. */
+    void startOver() {
+        owned.forEach(this::forget);
+    }
+
+    private void forget(int slot) {
+        Takeover takeover = takeovers.remove(slot);
+        if (takeover != null) {
+            takeover.read().cancel(false);
+        }
+        active.remove(slot);
+        discard(task -> task.slot().number() == slot);
+    }
+
+    private void discard(Predicate<DurableTask> which) {
+        tasks.values().stream().filter(which).forEach(DurableTask::discard);
+        tasks.values().removeIf(which);
+    }
+
+    /** Advances takeovers, and starts and stops tasks to match the command log. */
+    @SuppressWarnings("ReferenceEquality") // The map is replaced at each change.
+    void update() {
+        if (!areAllActive()) {
+            owned.stream().filter(slot -> !active.containsKey(slot)).forEach(this::takeOver);
+        }
+        Map<Integer, Deployment> current = services.deployments().current();
+        if (current != deployed) {
+            deployed = current;
+            discard(task -> !current.containsKey(task.spec().id().query()));
+            histories.keySet().removeIf(task -> !current.containsKey(task.query()));
+            active.values().forEach(slot -> slot.retainQueries(current.keySet()));
+            current.values().forEach(this::deploy);
+        }
+    }
+
+    private void takeOver(int slot) {
+        Takeover takeover = takeovers.get(slot);
+        if (takeover == null || takeover.result().isCompletedExceptionally()) {
+            CompletableFuture<Slot> read = services.board().takeOver(slot);
+            // Without the commands written since, a dropped query whose checkpoints are gone would start again.
+            CompletableFuture<Slot> result = read.thenCompose(
+                    contents -> services.deployments().catchUp().thenApply(unused -> contents));
+            takeovers.put(slot, new Takeover(read, result));
+        } else if (takeover.result().isDone()) {
+            takeovers.remove(slot);
+            active.put(slot, takeover.result().join());
+            deployed = null;
+        }
+    }
+
+    private void deploy(Deployment deployment) {
+        for (TaskSpec spec : TaskSpec.allOf(deployment)) {
+            Slot slot = active.get(Slot.of(
+                    deployment,
+                    spec.stageIndex(),
+                    spec.partition(),
+                    services.board().slotCount()));
+            if (slot == null) {
+                continue;
+            }
+            try {
+                DurableTask.History history = histories.computeIfAbsent(spec.id(), unused -> new DurableTask.History());
+                DurableTask task = tasks.computeIfAbsent(
+                        spec.id(), unused -> new DurableTask(spec, slot, history, services, fetcher));
+                if (deployment.state() == Deployment.State.STOPPING) {
+                    task.stop();
+                }
+            } catch (TaskFailure e) {
+                LOG.error("{} cannot run here: {}", spec, e.getMessage());
+            }
+        }
+    }
+}

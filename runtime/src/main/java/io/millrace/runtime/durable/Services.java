@@ -1,0 +1,23 @@
+package io.millrace.runtime.durable;
+
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployments;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.state.Database;
+import io.millrace.runtime.state.TaskId;
+import java.util.Map;
+
+/**
+ * What all of a node's workers share. Each part is thread-safe.
+ *
+ * @param readable the tasks on this node whose state may be read, each with the host's object for it
+ */
+public record Services(
+        KafkaAccess kafka,
+        Brokers brokers,
+        Deployments deployments,
+        CheckpointBoard board,
+        Restorer restorer,
+        Database database,
+        Map<TaskId, Object> readable) {}

@@ -1,0 +1,130 @@
+package io.millrace.runtime.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Repartition;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.Stage;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.fetch.ExpectedTopic;
+import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.state.TaskId;
+import io.millrace.runtime.task.Checkpoint;
+import io.millrace.runtime.task.TaskFailure;
+import io.millrace.runtime.task.Wiring;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Which task of which persistent query. */
+public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
+    /** Every task of a query, stage by stage. */
+    public static List<TaskSpec> allOf(Deployment deployment) {
+        List<TaskSpec> tasks = new ArrayList<>();
+        for (int stage = 0; stage < deployment.stages().size(); stage++) {
+            int partitions = deployment.plan().stages().get(stage).partitions();
+            for (int partition = 0; partition < partitions; partition++) {
+                tasks.add(new TaskSpec(deployment, stage, partition));
+            }
+        }
+        return tasks;
+    }
+
+    public TaskId id() {
+        return new TaskId(deployment.number(), stageIndex, partition);
+    }
+
+    Stage stage() {
+        return deployment.plan().stages().get(stageIndex);
+    }
+
+    @Nullable
+    String changelogTopic() {
+        return deployment.stages().get(stageIndex).changelogTopic();
+    }
+
+    Wiring wiring() {
+        return new Wiring(
+                deployment.queryId(),
+                deployment.plan(),
+                stage -> requireNonNull(deployment.stages().get(stage).repartitionTopic()),
+                false);
+    }
+
+    /** One for each leaf of the stage. */
+    List<TopicPartition> inputs() {
+        Wiring wiring = wiring();
+        return stage().leaves().stream()
+                .map(leaf -> new TopicPartition(wiring.topicOf(leaf), partition))
+                .toList();
+    }
+
+    /** Where it starts until it has committed a checkpoint. */
+    Checkpoint initialCheckpoint() {
+        return Checkpoint.startingAt(stage().leaves().stream()
+                .map(leaf -> {
+                    List<Long> offsets = leaf instanceof Scan scan
+                            ? deployment.startOffsets().get(scan.topic())
+                            : List.<Long>of();
+                    return leaf instanceof Receive ? 0L : offsets == null ? Deployment.OLDEST : offsets.get(partition);
+                })
+                .toList());
+    }
+
+    /** What the task last committed, as far as the board has seen. */
+    public TaskReport report(CheckpointBoard board) {
+        Checkpoint checkpoint;
+        try {
+            byte[] latest = board.latest(deployment, stageIndex, partition);
+            checkpoint = latest == null ? initialCheckpoint() : Checkpoint.decode(latest);
+        } catch (TaskFailure e) {
+            checkpoint = initialCheckpoint().withStatus(TaskReport.Status.FAILED, e.getMessage());
+        }
+        List<TopicPartition> inputs = inputs();
+        List<TaskReport.Position> positions = new ArrayList<>();
+        for (int i = 0; i < inputs.size(); i++) {
+            positions.add(new TaskReport.Position(
+                    inputs.get(i).topic(), partition, checkpoint.inputs().get(i).offset()));
+        }
+        Checkpoint.Counts counts = checkpoint.counts();
+        return new TaskReport(
+                stageIndex,
+                partition,
+                checkpoint.status(),
+                checkpoint.error(),
+                positions,
+                counts.recordsIn(),
+                counts.recordsOut(),
+                counts.skipped());
+    }
+
+    /** The topics that it reads and writes, as they must still be. */
+    List<ExpectedTopic> topics() {
+        List<ExpectedTopic> topics = new ArrayList<>();
+        int tasks = stage().partitions();
+        inputs().forEach(input -> topics.add(expect(input.topic(), tasks)));
+        String changelog = changelogTopic();
+        if (changelog != null) {
+            topics.add(expect(changelog, ExpectedTopic.ANY));
+        }
+        if (stage().root() instanceof Sink sink) {
+            topics.add(expect(sink.topic(), ExpectedTopic.ANY));
+        } else if (stage().root() instanceof Repartition) {
+            topics.add(expect(wiring().repartitionTopic().apply(stageIndex), ExpectedTopic.ANY));
+        }
+        return topics;
+    }
+
+    private ExpectedTopic expect(String topic, int partitions) {
+        return new ExpectedTopic(topic, deployment.topicIds().get(topic), partitions);
+    }
+
+    @Override
+    public String toString() {
+        return deployment.queryId() + " (stage " + stageIndex + ", partition " + partition + ")";
+    }
+}

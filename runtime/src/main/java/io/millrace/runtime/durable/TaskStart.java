@@ -1,0 +1,157 @@
+package io.millrace.runtime.durable;
+
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.fetch.ExpectedTopic;
+import io.millrace.runtime.state.TaskState;
+import io.millrace.runtime.task.Checkpoint;
+import io.millrace.runtime.task.TaskFailure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings a task's local state level with its checkpoint, without blocking the worker. */
+final class TaskStart {
+    private static final Logger LOG = LoggerFactory.getLogger(TaskStart.class);
+
+    /** Half of the day for which Kafka keeps deletes by default, which is all that can be assumed of a user's topic. */
+    private static final Duration MAX_AGE_OF_TABLE_COPY = Duration.ofHours(12);
+
+    private static final Duration MAX_AGE_OF_CHANGELOG_COPY = Deployment.Placement.TOMBSTONE_RETENTION.dividedBy(2);
+
+    /**
+     * Where the task goes on from.
+     *
+     * @param readableFrom its state is not to be read before its first input reaches this offset
+     */
+    record Point(Checkpoint checkpoint, long readableFrom) {}
+
+    private final TaskSpec spec;
+    private final Services services;
+    private final @Nullable TaskState state;
+    private final String topicId;
+    private final Queue<Runnable> steps = new ConcurrentLinkedQueue<>();
+    private final CompletableFuture<Point> result;
+
+    TaskStart(TaskSpec spec, Checkpoint committed, Services services) {
+        this.spec = spec;
+        this.services = services;
+        this.state = spec.stage().statefulNodes().isEmpty()
+                ? null
+                : services.database().claim(spec.id());
+        String changelog = spec.changelogTopic();
+        this.topicId = spec.deployment()
+                .topicIds()
+                .getOrDefault(changelog == null ? spec.inputs().get(0).topic() : changelog, "");
+        this.result = ExpectedTopic.verify(spec.topics(), services.brokers()::topic)
+                .thenComposeAsync(unused -> prepareState(committed), steps::add)
+                .thenCompose(this::resolveOldest);
+    }
+
+    /** Null if the stage keeps no state. */
+    @Nullable
+    TaskState state() {
+        return state;
+    }
+
+    /** Does what must be done on the worker's thread. Null until the task can start; throws if it cannot. */
+    @Nullable
+    Point poll() {
+        for (Runnable step = steps.poll(); step != null; step = steps.poll()) {
+            step.run();
+        }
+        return result.isDone() ? result.join() : null;
+    }
+
+    /** What to store with state that is current at this checkpoint. */
+    byte[] position(Checkpoint checkpoint) {
+        return new LocalPosition(topicId, checkpoint.changelogOffset(), System.currentTimeMillis(), checkpoint)
+                .encode();
+    }
+
+    private CompletableFuture<Point> prepareState(Checkpoint committed) {
+        TaskState local = state;
+        String changelog = spec.changelogTopic();
+        if (local == null) {
+            return CompletableFuture.completedFuture(new Point(committed, 0));
+        }
+        if (changelog == null) {
+            return services.brokers()
+                    .offset(spec.inputs().get(0), Brokers.Mark.LAST_STABLE)
+                    .thenApplyAsync(end -> new Point(resumeTableCopy(local, end), end), steps::add);
+        }
+        TopicPartition partition = new TopicPartition(changelog, spec.partition());
+        return services.brokers()
+                .offset(partition, Brokers.Mark.HIGH_WATERMARK)
+                .thenComposeAsync(end -> replay(local, partition, committed.changelogOffset(), end), steps::add)
+                .thenApply(unused -> new Point(committed, 0));
+    }
+
+    /** A copy of a declared table has no changelog. It goes on from where the local state is, or else starts over. */
+    private Checkpoint resumeTableCopy(TaskState local, long endOffset) {
+        LocalPosition position = LocalPosition.of(local);
+        Checkpoint stored = position == null ? null : position.checkpoint();
+        if (position != null
+                && stored != null
+                && isUsable(position, stored.inputs().get(0).offset(), endOffset, MAX_AGE_OF_TABLE_COPY)) {
+            return stored;
+        }
+        wipe(local);
+        return spec.initialCheckpoint();
+    }
+
+    private CompletableFuture<@Nullable Void> replay(
+            TaskState local, TopicPartition changelog, long lastOffset, long highWatermark) {
+        if (highWatermark <= lastOffset) {
+            throw new TaskFailure(
+                    ("its changelog %s ends at offset %d, before its checkpoint at %d: Kafka has lost committed"
+                                    + " records. Create the query again")
+                            .formatted(changelog, highWatermark, lastOffset));
+        }
+        LocalPosition from = LocalPosition.of(local);
+        if (from == null || !isUsable(from, from.changelogOffset(), lastOffset, MAX_AGE_OF_CHANGELOG_COPY)) {
+            wipe(local);
+            from = new LocalPosition(topicId, -1, System.currentTimeMillis(), null);
+        }
+        if (from.changelogOffset() < lastOffset) {
+            LOG.info("{} is restoring offsets {} to {} of its changelog", spec, from.changelogOffset() + 1, lastOffset);
+        }
+        return from.changelogOffset() + 1 == highWatermark
+                ? CompletableFuture.completedFuture(null)
+                : services.restorer().restore(new Restorer.Job(changelog, local, from, lastOffset, highWatermark));
+    }
+
+    /** A copy that is behind may have missed deletes that compaction has since dropped, which nothing would report. */
+    private boolean isUsable(LocalPosition copy, long offset, long targetOffset, Duration maxAge) {
+        boolean recent = System.currentTimeMillis() - copy.currentAtMillis() < maxAge.toMillis();
+        return copy.topicId().equals(topicId) && (offset == targetOffset || (offset < targetOffset && recent));
+    }
+
+    private static void wipe(TaskState local) {
+        // State is never written without a position, and needless range deletions slow every read.
+        if (local.position() != null && !local.wipe()) {
+            throw Restorer.superseded();
+        }
+    }
+
+    private CompletableFuture<Point> resolveOldest(Point point) {
+        List<TopicPartition> inputs = spec.inputs();
+        List<CompletableFuture<Long>> offsets = new ArrayList<>();
+        for (int i = 0; i < inputs.size(); i++) {
+            long offset = point.checkpoint().inputs().get(i).offset();
+            offsets.add(
+                    offset == Deployment.OLDEST
+                            ? services.brokers().offset(inputs.get(i), Brokers.Mark.OLDEST)
+                            : CompletableFuture.completedFuture(offset));
+        }
+        return Brokers.all(offsets)
+                .thenApply(known -> new Point(point.checkpoint().withOffsets(known), point.readableFrom()));
+    }
+}

@@ -1,0 +1,119 @@
+package io.millrace.runtime.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.task.Outgoing;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A worker's producer, replaced whenever it cannot be trusted. Closing and initializing can block for long, so both
+ * happen on a thread of their own. Otherwise it belongs to the worker's thread.
+ */
+final class TransactionalProducer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionalProducer.class);
+    private static final long RETRY_MILLIS = 500;
+
+    private final Map<String, Object> settings;
+    private volatile @Nullable Producer<byte[], byte[]> ready;
+    private volatile @Nullable String problem;
+    private volatile boolean closed;
+
+    /** The identity must be the same after a restart, which then settles its own leftovers at once. */
+    TransactionalProducer(KafkaAccess kafka, String identity) {
+        settings = kafka.client("worker-" + identity);
+        settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, kafka.prefix() + identity);
+        // How long a dead node's open transaction can block readers.
+        settings.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000);
+        // Giving up on a call before the client would resend it narrows the chance that a delayed request ends the
+        // next transaction instead, on brokers before 4.0.
+        settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5_000);
+        settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 8_000);
+        settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 10_000);
+        // Every epoch ends with a flush, so lingering only fills batches.
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 100);
+        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
+        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 32L << 20);
+        settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Outgoing.MAX_BYTES + (1 << 20));
+        settings.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+        replace();
+    }
+
+    /** Null until its predecessor's last transaction is settled. */
+    @Nullable
+    Producer<byte[], byte[]> get() {
+        return ready;
+    }
+
+    /** Why it is not ready, if an attempt has failed. */
+    @Nullable
+    String problem() {
+        return problem;
+    }
+
+    void abortOrReplace() {
+        try {
+            requireNonNull(ready).abortTransaction();
+        } catch (KafkaException | IllegalStateException e) {
+            LOG.debug("Could not abort a transaction", e);
+            replace();
+        }
+    }
+
+    void replace() {
+        Producer<byte[], byte[]> old = ready;
+        ready = null;
+        Thread thread = new Thread(() -> initialize(old), "millrace-producer-setup");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void initialize(@Nullable Producer<byte[], byte[]> old) {
+        Producer<byte[], byte[]> producer = old;
+        while (!closed) {
+            if (producer != null) {
+                producer.close(Duration.ZERO);
+                producer = null;
+            }
+            try {
+                producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+                producer.initTransactions();
+                problem = null;
+                ready = producer;
+                if (!closed) {
+                    return;
+                }
+            } catch (KafkaException e) {
+                String description = "cannot start transactions: " + e.getMessage();
+                if (!description.equals(problem)) {
+                    LOG.warn("A worker {}. It keeps trying", description);
+                }
+                problem = description;
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
+            }
+        }
+        if (producer != null) {
+            producer.close(Duration.ZERO);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        Producer<byte[], byte[]> producer = ready;
+        if (producer != null) {
+            producer.close(Duration.ofSeconds(1));
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package io.millrace.runtime.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.operator.Header;
+import io.millrace.runtime.task.Incoming;
+import io.millrace.runtime.task.Input;
+import io.millrace.runtime.task.TaskFailure;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/** One groupless consumer, pointed at one offset in each of some partitions. */
+final class Lane implements AutoCloseable {
+    private static final long FRESH = Long.MAX_VALUE;
+    /** How much older than the poll that saw it the news of an empty partition may be. */
+    private static final long STALENESS_MILLIS = 100;
+
+    /** What the lane is doing in one partition. */
+    static final class Track {
+        long position = -1;
+        boolean paused;
+        /** The cursors that the next poll serves. */
+        final List<Cursor> served = new ArrayList<>();
+
+        long bytesSinceSeek;
+    }
+
+    private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
+    private final int maxPollRecords;
+    private final Map<TopicPartition, Track> tracks = new HashMap<>();
+    private long lastShortPollMillis;
+    private long shortPollBeforeLastMillis;
+
+    Lane(KafkaAccess kafka, String name, int maxFetchBytes) {
+        Map<String, Object> settings = kafka.reader(name);
+        settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, maxFetchBytes);
+        settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, maxFetchBytes / 2);
+        maxPollRecords = (Integer) requireNonNull(settings.get(ConsumerConfig.MAX_POLL_RECORDS_CONFIG));
+        // These deserializers give views of the client's own buffers, with no copy.
+        consumer = new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+    }
+
+    @Nullable
+    Track track(TopicPartition partition) {
+        return tracks.get(partition);
+    }
+
+    boolean isIdle() {
+        return tracks.isEmpty();
+    }
+
+    /** Makes the next poll read from an offset, for those cursors from there on that have less queued than the limit. */
+    void follow(TopicPartition partition, long offset, List<Cursor> cursors, long queueLimitBytes) {
+        Track track = tracks.get(partition);
+        if (track == null) {
+            track = new Track();
+            tracks.put(partition, track);
+            consumer.assign(tracks.keySet());
+        }
+        if (track.position != offset) {
+            consumer.seek(partition, offset);
+            track.position = offset;
+            track.bytesSinceSeek = 0;
+        }
+
+        track.served.clear();
+        boolean wanted = false;
+        for (Cursor cursor : cursors) {
+            Input input = cursor.input();
+            if (input.nextOffset() >= offset && !input.isExhausted() && input.queuedBytes() < queueLimitBytes) {
+                track.served.add(cursor);
+                wanted |= input.nextOffset() == offset;
+            }
+        }
+        if (track.paused == wanted) {
+            track.paused = !wanted;
+            if (wanted) {
+                consumer.resume(List.of(partition));
+            } else {
+                consumer.pause(List.of(partition));
+            }
+        }
+    }
+
+    void leave(TopicPartition partition) {
+        if (tracks.remove(partition) != null) {
+            consumer.assign(tracks.keySet());
+        }
+    }
+
+    /** Offers what arrives to the cursors it fits, and returns whether anything did. */
+    boolean poll(Duration wait) {
+        ConsumerRecords<ByteBuffer, ByteBuffer> records;
+        try {
+            records = consumer.poll(wait);
+        } catch (OffsetOutOfRangeException e) {
+            e.offsetOutOfRangePartitions()
+                    .forEach((partition, offset) -> fail(
+                            partition,
+                            ("offset %d of topic %s, partition"
+                                            + " %d is gone: the records expired or were deleted before they were read. Create the"
+                                            + " query again to go on without them")
+                                    .formatted(offset, partition.topic(), partition.partition())));
+            return false;
+        } catch (TopicAuthorizationException e) {
+            tracks.keySet().stream()
+                    .filter(partition -> e.unauthorizedTopics().contains(partition.topic()))
+                    .forEach(partition ->
+                            fail(partition, "Kafka does not let Millrace read topic " + partition.topic()));
+            return false;
+        }
+        // After a full poll the client may hold records of a partition whose lag it still reports as 0.
+        long caughtUpAsOf = shortPollBeforeLastMillis - STALENESS_MILLIS;
+        if (records.count() < maxPollRecords) {
+            shortPollBeforeLastMillis = lastShortPollMillis;
+            lastShortPollMillis = System.currentTimeMillis();
+            caughtUpAsOf = FRESH;
+        }
+        for (Map.Entry<TopicPartition, Track> entry : tracks.entrySet()) {
+            if (!entry.getValue().paused) {
+                distribute(entry.getKey(), entry.getValue(), records.records(entry.getKey()), caughtUpAsOf);
+            }
+        }
+        return !records.isEmpty();
+    }
+
+    private void distribute(
+            TopicPartition partition,
+            Track track,
+            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
+            long caughtUpAsOf) {
+        Incoming[] batch = new Incoming[records.size()];
+        for (int i = 0; i < batch.length; i++) {
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
+            batch[i] = new Incoming(record.offset(), record.timestamp(), record.key(), record.value(), headers(record));
+            track.bytesSinceSeek += Math.max(0, record.serializedValueSize());
+        }
+        long fetchedTo = batch.length == 0 ? track.position : batch[batch.length - 1].offset() + 1;
+        track.position = Math.max(fetchedTo, Brokers.position(consumer, partition));
+        boolean atEnd = consumer.currentLag(partition).orElse(-1) == 0;
+        for (Cursor cursor : track.served) {
+            Input input = cursor.input();
+            if (input.nextOffset() <= track.position) {
+                for (Incoming record : batch) {
+                    input.offer(record);
+                }
+                input.skipTo(track.position);
+                if (atEnd) {
+                    input.markCaughtUp(caughtUpAsOf);
+                }
+            }
+        }
+    }
+
+    private static List<Header> headers(ConsumerRecord<?, ?> record) {
+        var headers = record.headers().toArray();
+        return headers.length == 0
+                ? List.of()
+                : Arrays.stream(headers)
+                        .map(header -> new Header(header.key(), header.value()))
+                        .toList();
+    }
+
+    private void fail(TopicPartition partition, String message) {
+        Track track = tracks.get(partition);
+        if (track != null) {
+            track.served.stream()
+                    .filter(cursor -> cursor.input().nextOffset() == track.position)
+                    .forEach(cursor -> cursor.onFailure().accept(new TaskFailure(message)));
+        }
+    }
+
+    @Override
+    public void close() {
+        Brokers.closeQuickly(consumer);
+    }
+}

@@ -1,0 +1,215 @@
+package io.millrace.runtime.node;
+
+import io.millrace.planner.plan.TransientPlan;
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.ClientThread;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.Deployments;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.RowSink;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.durable.Restorer;
+import io.millrace.runtime.durable.Services;
+import io.millrace.runtime.durable.TaskSpec;
+import io.millrace.runtime.local.LocalTask;
+import io.millrace.runtime.local.TablePull;
+import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.state.Database;
+import io.millrace.runtime.state.StateException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs this node's share of the cluster's tasks, and its clients' queries, on a fixed set of threads. Thread-safe. */
+public final class TaskRuntime implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TaskRuntime.class);
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(4);
+    private static final long FLUSH_INTERVAL_SECONDS = 60;
+
+    /**
+     * How to run.
+     *
+     * @param clusterIdentity differs between clusters that share a service id; another one's local state is wiped
+     * @param nodeId the same after a restart, and never shared with another running node
+     * @param memoryBytes the whole node's budget
+     * @param slots the slot topic's partition count
+     * @param onFatal told why, if the node must stop
+     */
+    public record Options(
+            KafkaAccess kafka,
+            String clusterIdentity,
+            UUID nodeId,
+            Path stateDirectory,
+            int workers,
+            long memoryBytes,
+            int slots,
+            Consumer<String> onFatal) {}
+
+    /** A push or pull query in progress. */
+    public interface Running {
+        void cancel();
+
+        /** To be called when the sink stops being full. */
+        void resume();
+    }
+
+    private final Services services;
+    private final List<Worker> workers;
+    private final List<ClientThread> threads = new ArrayList<>();
+    private final ScheduledThreadPoolExecutor pool;
+    private final AtomicInteger localQueries = new AtomicInteger();
+    /** The persistent queries that may have local state. Guarded by itself. */
+    private final Set<Integer> stored = new HashSet<>();
+
+    private TaskRuntime(Options options, Admin admin, Deployments deployments) {
+        MemoryBudget memory = new MemoryBudget(options.memoryBytes(), options.workers());
+        Database database = new Database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
+        Brokers brokers = new Brokers(admin);
+        CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
+        Restorer restorer = new Restorer(options.kafka());
+        services = new Services(
+                options.kafka(), brokers, deployments, board, restorer, database, new ConcurrentHashMap<>());
+        workers = IntStream.range(0, options.workers())
+                .mapToObj(index -> new Worker(services, options.nodeId(), index, memory))
+                .toList();
+        threads.addAll(workers);
+        threads.addAll(List.of(board, restorer));
+        pool = new ScheduledThreadPoolExecutor(options.workers(), work -> {
+            Thread thread = new Thread(work, "millrace-reads");
+            thread.setDaemon(true);
+            return thread;
+        });
+        stored.addAll(database.queries());
+    }
+
+    /** The slot topic must exist, and the command log must have been read to its end. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The flush reports its own failures.
+    public static TaskRuntime start(Options options, Admin admin, Deployments deployments) {
+        TaskRuntime runtime = new TaskRuntime(options, admin, deployments);
+        runtime.dropLeftovers();
+        runtime.threads.forEach(thread -> thread.start(options.onFatal()));
+        runtime.pool.scheduleWithFixedDelay(
+                () -> maintain(runtime.services.database()::flush),
+                FLUSH_INTERVAL_SECONDS,
+                FLUSH_INTERVAL_SECONDS,
+                TimeUnit.SECONDS);
+        return runtime;
+    }
+
+    /** To be called after {@link Deployments#current()} has changed. Does not block. */
+    public void deploymentsChanged() {
+        synchronized (stored) {
+            stored.addAll(services.deployments().current().keySet());
+        }
+        try {
+            pool.execute(() -> maintain(this::dropLeftovers));
+        } catch (RejectedExecutionException e) {
+            LOG.debug("Closed already; the next start removes what is left", e);
+        }
+    }
+
+    private void dropLeftovers() {
+        List<Integer> gone;
+        synchronized (stored) {
+            Set<Integer> current = services.deployments().current().keySet();
+            gone = stored.stream().filter(query -> !current.contains(query)).toList();
+            stored.clear();
+            stored.addAll(current);
+        }
+        gone.forEach(services.database()::drop);
+    }
+
+    private static void maintain(Runnable chore) {
+        try {
+            chore.run();
+        } catch (StateException e) {
+            LOG.error("Millrace {}", e.getMessage());
+        }
+    }
+
+    /** Whether every worker has joined the group and taken over its slots. */
+    public boolean isReady() {
+        return workers.stream().allMatch(Worker::isReady);
+    }
+
+    /** Why the node is unhealthy, if it is. */
+    public @Nullable String problem() {
+        return threads.stream()
+                .map(ClientThread::problem)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** What each of a query's tasks last committed, wherever it runs, as of about 100 ms ago. */
+    public List<TaskReport> reports(Deployment deployment) {
+        return TaskSpec.allOf(deployment).stream()
+                .map(task -> task.report(services.board()))
+                .toList();
+    }
+
+    /** Starts a push query, or a pull query on a stream. */
+    public Running run(TransientPlan plan, RowSink sink) {
+        int count = Math.floorMod(localQueries.getAndIncrement(), Integer.MAX_VALUE);
+        LocalTask task = new LocalTask(-1 - count, plan, sink, services.brokers(), services.database());
+        workers.get(count % workers.size()).submit(task);
+        // Its worker looks at the sink in every turn.
+        return running(task::cancel, () -> {});
+    }
+
+    /** Starts a pull query on the table that {@code keeper} keeps. */
+    public Running read(TransientPlan plan, Deployment keeper, RowSink sink) {
+        TablePull pull = new TablePull(plan, keeper, sink, services, pool);
+        pull.resume();
+        return running(pull::cancel, pull::resume);
+    }
+
+    private static Running running(Runnable cancel, Runnable resume) {
+        return new Running() {
+            @Override
+            public void cancel() {
+                cancel.run();
+            }
+
+            @Override
+            public void resume() {
+                resume.run();
+            }
+        };
+    }
+
+    /** Uncommitted work is dropped, and done again by the slots' next owners. */
+    @Override
+    public void close() {
+        threads.forEach(ClientThread::stop);
+        pool.shutdownNow();
+        try {
+            boolean stopped = pool.awaitTermination(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            for (ClientThread thread : threads) {
+                stopped &= thread.awaitStopped(STOP_PATIENCE);
+            }
+            // Closing it under a running thread would crash the JVM. Leaving it open costs only a longer restore.
+            if (stopped) {
+                services.database().close();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

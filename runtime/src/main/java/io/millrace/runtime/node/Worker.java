@@ -1,0 +1,83 @@
+package io.millrace.runtime.node;
+
+import io.millrace.runtime.cluster.ClientThread;
+import io.millrace.runtime.durable.DurableHost;
+import io.millrace.runtime.durable.Services;
+import io.millrace.runtime.fetch.Fetcher;
+import io.millrace.runtime.local.LocalHost;
+import io.millrace.runtime.local.LocalTask;
+import io.millrace.runtime.task.Task;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.jspecify.annotations.Nullable;
+
+/** One of the node's fixed threads. It fetches for, runs and commits its share of every query. */
+final class Worker extends ClientThread {
+    private static final Duration IDLE_WAIT = Duration.ofMillis(40);
+    private static final Duration EXPECTANT_WAIT = Duration.ofMillis(3);
+
+    private final long originNanos = System.nanoTime();
+    private final long cacheBytes;
+    private final Fetcher fetcher;
+    private final DurableHost durable;
+    private final LocalHost local;
+    private boolean busy;
+
+    Worker(Services services, UUID nodeId, int index, MemoryBudget memory) {
+        super("millrace-worker-" + index);
+        cacheBytes = memory.cacheBytes();
+        fetcher = new Fetcher(services.kafka(), index, memory.queueBytes());
+        durable = new DurableHost(services, fetcher, nodeId + "-" + index, memory.epochBytes());
+        local = new LocalHost(fetcher);
+    }
+
+    boolean isReady() {
+        return durable.isReady();
+    }
+
+    void submit(LocalTask task) {
+        local.submit(task);
+    }
+
+    @Override
+    public @Nullable String problem() {
+        String own = super.problem();
+        return own == null ? durable.problem() : own;
+    }
+
+    @Override
+    protected void step() throws InterruptedException {
+        fetcher.poll(busy ? Duration.ZERO : durable.isExpectant() || local.isExpectant() ? EXPECTANT_WAIT : IDLE_WAIT);
+        long nowMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - originNanos);
+        boolean localBusy = local.turn(nowMillis);
+        busy = durable.turn(nowMillis) || localBusy;
+        trimCaches();
+    }
+
+    /** Empties the largest cache when all together are over budget. Its hot keys are back within an epoch. */
+    private void trimCaches() {
+        if (tasks().mapToLong(Task::cachedBytes).sum() > cacheBytes) {
+            tasks().max(Comparator.comparingLong(Task::cachedBytes)).ifPresent(Task::evictCache);
+        }
+    }
+
+    private Stream<Task> tasks() {
+        return Stream.concat(durable.tasks(), local.tasks());
+    }
+
+    @Override
+    protected boolean isFatal(Exception failure) {
+        return failure instanceof FencedInstanceIdException;
+    }
+
+    @Override
+    protected void release() {
+        local.close();
+        durable.close();
+        fetcher.close();
+    }
+}

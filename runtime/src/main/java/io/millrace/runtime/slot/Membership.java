@@ -1,0 +1,122 @@
+package io.millrace.runtime.slot;
+
+import io.millrace.runtime.cluster.KafkaAccess;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** A worker's place in the group that deals out slots. It reads no records. It belongs to the worker's thread. */
+public final class Membership implements AutoCloseable {
+    /** Called from within {@link #poll}. */
+    public interface Owner {
+        void gained(int slot);
+
+        /** Whatever was not committed is for the next owner to do again. */
+        void lost(int slot);
+    }
+
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final String slotTopic;
+    private boolean joining = true;
+    private boolean dealComplete;
+
+    /** The identity must be the same after a restart, which then keeps its slots without a rebalance. */
+    public Membership(KafkaAccess kafka, String identity, Owner owner) {
+        slotTopic = kafka.slotTopic();
+        Events events = new Events(owner);
+        Map<String, Object> settings = kafka.reader("member-" + identity);
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, kafka.group());
+        settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, identity);
+        settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
+        settings.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, List.of(SlotAssignor.class));
+        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+        // Members learn of a rebalance by heartbeat, and moving a slot takes two.
+        settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 250);
+        settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 60_000);
+        settings.put(SlotAssignor.LISTENER, events);
+        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer.subscribe(List.of(slotTopic), events);
+    }
+
+    /** Takes part in any rebalance, without waiting. No transaction may be open. */
+    public void poll() {
+        consumer.poll(Duration.ZERO);
+    }
+
+    /** While true nothing may be published, because the generation and the slots owned may not agree. */
+    public boolean isJoining() {
+        return joining;
+    }
+
+    /** Whether every slot in the cluster has an owner, as far as this member knows. */
+    public boolean isSettled() {
+        return !joining && dealComplete;
+    }
+
+    /**
+     * The proof of ownership for a transaction that writes to these slots. The coordinator checks the generation but
+     * not who owns a partition, and checks nothing for a member without one, so the rest is asserted here.
+     */
+    public ConsumerGroupMetadata fence(Collection<Integer> slots) {
+        ConsumerGroupMetadata metadata = consumer.groupMetadata();
+        Set<TopicPartition> owned = consumer.assignment();
+        if (joining
+                || metadata.generationId() < 0
+                || metadata.memberId().isEmpty()
+                || !slots.stream().allMatch(slot -> owned.contains(new TopicPartition(slotTopic, slot)))) {
+            throw new CommitFailedException("this worker is not sure to own its slots");
+        }
+        return metadata;
+    }
+
+    /** Leaves the group, so that others need not wait out the session. */
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                .withTimeout(Duration.ofSeconds(2)));
+    }
+
+    private final class Events implements ConsumerRebalanceListener, SlotAssignor.Listener {
+        private final Owner owner;
+
+        Events(Owner owner) {
+            this.owner = owner;
+        }
+
+        @Override
+        public void joining() {
+            joining = true;
+        }
+
+        @Override
+        public void dealt(boolean complete) {
+            dealComplete = complete;
+        }
+
+        @Override
+        public void onPartitionsAssigned(Collection<TopicPartition> slots) {
+            consumer.pause(slots);
+            for (TopicPartition slot : slots) {
+                // Any position will do. Without one, poll would look up committed offsets.
+                consumer.seek(slot, 0);
+                owner.gained(slot.partition());
+            }
+            joining = false;
+        }
+
+        @Override
+        public void onPartitionsRevoked(Collection<TopicPartition> slots) {
+            slots.forEach(slot -> owner.lost(slot.partition()));
+        }
+    }
+}
