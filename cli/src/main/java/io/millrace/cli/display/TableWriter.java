@@ -22,6 +22,9 @@ final class TableWriter implements RowWriter {
     /** One huge value should not pad every other row of a file. */
     private static final int WIDEST_PADDING = 200;
 
+    /** Keeps a growing count from repeating the header at every digit. */
+    private static final int SPARE_WIDTH = 4;
+
     private static final String GAP = " | ";
 
     private final List<Cell> header;
@@ -64,23 +67,23 @@ final class TableWriter implements RowWriter {
     @Override
     public void flush() {
         if (!page.isEmpty()) {
-            writePage();
+            writePage(true);
         }
     }
 
     @Override
     public void finish() {
-        writePage();
+        writePage(false);
     }
 
-    private void writePage() {
+    private void writePage(boolean moreMayCome) {
         boolean first = widths.length == 0;
+        int spare = moreMayCome ? SPARE_WIDTH : 0;
         for (List<Cell> cells : page) {
             for (int i = 0; i < wanted.length; i++) {
                 int needed = TextWidth.of(cells.get(i).text());
-                if (needed > wanted[i]) {
-                    // Room to spare keeps a growing count from repeating the header at every digit.
-                    wanted[i] = first ? needed : needed + 2 + needed / 4;
+                if (needed + (first ? spare : 0) > wanted[i]) {
+                    wanted[i] = needed + spare;
                 }
             }
         }

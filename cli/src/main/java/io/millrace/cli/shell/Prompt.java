@@ -17,6 +17,7 @@ import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.ParsedLine;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
+import org.jline.terminal.Attributes;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 
@@ -49,6 +50,9 @@ public final class Prompt {
     public static void run(Client client, OutputFormat format, String greeting) {
         try (Terminal terminal =
                 TerminalBuilder.builder().system(true).graphemeCluster(false).build()) {
+            Attributes attributes = terminal.getAttributes();
+            attributes.setLocalFlag(Attributes.LocalFlag.ECHOCTL, false); // An echoed ^C would land inside a row.
+            terminal.setAttributes(attributes);
             Prompt prompt = new Prompt(client, format, terminal);
             terminal.handle(Terminal.Signal.INT, signal -> prompt.interruptStatement());
             prompt.display.remark(greeting);
@@ -95,7 +99,7 @@ public final class Prompt {
         try {
             return shell.runText(text);
         } catch (InterruptedException e) {
-            display.remark("\nStopped.");
+            display.remark("Stopped.");
             return Shell.Outcome.FAILED;
         } finally {
             setStatementRunning(false);

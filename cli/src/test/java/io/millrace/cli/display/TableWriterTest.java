@@ -44,21 +44,20 @@ class TableWriterTest {
     @Test
     void repeatsTheHeaderOnlyWhenAColumnMustGrow() throws IOException {
         TableWriter table = table(0);
-        for (String number : List.of("1", "2", "30", "400")) {
+        for (String number : List.of("1", "20000", "300000")) {
             table.write(row("[null, " + number + "]"));
             table.flush();
         }
         table.finish();
         assertThat(text).hasToString("""
-                 NAME | N
-                ------+---
-                 NULL | 1
-                 NULL | 2
+                 NAME     | N
+                ----------+-------
+                 NULL     |     1
+                 NULL     | 20000
 
-                 NAME | N
-                ------+------
-                 NULL |   30
-                 NULL |  400
+                 NAME     | N
+                ----------+------------
+                 NULL     |     300000
                 """);
     }
 
