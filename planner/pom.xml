@@ -11,7 +11,16 @@
   <artifactId>millrace-planner</artifactId>
   <description>Types, catalog, functions, analysis and plans. Does no I/O.</description>
 
+  <properties>
+    <!-- DESCRIBE FUNCTION shows the names of parameters. -->
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-extension-api</artifactId>

@@ -175,7 +175,8 @@ public sealed interface Expr {
     }
 
     /**
-     * The operands have the kind of the result; a decimal result is rounded half away from zero to its scale.
+     * The operands have the kind of the result; a decimal result is rounded half away from zero to its scale. Adding
+     * strings or bytes joins them.
      *
      * @param wraps whether an integer overflow wraps round instead of failing
      */
@@ -205,6 +206,7 @@ public sealed interface Expr {
             boolean fails = switch (type.kind()) {
                 case DOUBLE -> false;
                 case DECIMAL -> divides;
+                case STRING, BYTES -> true;
                 default -> divides || !wraps;
             };
             return fails || Expr.super.canFail();

@@ -1,22 +1,138 @@
 package io.millrace.planner.function;
 
+import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.millrace.extension.SqlFunction;
+import io.millrace.planner.expr.AggregateCall;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.function.builtin.NullFunctions;
+import io.millrace.planner.function.builtin.StringFunctions;
+import io.millrace.planner.type.SqlType;
+import io.millrace.sql.error.SqlException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** The functions that SQL can call. Names ignore case. Immutable. */
 public final class Functions {
+    private final Map<String, List<Overload>> overloads = new HashMap<>();
+    private final Map<String, String> categories = new HashMap<>();
+
+    /** Listed by hand, since scanning the class path would slow every start. */
+    private static final class BuiltIn {
+        static final Functions INSTANCE =
+                new Functions().add("CONDITIONAL", NullFunctions.class).add("STRING", StringFunctions.class);
+    }
+
     private Functions() {}
 
     public static Functions builtIn() {
-        return new Functions();
+        return BuiltIn.INSTANCE;
+    }
+
+    private Functions add(String category, Class<?> family) {
+        for (Method method : family.getMethods()) {
+            SqlFunction declared = method.getAnnotation(SqlFunction.class);
+            if (declared != null) {
+                String name = normal(declared.name());
+                List<Overload> named = new ArrayList<>(overloads(name));
+                named.add(Overload.of(method, declared));
+                // Reflection gives methods in no fixed order. This one puts the documented and the short ones first.
+                named.sort(Comparator.comparing(
+                                (Overload overload) -> overload.declared().doc().isEmpty())
+                        .thenComparing(overload -> overload.parameters().size())
+                        .thenComparing(overload -> overload.method().toString()));
+                overloads.put(name, List.copyOf(named));
+                categories.putIfAbsent(name, category);
+            }
+        }
+        return this;
+    }
+
+    private static String normal(String name) {
+        return name.toUpperCase(Locale.ROOT);
+    }
+
+    /** In alphabetical order. */
+    public Set<String> names() {
+        Set<String> names = new TreeSet<>(overloads.keySet());
+        Arrays.stream(CoreAggregate.values()).forEach(core -> names.add(core.name()));
+        return names;
+    }
+
+    /** Empty for an unknown name or a {@link CoreAggregate}. */
+    public List<Overload> overloads(String name) {
+        return overloads.getOrDefault(normal(name), List.of());
+    }
+
+    public boolean isAggregate(String name) {
+        return CoreAggregate.named(name).isPresent()
+                || overloads(name).stream().anyMatch(overload -> overload.aggregation() != null);
+    }
+
+    /** The method behind a call in a plan. */
+    public Overload overloadOf(Expr.Call call) {
+        return find(call.name(), overload -> overload.signature().equals(call.signature()));
+    }
+
+    /** The method behind an aggregate in a plan, which its constants and its state tell from the others. */
+    public Overload overloadOf(AggregateCall call) {
+        return find(call.function(), overload -> {
+            List<Expr> settings = call.settings();
+            TypePattern state = requireNonNull(overload.aggregation()).state();
+            SqlType stateType = call.stateTypes().get(0);
+            TypeBindings bindings = new TypeBindings();
+            return overload.takes(settings.size())
+                    && bindings.accept(state, stateType)
+                    && bindings.resolve(state).equals(stateType)
+                    && IntStream.range(0, settings.size())
+                            .allMatch(at -> bindings.accept(
+                                    overload.parameter(at).pattern(),
+                                    settings.get(at).type()));
+        });
+    }
+
+    private Overload find(String name, Predicate<Overload> wanted) {
+        return overloads(name).stream()
+                .filter(wanted)
+                .findFirst()
+                .orElseThrow(() -> SqlException.of(FUNCTION_NOT_FOUND)
+                        .because("this server lacks the form of function %s that the query was made with", name));
     }
 
     /** In order of name. */
     public List<FunctionDescription> describeAll() {
-        return List.of();
+        return names().stream().flatMap(name -> describe(name).stream()).toList();
     }
 
     public Optional<FunctionDescription> describe(String name) {
-        return Optional.empty();
+        List<Overload> named = overloads(name);
+        if (named.isEmpty()) {
+            return CoreAggregate.named(name).map(CoreAggregate::describe);
+        }
+        SqlFunction first = named.get(0).declared();
+        return Optional.of(new FunctionDescription(
+                normal(name),
+                isAggregate(name) ? FunctionDescription.Kind.AGGREGATE : FunctionDescription.Kind.SCALAR,
+                requireNonNull(categories.get(normal(name))),
+                named.stream()
+                        .map(overload -> overload.declared().doc())
+                        .collect(joining(" "))
+                        .strip(),
+                first.example(),
+                first.result(),
+                named.stream().map(Overload::describe).toList()));
     }
 }

@@ -1,0 +1,51 @@
+package io.millrace.planner.function.builtin;
+
+import io.millrace.extension.AcceptsNull;
+import io.millrace.extension.SqlFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Functions about NULL and keys. */
+public final class NullFunctions {
+    private NullFunctions() {}
+
+    @SafeVarargs
+    @SqlFunction(
+            name = "COALESCE",
+            doc = "The first argument that is not NULL.",
+            example = "COALESCE(NULL, 2, 3)",
+            result = "2")
+    public static <T> @Nullable T coalesce(@AcceptsNull @Nullable T first, @AcceptsNull @Nullable T... others) {
+        T found = first;
+        for (int at = 0; found == null && at < others.length; at++) {
+            found = others[at];
+        }
+        return found;
+    }
+
+    @SqlFunction(
+            name = "IFNULL",
+            doc = "The value, or the fallback if it is NULL.",
+            example = "IFNULL(NULL, 'none')",
+            result = "none")
+    public static <T> @Nullable T ifNull(@AcceptsNull @Nullable T value, @AcceptsNull @Nullable T fallback) {
+        return value == null ? fallback : value;
+    }
+
+    @SqlFunction(
+            name = "NULLIF",
+            doc = "NULL if the two are equal, otherwise the first.",
+            example = "NULLIF(7, 0)",
+            result = "7")
+    public static <T> @Nullable T nullIf(T value, @AcceptsNull @Nullable T unwanted) {
+        return value.equals(unwanted) ? null : value;
+    }
+
+    @SqlFunction(
+            name = "AS_VALUE",
+            doc = "Its argument. In a SELECT list it copies a key column into the value.",
+            example = "AS_VALUE(7)",
+            result = "7")
+    public static <T> T asValue(T key) {
+        return key;
+    }
+}

@@ -1,0 +1,92 @@
+package io.millrace.runtime.expr;
+
+import io.millrace.extension.EvaluationException;
+import io.millrace.planner.expr.Conversions;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.function.Overload;
+import io.millrace.runtime.row.Row;
+import io.millrace.runtime.row.Text;
+import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a scalar function. The arguments go into a row of its own, from which a method handle takes them unboxed. */
+final class CallNode extends Node {
+    private final String name;
+    private final Node[] arguments;
+    private final boolean[] acceptsNull;
+    private final Row frame;
+    private final MethodHandle handle;
+    private final boolean returnsPrimitive;
+    private final Conversions.Conversion adoption;
+
+    CallNode(Expr.Call call, Overload overload, Node[] arguments) {
+        super(call.type());
+        this.name = call.name();
+        this.arguments = arguments;
+        acceptsNull = new boolean[arguments.length];
+        for (int at = 0; at < arguments.length; at++) {
+            acceptsNull[at] = overload.parameter(at).acceptsNull();
+        }
+        frame = new Row(arguments.length);
+        handle = FunctionHandles.bind(
+                overload,
+                Arrays.stream(arguments).map(argument -> argument.type).toList());
+        returnsPrimitive = overload.method().getReturnType().isPrimitive();
+        adoption = FunctionResults.adoption(overload.result(), type);
+    }
+
+    /** Whether the function is to be called. */
+    private boolean fillFrame(Row row) {
+        for (int at = 0; at < arguments.length; at++) {
+            arguments[at].store(row, frame, at);
+            if (frame.isNull(at) && !acceptsNull[at]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    long asLong(Row row) {
+        if (!returnsPrimitive) {
+            Object value = call(row);
+            return value == null ? yieldNull() : yieldLong(Row.unbox(value, type));
+        }
+        if (!fillFrame(row)) {
+            return yieldNull();
+        }
+        try {
+            return yieldLong((long) handle.invokeExact(frame));
+        } catch (Throwable failure) {
+            throw failed(failure);
+        }
+    }
+
+    @Override
+    @Nullable
+    Object asObject(Row row) {
+        Object value = call(row);
+        return value instanceof String string ? Text.of(string) : value;
+    }
+
+    private @Nullable Object call(Row row) {
+        if (!fillFrame(row)) {
+            return null;
+        }
+        try {
+            return adoption.applyNullable((Object) handle.invokeExact(frame));
+        } catch (Throwable failure) {
+            throw failed(failure);
+        }
+    }
+
+    private EvaluationException failed(Throwable failure) {
+        if (failure instanceof Error fatal) {
+            throw fatal;
+        }
+        return new EvaluationException(
+                name + ": " + Objects.requireNonNullElseGet(failure.getMessage(), failure::toString));
+    }
+}

@@ -1,0 +1,47 @@
+package io.millrace.runtime.expr;
+
+import io.millrace.extension.TriFunction;
+import io.millrace.planner.type.SqlType;
+import io.millrace.runtime.expr.ValueNodes.Variable;
+import io.millrace.runtime.row.Row;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a function the Java form of a lambda, which is good until the function returns. */
+final class LambdaNode extends Node {
+    private final Variable[] parameters;
+    private final Node body;
+    private final Object closure;
+    private Row current = new Row(0);
+
+    LambdaNode(Variable[] parameters, Node body) {
+        super(SqlType.NULL);
+        this.parameters = parameters;
+        this.body = body;
+        Function<Object, @Nullable Object> unary = first -> call(first, null, null);
+        BiFunction<Object, Object, @Nullable Object> binary = (first, second) -> call(first, second, null);
+        TriFunction<Object, Object, Object, Object> ternary = this::call;
+        this.closure = List.of(unary, binary, ternary).get(parameters.length - 1);
+    }
+
+    @Override
+    Object asObject(Row row) {
+        current = row;
+        return closure;
+    }
+
+    private @Nullable Object call(@Nullable Object first, @Nullable Object second, @Nullable Object third) {
+        bind(0, first);
+        bind(1, second);
+        bind(2, third);
+        return body.boxed(current);
+    }
+
+    private void bind(int position, @Nullable Object value) {
+        if (position < parameters.length) {
+            parameters[position].cell.set(0, parameters[position].type, value);
+        }
+    }
+}
