@@ -55,7 +55,7 @@ public @interface SqlFunction {
 
     /**
      * Names the values that an aggregate takes from each row, if there are several. They arrive as a {@code Struct}
-     * with these fields or as a {@code List}. A last name that ends in {@code ...} repeats, numbered from 0.
+     * with these fields or as a {@code List}. The first must have an ordered type. A last name that ends in {@code ...} repeats, numbered from 0.
      */
     String[] inputs() default {};
 }

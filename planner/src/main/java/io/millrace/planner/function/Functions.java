@@ -7,8 +7,21 @@ import static java.util.stream.Collectors.joining;
 import io.millrace.extension.SqlFunction;
 import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.Expr;
+import io.millrace.planner.function.builtin.ArrayFunctions;
+import io.millrace.planner.function.builtin.BytesFunctions;
+import io.millrace.planner.function.builtin.CollectingAggregates;
+import io.millrace.planner.function.builtin.JsonFunctions;
+import io.millrace.planner.function.builtin.MapFunctions;
+import io.millrace.planner.function.builtin.MaskFunctions;
+import io.millrace.planner.function.builtin.MathFunctions;
 import io.millrace.planner.function.builtin.NullFunctions;
+import io.millrace.planner.function.builtin.NumericFunctions;
+import io.millrace.planner.function.builtin.RankingAggregates;
+import io.millrace.planner.function.builtin.RegexFunctions;
+import io.millrace.planner.function.builtin.StatisticalAggregates;
 import io.millrace.planner.function.builtin.StringFunctions;
+import io.millrace.planner.function.builtin.TimeFunctions;
+import io.millrace.planner.function.builtin.UrlFunctions;
 import io.millrace.planner.type.SqlType;
 import io.millrace.sql.error.SqlException;
 import java.lang.reflect.Method;
@@ -32,8 +45,22 @@ public final class Functions {
 
     /** Listed by hand, since scanning the class path would slow every start. */
     private static final class BuiltIn {
-        static final Functions INSTANCE =
-                new Functions().add("CONDITIONAL", NullFunctions.class).add("STRING", StringFunctions.class);
+        static final Functions INSTANCE = new Functions()
+                .add("CONDITIONAL", NullFunctions.class)
+                .add("STRING", StringFunctions.class)
+                .add("STRING", BytesFunctions.class)
+                .add("STRING", MaskFunctions.class)
+                .add("STRING", RegexFunctions.class)
+                .add("MATHEMATICAL", NumericFunctions.class)
+                .add("MATHEMATICAL", MathFunctions.class)
+                .add("DATE_TIME", TimeFunctions.class)
+                .add("ARRAY", ArrayFunctions.class)
+                .add("MAP", MapFunctions.class)
+                .add("JSON", JsonFunctions.class)
+                .add("URL", UrlFunctions.class)
+                .add("AGGREGATE", CollectingAggregates.class)
+                .add("AGGREGATE", RankingAggregates.class)
+                .add("AGGREGATE", StatisticalAggregates.class);
     }
 
     private Functions() {}
@@ -49,10 +76,11 @@ public final class Functions {
                 String name = normal(declared.name());
                 List<Overload> named = new ArrayList<>(overloads(name));
                 named.add(Overload.of(method, declared));
-                // Reflection gives methods in no fixed order. This one puts the documented and the short ones first.
+                // Reflection gives methods in no fixed order. Where NULL fits several, the first in this one is chosen.
                 named.sort(Comparator.comparing(
                                 (Overload overload) -> overload.declared().doc().isEmpty())
                         .thenComparing(overload -> overload.parameters().size())
+                        .thenComparing(overload -> overload.signature().contains("BYTES"))
                         .thenComparing(overload -> overload.method().toString()));
                 overloads.put(name, List.copyOf(named));
                 categories.putIfAbsent(name, category);

@@ -47,7 +47,7 @@ final class AggregateCalls {
         this.ksql = ksql;
         this.call = call;
         this.arguments = arguments;
-        this.name = call.name().name().toUpperCase(Locale.ROOT);
+        this.name = ksql.aggregateName(call.name().name().toUpperCase(Locale.ROOT));
     }
 
     ResolvedAggregate resolve() {
@@ -162,7 +162,7 @@ final class AggregateCalls {
             String stem = names.remove(names.size() - 1).replace(REPEATS, "");
             IntStream.range(0, Math.max(1, values.size() - names.size())).forEach(number -> names.add(stem + number));
         }
-        if (names.size() != values.size()) {
+        if (names.size() != values.size() || !TypeRules.isOrdered(values.get(0).type())) {
             return Optional.empty();
         }
         return Optional.of(

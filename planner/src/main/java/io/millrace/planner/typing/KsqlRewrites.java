@@ -80,6 +80,11 @@ final class KsqlRewrites {
         return argument instanceof Expr.Call || argument instanceof Expr.Field ? contained(argument) : argument;
     }
 
+    /** STDDEV_SAMP is the variance. */
+    String aggregateName(String name) {
+        return enabled && name.equals("STDDEV_SAMP") ? "VAR_SAMP" : name;
+    }
+
     /** SUM has the type of its input instead of a wider one. */
     SqlType sumType(SqlType input, SqlType wider) {
         return enabled ? input : wider;

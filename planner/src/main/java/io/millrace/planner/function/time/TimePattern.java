@@ -59,12 +59,9 @@ public final class TimePattern {
                 .toInstant();
     }
 
+    /** Needs a whole date. */
     public LocalDate parseDate(String text) {
-        TemporalAccessor parsed = formatter.parse(text);
-        if (!time(parsed).equals(LocalTime.MIDNIGHT)) {
-            throw new DateTimeException("a date cannot have a time of day");
-        }
-        return date(parsed);
+        return LocalDate.parse(text, formatter);
     }
 
     public LocalTime parseTime(String text) {
