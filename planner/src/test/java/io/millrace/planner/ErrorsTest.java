@@ -1,0 +1,100 @@
+package io.millrace.planner;
+
+class ErrorsTest {
+    private final Script script = Script.shop();
+
+    /** Each case gives the code, the text that the error points at, and the statement. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SOURCE_NOT_FOUND | ordrs | SELECT * FROM ordrs
+            SOURCE_NOT_FOUND | orders | SELECT orders.id FROM orders o
+            COLUMN_NOT_FOUND | total | SELECT qty AS total FROM orders WHERE total > 1
+            COLUMN_NOT_FOUND | WINDOWSTART | SELECT WINDOWSTART FROM orders
+            COLUMN_NOT_FOUND | ROWOFFSET | SELECT ROWOFFSET FROM shops
+            AMBIGUOUS_NAME | shop | SELECT shop FROM orders o JOIN shops s ON o.shop = s.shop EMIT CHANGES
+            DUPLICATE_NAME | qty AS id | SELECT id, qty AS id FROM orders
+            DUPLICATE_NAME | orders.id | SELECT COUNT(*) FROM orders GROUP BY id, orders.id EMIT CHANGES
+            RESERVED_NAME | qty AS ROWTIME | SELECT qty AS ROWTIME FROM orders
+            RESERVED_NAME | ROWTIME | CREATE STREAM s AS SELECT id, ROWTIME FROM orders
+            TYPE_MISMATCH | NULL | SELECT NULL FROM orders
+            TYPE_MISMATCH | qty | SELECT qty->* FROM orders
+            TYPE_MISMATCH | qty | SELECT id FROM orders JOIN items ON qty = name EMIT CHANGES
+            INVALID_KEY | item, qty | CREATE STREAM s AS SELECT item, qty FROM orders
+            INVALID_KEY | orders.id | CREATE STREAM s AS SELECT id, orders.id AS again FROM orders
+            INVALID_KEY | MAP('a' := qty) | SELECT id FROM orders PARTITION BY MAP('a' := qty) EMIT CHANGES
+            INVALID_KEY | NULL | SELECT id FROM orders PARTITION BY id, NULL EMIT CHANGES
+            INVALID_QUERY | id | CREATE STREAM s AS SELECT id FROM orders
+            INVALID_QUERY | city | SELECT shop FROM shops PARTITION BY city EMIT CHANGES
+            INVALID_AGGREGATE | item | SELECT item, COUNT(*) FROM orders GROUP BY shop EMIT CHANGES
+            INVALID_AGGREGATE | SUM(COUNT(*)) | SELECT SUM(COUNT(*)) FROM orders GROUP BY shop EMIT CHANGES
+            INVALID_AGGREGATE | MAX(qty) | SELECT COUNT(*) FROM orders GROUP BY MAX(qty) EMIT CHANGES
+            INVALID_WINDOW | 2 HOURS | SELECT COUNT(*) FROM orders WINDOW HOPPING (SIZE 1 HOUR, ADVANCE BY 2 HOURS) GROUP BY id EMIT CHANGES
+            INVALID_WINDOW | 0 SECONDS | SELECT COUNT(*) FROM orders WINDOW SESSION (0 SECONDS) GROUP BY id EMIT CHANGES
+            INVALID_WINDOW | 1 DAY | SELECT COUNT(*) FROM orders WINDOW SESSION (1 HOUR, RETENTION 1 DAY, GRACE PERIOD 24 HOURS) GROUP BY id EMIT CHANGES
+            LIMIT_EXCEEDED | 1 MILLISECOND | SELECT COUNT(*) FROM orders WINDOW HOPPING (SIZE 1 DAY, ADVANCE BY 1 MILLISECOND) GROUP BY id EMIT CHANGES
+            INVALID_JOIN | city | SELECT id FROM orders JOIN shops ON item = city EMIT CHANGES
+            INVALID_JOIN | 'a' | SELECT id FROM orders JOIN items ON name = 'a' EMIT CHANGES
+            INVALID_JOIN | item = note | SELECT id FROM orders JOIN items ON item = note EMIT CHANGES
+            INVALID_VALUE | NULL | SELECT * FROM items WHERE name IN ('a', NULL)
+            NOT_SUPPORTED | visits | SELECT id FROM orders JOIN visits WITHIN 1 HOUR ON item = who EMIT CHANGES
+            NOT_SUPPORTED | MAX(staff) | SELECT MAX(staff) FROM shops GROUP BY city EMIT CHANGES
+            NOT_SUPPORTED | 'avro' | CREATE STREAM s WITH (kafka_topic='orders', value_format='avro')
+            WRONG_KIND | t | CREATE TABLE t AS SELECT * FROM orders
+            WRONG_KIND | orders | DROP TABLE orders
+            ALREADY_EXISTS | shops | CREATE STREAM shops AS SELECT * FROM orders
+            QUERY_NOT_FOUND | nope | TERMINATE nope
+            TOPIC_NOT_FOUND | 'Orders' | CREATE STREAM s (v INT) WITH (kafka_topic='Orders', value_format='JSON')
+            TOPIC_CONFLICT | 5 | CREATE STREAM s (v INT) WITH (kafka_topic='orders', partitions=5, value_format='JSON')
+            INVALID_NAME | 'a b' | CREATE STREAM s WITH (kafka_topic='a b') AS SELECT * FROM orders
+            INVALID_KEY | t | CREATE TABLE t (v INT) WITH (kafka_topic='shops', value_format='JSON')
+            INVALID_TYPE | INT | CREATE STREAM s (h INT HEADER('a')) WITH (kafka_topic='orders', value_format='JSON')
+            INVALID_FORMAT | 'KAFKA' | CREATE STREAM s WITH (value_format='KAFKA') AS SELECT * FROM orders
+            INVALID_FORMAT | t | CREATE TABLE t AS SELECT shop, item, COUNT(*) FROM orders GROUP BY shop, item
+            INVALID_PROPERTY | 0 | CREATE STREAM s WITH (partitions=0) AS SELECT * FROM orders
+            INVALID_PROPERTY | 5 | CREATE TABLE t WITH (retention_ms=5) AS SELECT * FROM shops
+            INVALID_PROPERTY | 'note' | CREATE STREAM s WITH (timestamp='note') AS SELECT * FROM orders
+            INVALID_PROPERTY | '{' | CREATE STREAM s WITH (timestamp='note', timestamp_format='{') AS SELECT * FROM orders
+            INVALID_PROPERTY | window_type | CREATE STREAM s WITH (window_type='SESSION') AS SELECT * FROM orders
+            RESERVED_NAME | ROWOFFSET | INSERT INTO orders (ROWOFFSET) VALUES (1)
+            INVALID_KEY | INSERT INTO shops (city) VALUES ('a') | INSERT INTO shops (city) VALUES ('a')
+            INVALID_SETTING | SET 'speed'='high' | SET 'speed'='high'
+            """)
+    void anErrorHasACodeAndAPlace(ErrorCode code, String place, String sql) {
+        SqlException error = script.error(sql + ";");
+
+        assertThat(error.code()).as(error.getMessage()).isEqualTo(code);
+        assertThat(sql.substring(error.span().start(), error.span().end())).isEqualTo(place);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ITEM | SELECT itme FROM orders
+            ORDERS | DESCRIBE ordrs
+            ORDERS | SELECT ordrs.id FROM orders
+            PARTITIONS | CREATE STREAM s WITH (partition=1) AS SELECT * FROM orders
+            JSON | CREATE STREAM s WITH (format='jsno') AS SELECT * FROM orders
+            NOTE | INSERT INTO orders (notes) VALUES ('a')
+            COUNT | DESCRIBE FUNCTION cuont
+            """)
+    void aMisspeltNameGetsASuggestion(String meant, String sql) {
+        assertThat(script.error(sql + ";").hint()).isEqualTo("Did you mean " + meant + "?");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(%s + qty)", "CASE WHEN qty > 0 THEN %s END", "COALESCE(%s, qty)", "ABS(%s)", "CAST(%s AS INT)"})
+    void theDeepestExpressionThatParsesCanBePlannedStoredAndDrawn(String level) {
+        String deepest = "qty";
+        for (int depth = 0; depth < Limits.MAX_DEPTH && parses(level.formatted(level.formatted(deepest))); depth++) {
+            deepest = level.formatted(deepest);
+        }
+        String query = "CREATE TABLE t AS SELECT %s AS k, COUNT(*) AS n FROM orders GROUP BY %s;";
+
+        script.run(query.formatted(deepest, deepest));
+
+        assertThat(script.explain("CTAS_T_1;")).contains("Merge [COUNT]");
+    }
+
+    private static boolean parses(String expression) {
+        return catchThrowableOfType(SqlException.class, () -> SqlParser.parseExpression(expression)) == null;
+    }
+}

@@ -1,0 +1,80 @@
+package io.millrace.planner.analyze;
+
+class TableLookupTest {
+    private final Script script = Script.shop();
+
+    @BeforeEach
+    void declareWindowedTables() {
+        script.run("""
+                CREATE TABLE tens (a STRING PRIMARY KEY, b BIGINT PRIMARY KEY, n INT) WITH (kafka_topic='tens',
+                  partitions=1, format='JSON', window_type='TUMBLING', window_size='10 MILLISECONDS');
+                CREATE TABLE spells (a STRING PRIMARY KEY, n INT)
+                  WITH (kafka_topic='spells', partitions=1, format='JSON', window_type='SESSION');
+                """);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            2 = b AND n > 0 AND a = 'x' | [[x, 2]]
+            a IN ('x', 'y', 'x') AND (b = 1 OR b = 2) | [[x, 1], [x, 2], [y, 1], [y, 2]]
+            (a = 'x' AND b = 1) OR (b = 2 AND a = 'y') | [[x, 1], [y, 2]]
+            a = 'x' | scan
+            a = 'x' AND b > 1 | scan
+            a = 'x' AND b = n | scan
+            (a = 'x' AND b = 1) OR n = 1 | scan
+            NOT (a = 'x' AND b = 1) | scan
+            a = 'x' AND b NOT IN (1) | scan
+            """)
+    void equalityOnTheWholeKeyIsALookup(String where, String expected) {
+        List<List<Expr>> keys = read("tens", where).keys();
+
+        assertThat(keys == null
+                        ? "scan"
+                        : keys.stream()
+                                .map(key -> key.stream().map(part -> ((Expr.Literal) part).value()).toList())
+                                .toList()
+                                .toString())
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            tens | WINDOWSTART = 20 | 20 | 20
+            tens | 20 < WINDOWSTART AND WINDOWSTART < 50 | 21 | 49
+            tens | WINDOWEND BETWEEN 20 AND 50 | 10 | 40
+            tens | WINDOWSTART >= '1970-01-01T00:00:01' | 1000 |
+            tens | WINDOWSTART = 20 OR n = 1 | |
+            tens | WINDOWSTART <> 20 | |
+            spells | WINDOWEND >= 20 | |
+            spells | WINDOWEND = 20 | | 20
+            """)
+    void boundsOnTheWindowNarrowItsStart(String table, String where, Long min, Long max) {
+        TableRead read = read(table, where);
+
+        assertThat(read.minWindowStart()).isEqualTo(min == null ? Long.MIN_VALUE : min);
+        assertThat(read.maxWindowStart()).isEqualTo(max == null ? Long.MAX_VALUE : max);
+    }
+
+    @Test
+    void scansCanBeForbidden() {
+        script.run("SET 'ksql.query.pull.table.scan.enabled'='false';");
+
+        assertThat(read("shops", "shop = 'x'").keys()).hasSize(1);
+        assertThat(script.error("SELECT * FROM shops WHERE city = 'x';")).hasMessageContaining("scans are turned off");
+    }
+
+    @Test
+    void theResultSaysWhichColumnsAreItsKey() {
+        Action.RunQuery query = script.query("SELECT n, WINDOWEND, a AS name, ROWTIME FROM spells LIMIT 3;");
+
+        assertThat(query.keyColumns()).containsExactly(2, 1);
+        assertThat(query.plan().kind()).isEqualTo(TransientPlan.Kind.TABLE_PULL);
+        assertThat(query.plan().limit()).isEqualTo(3);
+    }
+
+    private TableRead read(String table, String where) {
+        return (TableRead) new Stage(script.query("SELECT * FROM " + table + " WHERE " + where + ";").plan().root())
+                .leaves()
+                .get(0);
+    }
+}

@@ -1,0 +1,25 @@
+package io.millrace.planner.rule;
+
+class PlanCheckerTest {
+    private final Script script = Script.shop();
+    private final Scan orders = Scans.declaredColumns(script.source("ORDERS"), 4);
+    private final Scan shops = Scans.declaredColumns(script.source("SHOPS"), 4);
+
+    @Test
+    void aColumnOfTheWrongTypeIsCaught() {
+        assertThatThrownBy(() -> PlanChecker.check(new Filter(orders, new ColumnRef(0, SqlType.BOOLEAN)), true))
+                .hasMessage("a Filter does not fit the columns of its input");
+    }
+
+    @Test
+    void aFilterOverAnUnstoredTableIsCaught() {
+        assertThatThrownBy(() -> PlanChecker.check(new Filter(shops, Expr.Literal.TRUE), true))
+                .hasMessage("a Filter cannot tell which row a change replaces");
+    }
+
+    @Test
+    void aJoinOfRowsThatLieApartIsCaught() {
+        assertThatThrownBy(() -> PlanChecker.check(new StreamTableJoin(orders, shops, List.of(1), false), true))
+                .hasMessage("the input of a StreamTableJoin is wrongly partitioned");
+    }
+}
