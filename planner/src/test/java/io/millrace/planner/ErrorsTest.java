@@ -1,5 +1,16 @@
 package io.millrace.planner;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.millrace.sql.Limits;
+import io.millrace.sql.SqlParser;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class ErrorsTest {
     private final Script script = Script.shop();
 

@@ -1,5 +1,21 @@
 package io.millrace.planner;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.settings.Settings;
+import io.millrace.sql.SqlParser;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** Whatever a user writes, planning gives a plan that can be stored, or an error meant for them. */
 class MutatedSqlTest {
     private static final int MUTANTS = 6_000;

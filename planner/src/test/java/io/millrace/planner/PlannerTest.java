@@ -1,5 +1,19 @@
 package io.millrace.planner;
 
+import static io.millrace.sql.error.ErrorCode.INCOMPATIBLE_REPLACEMENT;
+import static io.millrace.sql.error.ErrorCode.IN_USE;
+import static io.millrace.sql.error.ErrorCode.READ_ONLY;
+import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.catalog.PersistentQuery;
+import io.millrace.planner.catalog.SourceColumn.Role;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.type.SqlType;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 class PlannerTest {
     private final Script script = Script.shop();
 

@@ -1,5 +1,20 @@
 package io.millrace.planner;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.catalog.CatalogChange;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.json.PlanJson;
+import io.millrace.planner.settings.Settings;
+import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.SqlParser;
+import io.millrace.sql.error.SqlException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+
 /** Plans statements one after another, carrying out their effect on a catalog and on imagined topics. */
 public final class Script {
     private Catalog catalog = Catalog.EMPTY;

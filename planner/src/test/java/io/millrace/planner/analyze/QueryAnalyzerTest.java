@@ -1,5 +1,18 @@
 package io.millrace.planner.analyze;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.Script;
+import io.millrace.planner.catalog.SourceColumn.Role;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.type.SqlType.Column;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class QueryAnalyzerTest {
     private static final long HOUR = 3_600_000;
 

@@ -1,5 +1,19 @@
 package io.millrace.planner.analyze;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.Action;
+import io.millrace.planner.Script;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.Stage;
+import io.millrace.planner.plan.TableRead;
+import io.millrace.planner.plan.TransientPlan;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class TableLookupTest {
     private final Script script = Script.shop();
 

@@ -1,5 +1,19 @@
 package io.millrace.planner.rule;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.Partitioning;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Traits;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class MergeProjectionsTest {
     private static final Expr FIRST = new ColumnRef(0, SqlType.INTEGER);
     private static final Expr SECOND = new ColumnRef(1, SqlType.INTEGER);

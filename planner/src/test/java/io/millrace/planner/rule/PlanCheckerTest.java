@@ -1,5 +1,18 @@
 package io.millrace.planner.rule;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.planner.Script;
+import io.millrace.planner.analyze.Scans;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.StreamTableJoin;
+import io.millrace.planner.type.SqlType;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class PlanCheckerTest {
     private final Script script = Script.shop();
     private final Scan orders = Scans.declaredColumns(script.source("ORDERS"), 4);

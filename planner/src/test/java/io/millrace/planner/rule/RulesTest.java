@@ -1,5 +1,15 @@
 package io.millrace.planner.rule;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.Action;
+import io.millrace.planner.Script;
+import io.millrace.planner.plan.Partitioning;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Each rule where it fires and where it must not, seen in the plans that EXPLAIN draws. */
 class RulesTest {
     private static final String COUNT_BY_SHOP = "CREATE TABLE t AS SELECT shop, COUNT(*) AS n FROM %s GROUP BY shop;";
