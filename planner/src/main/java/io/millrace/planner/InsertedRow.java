@@ -17,7 +17,6 @@ import io.millrace.planner.settings.Setting;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.typing.ExpressionAnalyzer;
-import io.millrace.planner.typing.Scope;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Statement;
@@ -88,8 +87,7 @@ final class InsertedRow {
             Identifier name = names.get(i);
             SqlType type = type(name, columns, target);
             Expression value = statement.values().get(i);
-            if (values.put(name.name(), analyzer.coerce(analyzer.analyze(value, Scope.EMPTY), type, value.span()))
-                    != null) {
+            if (values.put(name.name(), analyzer.value(value, type)) != null) {
                 throw SqlException.at(name.span(), DUPLICATE_NAME).because("column %s is listed twice", name.name());
             }
         }

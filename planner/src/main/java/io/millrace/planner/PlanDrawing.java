@@ -1,7 +1,9 @@
 package io.millrace.planner;
 
 import io.millrace.planner.expr.AggregateCall;
+import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.ExprPrinter;
+import io.millrace.planner.function.CoreAggregate;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.Materialize;
@@ -138,9 +140,11 @@ final class PlanDrawing implements PlanVisitor<String> {
 
     private static String call(AggregateCall call, PlanNode input) {
         List<String> names = names(input);
+        // What a core aggregate has as settings comes from the semantics, not from the user.
+        List<Expr> written = CoreAggregate.named(call.function()).isPresent() ? List.of() : call.settings();
         List<String> arguments = Stream.concat(
                         call.arguments().stream().map(names::get),
-                        call.settings().stream().map(setting -> ExprPrinter.print(setting, names)))
+                        written.stream().map(setting -> ExprPrinter.print(setting, names)))
                 .toList();
         return call.function() + "(" + (arguments.isEmpty() ? "*" : String.join(", ", arguments)) + ")";
     }

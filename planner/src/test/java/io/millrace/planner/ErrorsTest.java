@@ -92,7 +92,15 @@ class ErrorsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"(%s + qty)", "CASE WHEN qty > 0 THEN %s END", "COALESCE(%s, qty)", "ABS(%s)", "CAST(%s AS INT)"})
+    @ValueSource(
+            strings = {
+                "(%s + qty)",
+                "CASE WHEN qty > 0 THEN %s END",
+                "COALESCE(%s, qty)",
+                "LEN(CAST(%s AS STRING))",
+                "ARRAY[%s][1]",
+                "CAST(%s AS INT)"
+            })
     void theDeepestExpressionThatParsesCanBePlannedStoredAndDrawn(String level) {
         String deepest = "qty";
         for (int depth = 0; depth < Limits.MAX_DEPTH && parses(level.formatted(level.formatted(deepest))); depth++) {

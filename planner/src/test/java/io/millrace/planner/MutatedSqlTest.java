@@ -36,10 +36,8 @@ class MutatedSqlTest {
             INSERT INTO visits SELECT shop, note AS who, STRUCT(city := item, who := note) AS place FROM orders PARTITION BY shop
             ALTER TABLE items ADD COLUMN stock ARRAY<BIGINT>
             DROP TABLE IF EXISTS hourly DELETE TOPIC
-            """
-            .lines()
-            .map(line -> TOKEN.matcher(line).results().map(match -> match.group()).toList())
-            .toList();
+            """.lines().map(
+            line -> TOKEN.matcher(line).results().map(match -> match.group()).toList()).toList();
     /** Words that can take each other's place and often still parse. */
     private static final List<List<String>> KINDS = Stream.of(
                     "id shop item qty note who place city staff opened name price n k t o.shop s.shop ROWTIME WINDOWSTART"
@@ -60,14 +58,16 @@ class MutatedSqlTest {
     void planningNeverFailsInternally() {
         Random random = new Random(20_240_309);
         Script script = Script.shop();
-        script.run("CREATE TABLE hourly AS SELECT shop, COUNT(*) AS n FROM orders WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY shop;");
+        script.run(
+                "CREATE TABLE hourly AS SELECT shop, COUNT(*) AS n FROM orders WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY shop;");
         int planned = 0;
         Set<ErrorCode> codes = EnumSet.noneOf(ErrorCode.class);
         for (int i = 0; i < MUTANTS; i++) {
             String sql = mutant(random);
             Settings settings = Settings.DEFAULTS.with("millrace.sql.semantics", i % 2 == 0 ? "ksql" : "standard");
             try {
-                Action action = Planner.plan(SqlParser.parse(sql).get(0).statement(), script.catalog(), script.topics(), settings);
+                Action action = Planner.plan(
+                        SqlParser.parse(sql).get(0).statement(), script.catalog(), script.topics(), settings);
                 if (action instanceof Action.ChangeCatalog command) {
                     new Script().apply(command);
                 }
@@ -89,7 +89,8 @@ class MutatedSqlTest {
         while (edits > 0) {
             int at = random.nextInt(tokens.size());
             String token = tokens.get(at);
-            Optional<List<String>> kind = KINDS.stream().filter(words -> words.contains(token)).findFirst();
+            Optional<List<String>> kind =
+                    KINDS.stream().filter(words -> words.contains(token)).findFirst();
             if (kind.isPresent()) {
                 tokens.set(at, pick(kind.get(), random));
                 edits--;

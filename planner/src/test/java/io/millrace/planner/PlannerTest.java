@@ -26,8 +26,9 @@ class PlannerTest {
                 .containsExactly(new NewTopic("S-1", 3, null, Map.of("cleanup.policy", "delete", "retention.ms", "5")));
         assertThat(command.commandId()).isEqualTo("stream/`S`/create");
         assertThat(command.sql())
-                .isEqualTo("CREATE STREAM S (K INT KEY, V STRING) WITH (KAFKA_TOPIC='S-1', KEY_FORMAT='KAFKA', PARTITIONS=3,"
-                        + " RETENTION_MS=5, VALUE_FORMAT='JSON');");
+                .isEqualTo(
+                        "CREATE STREAM S (K INT KEY, V STRING) WITH (KAFKA_TOPIC = 'S-1', KEY_FORMAT = 'KAFKA', PARTITIONS = 3,"
+                                + " RETENTION_MS = 5, VALUE_FORMAT = 'JSON');");
     }
 
     @Test
@@ -39,9 +40,11 @@ class PlannerTest {
         assertThat(script.command("CREATE TABLE t WITH (partitions=1) AS SELECT id, COUNT(*) FROM orders GROUP BY id;")
                         .topicsToCreate())
                 .containsExactly(new NewTopic("T", 1, 3, Map.of("cleanup.policy", "compact")));
-        assertThat(script.command("CREATE TABLE w AS SELECT id, COUNT(*) FROM orders WINDOW TUMBLING (SIZE 1 DAY) GROUP BY id;")
+        assertThat(script.command(
+                                "CREATE TABLE w AS SELECT id, COUNT(*) FROM orders WINDOW TUMBLING (SIZE 1 DAY) GROUP BY id;")
                         .topicsToCreate())
-                .containsExactly(new NewTopic("W", 6, 3, Map.of("cleanup.policy", "compact,delete", "retention.ms", "86400000")));
+                .containsExactly(new NewTopic(
+                        "W", 6, 3, Map.of("cleanup.policy", "compact,delete", "retention.ms", "86400000")));
     }
 
     @Test
@@ -53,7 +56,8 @@ class PlannerTest {
                 CREATE STREAM wrapped AS SELECT * FROM bare;
                 """);
 
-        assertThat(script.source("MORE_TABS").valueFormat()).isEqualTo(new FormatSpec("DELIMITED", false, Map.of("delimiter", "\t")));
+        assertThat(script.source("MORE_TABS").valueFormat())
+                .isEqualTo(new FormatSpec("DELIMITED", false, Map.of("delimiter", "\t")));
         assertThat(script.source("BARE").valueFormat()).isEqualTo(new FormatSpec("JSON", false, Map.of()));
         assertThat(script.source("WRAPPED").valueFormat().wrapped()).isTrue();
     }
@@ -79,7 +83,8 @@ class PlannerTest {
     void aQuerysNumberIsNeverReused() {
         script.run("CREATE STREAM s AS SELECT * FROM orders; DROP STREAM s DELETE TOPIC;");
 
-        assertThat(script.command("CREATE STREAM s AS SELECT * FROM orders;").message()).isEqualTo("Created query with ID CSAS_S_2");
+        assertThat(script.command("CREATE STREAM s AS SELECT * FROM orders;").message())
+                .isEqualTo("Created query with ID CSAS_S_2");
     }
 
     @Test
@@ -120,7 +125,9 @@ class PlannerTest {
         assertThat(script.catalog().servingQuery("T")).isEmpty();
 
         script.apply(Planner.startReading(script.source("T"), script.catalog(), script.topics()));
-        assertThat(script.catalog().servingQuery("T")).map(PersistentQuery::plan).contains(Planner.keepReadable(script.source("T")));
+        assertThat(script.catalog().servingQuery("T"))
+                .map(PersistentQuery::plan)
+                .contains(Planner.keepReadable(script.source("T")));
         assertThat(script.catalog().queries()).isEmpty();
 
         script.run("DROP TABLE t;");
@@ -129,14 +136,16 @@ class PlannerTest {
 
     @Test
     void aQueryThatHoldsBackResultsDoesNotServeItsTable() {
-        script.run("CREATE TABLE t AS SELECT shop, COUNT(*) FROM orders WINDOW TUMBLING (SIZE 1 DAY) GROUP BY shop EMIT FINAL;");
+        script.run(
+                "CREATE TABLE t AS SELECT shop, COUNT(*) FROM orders WINDOW TUMBLING (SIZE 1 DAY) GROUP BY shop EMIT FINAL;");
 
         assertThat(script.catalog().servingQuery("T")).isEmpty();
     }
 
     @Test
     void aSourceTableIsReadableAtOnceAndForGood() {
-        script.run("CREATE SOURCE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='orders', value_format='JSON'); TERMINATE ALL;");
+        script.run(
+                "CREATE SOURCE TABLE t (k INT PRIMARY KEY, v INT) WITH (kafka_topic='orders', value_format='JSON'); TERMINATE ALL;");
 
         assertThat(script.catalog().queries()).extracting(PersistentQuery::id).containsExactly("CST_T_1");
         assertThat(script.error("TERMINATE cst_t_1;").code()).isEqualTo(IN_USE);
@@ -148,40 +157,52 @@ class PlannerTest {
     void newColumnsStopTheHiddenQueryThatLacksThem() {
         script.apply(Planner.startReading(script.source("ITEMS"), script.catalog(), script.topics()));
 
-        script.run("CREATE TYPE measure AS STRUCT<kg DOUBLE>; ALTER TABLE items ADD COLUMN weight measure; DROP TYPE measure;");
+        script.run(
+                "CREATE TYPE measure AS STRUCT<kg DOUBLE>; ALTER TABLE items ADD COLUMN weight measure; DROP TYPE measure;");
 
-        assertThat(script.source("ITEMS").columns(Role.VALUE)).hasToString("[`PRICE` DECIMAL(6, 2), `WEIGHT` STRUCT<`KG` DOUBLE>]");
+        assertThat(script.source("ITEMS").columns(Role.VALUE))
+                .hasToString("[`PRICE` DECIMAL(6, 2), `WEIGHT` STRUCT<`KG` DOUBLE>]");
         assertThat(script.catalog().servingQuery("ITEMS")).isEmpty();
     }
 
     @Test
     void aDeclarationCanBeReplacedOnlyToAppendColumns() {
-        String replace = "CREATE OR REPLACE TABLE items (name STRING PRIMARY KEY, %s) WITH (kafka_topic='items', format='JSON');";
+        String replace =
+                "CREATE OR REPLACE TABLE items (name STRING PRIMARY KEY, %s) WITH (kafka_topic='items', format='JSON');";
 
-        assertThat(script.error(replace.formatted("stock INT, price DECIMAL(6, 2)")).code()).isEqualTo(INCOMPATIBLE_REPLACEMENT);
+        assertThat(script.error(replace.formatted("stock INT, price DECIMAL(6, 2)"))
+                        .code())
+                .isEqualTo(INCOMPATIBLE_REPLACEMENT);
         script.run(replace.formatted("price DECIMAL(6, 2), stock INT"));
         assertThat(script.source("ITEMS").columns()).hasSize(3);
     }
 
     @Test
     void anInsertedRowIsCoercedAndFilledWithNulls() {
-        Action.InsertRow row = (Action.InsertRow) script.run("INSERT INTO shops (opened, ROWTIME, shop) VALUES (7, 12, 'a');");
+        Action.InsertRow row =
+                (Action.InsertRow) script.run("INSERT INTO shops (opened, ROWTIME, shop) VALUES (7, 12, 'a');");
 
         assertThat(row.keys()).containsExactly(Expr.Literal.of("a", SqlType.STRING));
         assertThat(row.values())
                 .containsExactly(
-                        Expr.Literal.of(null, SqlType.STRING), Expr.Literal.of(null, SqlType.INTEGER), Expr.Literal.of(7L, SqlType.BIGINT));
+                        Expr.Literal.of(null, SqlType.STRING),
+                        Expr.Literal.of(null, SqlType.INTEGER),
+                        Expr.Literal.of(7L, SqlType.BIGINT));
         assertThat(row.rowtime()).isEqualTo(Expr.Literal.of(12L, SqlType.BIGINT));
     }
 
     @Test
     void anInsertQueryMayWidenADecimalButNotNarrowIt() {
-        script.run("CREATE STREAM paid (id INT KEY, amount DECIMAL(5, 2)) WITH (kafka_topic='paid', partitions=1, value_format='JSON');");
+        script.run(
+                "CREATE STREAM paid (id INT KEY, amount DECIMAL(5, 2)) WITH (kafka_topic='paid', partitions=1, value_format='JSON');");
         String insert = "INSERT INTO paid SELECT id, %s AS amount FROM orders;";
 
-        assertThat(script.command(insert.formatted("CAST(qty AS DECIMAL(3, 1))")).message()).endsWith("INSERTQUERY_1");
+        assertThat(script.command(insert.formatted("CAST(qty AS DECIMAL(3, 1))"))
+                        .message())
+                .endsWith("INSERTQUERY_1");
         assertThat(script.command(insert.formatted("7")).message()).endsWith("INSERTQUERY_2");
-        assertThat(script.error(insert.formatted("CAST(qty AS DECIMAL(5, 1))")).code()).isEqualTo(TYPE_MISMATCH);
+        assertThat(script.error(insert.formatted("CAST(qty AS DECIMAL(5, 1))")).code())
+                .isEqualTo(TYPE_MISMATCH);
     }
 
     @Test

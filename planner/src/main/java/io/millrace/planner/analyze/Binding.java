@@ -22,8 +22,10 @@ import java.util.Map;
 record Binding(String alias, Source source, Map<String, ColumnRef> columns) {
     static Binding of(Relation.Named relation, Source source, PlanNode leaf, int offset) {
         Map<String, ColumnRef> columns = new LinkedHashMap<>();
+        int position = offset;
         for (Column column : leaf.traits().schema()) {
-            columns.put(column.name(), new ColumnRef(offset + columns.size(), column.type()));
+            // SELECT * ... PARTITION BY ROWTIME makes a key column of that name, which hides the pseudo column.
+            columns.putIfAbsent(column.name(), new ColumnRef(position++, column.type()));
         }
         Identifier alias = relation.alias() == null ? relation.name() : relation.alias();
         return new Binding(alias.name(), source, columns);

@@ -144,7 +144,8 @@ public final class QueryAnalyzer {
                 TableLookup.checkListedKeys(where, input.rows());
             }
             TableRead read = condition == null ? all : TableLookup.narrow(all, firstSource(input), condition);
-            if (read.keys() == null && !settings.isOn(Setting.TABLE_SCANS)) {
+            boolean keyRange = condition != null && TableLookup.isKeyRange(firstSource(input), condition);
+            if (read.keys() == null && !keyRange && !settings.isOn(Setting.TABLE_SCANS)) {
                 throw turnedOff(query, "table scans", Setting.TABLE_SCANS)
                         .hint(
                                 "Give each key column one = or IN condition, or run SET '%s'='true'; first.",

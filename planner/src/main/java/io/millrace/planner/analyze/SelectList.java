@@ -128,17 +128,19 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
 
     /** A persistent query carries window bounds in its key. PARTITION BY turns the old key into the last columns. */
     private List<String> starredColumns(Binding binding) {
+        List<String> keys = binding.keyNames();
         List<String> columns = binding.columns().keySet().stream()
-                .filter(name ->
-                        !SystemColumns.contains(name) || (!persistent && SystemColumns.WINDOW_BOUNDS.contains(name)))
+                .filter(name -> !SystemColumns.contains(name)
+                        || keys.contains(name)
+                        || (!persistent && SystemColumns.WINDOW_BOUNDS.contains(name)))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (!query.partitionBy().isEmpty()) {
-            Collections.rotate(columns, -binding.keyNames().size());
+            Collections.rotate(columns, -keys.size());
         }
         return columns;
     }
 
-    /** {@code *} also stands for a computed key, unless another item selects it. */
+    /** {@code *} also stands for a key that is not among its columns, unless another item selects it. */
     private List<Item> newKeyFirst(List<Item> columns, SelectItem.AllColumns star) {
         List<Item> rest = new ArrayList<>(columns);
         List<Item> items = new ArrayList<>();
@@ -148,16 +150,12 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
             if (column.isPresent()) {
                 rest.remove(column.get());
                 items.add(column.get());
-            } else if (star.source() == null && isComputed(key) && !isSelected(key)) {
+            } else if (star.source() == null && !(key instanceof Expression.NullLiteral) && !isSelected(key)) {
                 items.add(item(names.next(key), key));
             }
         }
         items.addAll(rest);
         return items;
-    }
-
-    private static boolean isComputed(Expression key) {
-        return !(key instanceof Expression.Column || key instanceof Expression.NullLiteral);
     }
 
     private boolean isSelected(Expression key) {

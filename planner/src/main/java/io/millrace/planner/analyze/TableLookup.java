@@ -10,6 +10,7 @@ import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
@@ -41,6 +42,19 @@ final class TableLookup {
         TableLookup lookup = new TableLookup(table);
         lookup.boundWindows(condition);
         return new TableRead(read.table(), lookup.keys(condition), lookup.minStart, lookup.maxStart, read.traits());
+    }
+
+    /** Whether the condition bounds a text key on one side, which ksqlDB allows where scans are turned off. */
+    static boolean isKeyRange(Source table, Expr condition) {
+        List<Expr> onKey = (condition instanceof Expr.And and ? and.operands() : List.of(condition))
+                .stream().filter(operand -> operand.columns().get(0)).toList();
+        return table.window() == null
+                && Column.types(table.columns(Role.KEY)).equals(List.of(SqlType.STRING))
+                && onKey.size() == 1
+                && onKey.get(0) instanceof Expr.Comparison bound
+                && bound.operator() != bound.operator().flipped()
+                && bound.children().stream().anyMatch(ColumnRef.class::isInstance)
+                && bound.children().stream().anyMatch(Expr::isConstant);
     }
 
     /** Refuses {@code key IN (...)} with a literal that no key could be. */

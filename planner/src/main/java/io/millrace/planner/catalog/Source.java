@@ -1,7 +1,5 @@
 package io.millrace.planner.catalog;
 
-import static io.millrace.sql.error.ErrorCode.READ_ONLY;
-
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.planner.Script;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.stream.Collectors;
@@ -54,8 +56,24 @@ class QueryAnalyzerTest {
     }
 
     @Test
+    void aKeyNamedAfterAPseudoColumnHidesIt() {
+        script.run("CREATE STREAM s AS SELECT * FROM visits PARTITION BY ROWOFFSET;");
+
+        Scan scan = (Scan) new Stage(script.query("SELECT * FROM s;").plan().root())
+                .leaves()
+                .get(0);
+
+        assertThat(scan.traits().schema())
+                .extracting(Column::name)
+                .containsExactly("ROWOFFSET", "WHO", "PLACE", "SHOP");
+        assertThat(scan.reads().get(0).part()).isEqualTo(Scan.Part.KEY);
+    }
+
+    @Test
     void anAggregateThatIsUsedTwiceIsComputedOnce() {
-        assertThat(script.explain("SELECT SUM(qty), SUM(o.qty) * 2 FROM orders o GROUP BY shop HAVING SUM(qty) > 1 EMIT CHANGES;"))
+        assertThat(
+                        script.explain(
+                                "SELECT SUM(qty), SUM(o.qty) * 2 FROM orders o GROUP BY shop HAVING SUM(qty) > 1 EMIT CHANGES;"))
                 .contains("Aggregate [SUM(QTY)] by [SHOP]");
     }
 
@@ -69,7 +87,8 @@ class QueryAnalyzerTest {
             TUMBLING (SIZE 1 HOUR, RETENTION 7 DAYS) | CHANGES | 23 | 168
             """)
     void windowsGetDefaultGraceAndRetention(String window, String emit, long graceHours, long retentionHours) {
-        WindowSpec spec = script.query("SELECT COUNT(*) FROM orders WINDOW " + window + " GROUP BY shop EMIT " + emit + ";")
+        WindowSpec spec = script.query(
+                        "SELECT COUNT(*) FROM orders WINDOW " + window + " GROUP BY shop EMIT " + emit + ";")
                 .plan()
                 .root()
                 .walk()
@@ -94,7 +113,8 @@ class QueryAnalyzerTest {
 
     @Test
     void aLaterJoinOnTheKeyOfAMissingRowDependsOnTheSemantics() {
-        String query = "SELECT price FROM orders o LEFT JOIN shops s ON note = s.shop JOIN items ON s.shop = name EMIT CHANGES;";
+        String query =
+                "SELECT price FROM orders o LEFT JOIN shops s ON note = s.shop JOIN items ON s.shop = name EMIT CHANGES;";
 
         assertThat(script.explain(query)).contains("Join on [NOTE] = [NAME]");
         script.run("SET 'millrace.sql.semantics'='standard';");

@@ -1,5 +1,6 @@
 package io.millrace.planner.analyze;
 
+import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.planner.Action;
@@ -42,12 +43,15 @@ class TableLookupTest {
     void equalityOnTheWholeKeyIsALookup(String where, String expected) {
         List<List<Expr>> keys = read("tens", where).keys();
 
-        assertThat(keys == null
-                        ? "scan"
-                        : keys.stream()
-                                .map(key -> key.stream().map(part -> ((Expr.Literal) part).value()).toList())
-                                .toList()
-                                .toString())
+        assertThat(
+                        keys == null
+                                ? "scan"
+                                : keys.stream()
+                                        .map(key -> key.stream()
+                                                .map(part -> ((Expr.Literal) part).value())
+                                                .toList())
+                                        .toList()
+                                        .toString())
                 .isEqualTo(expected);
     }
 
@@ -74,6 +78,9 @@ class TableLookupTest {
         script.run("SET 'ksql.query.pull.table.scan.enabled'='false';");
 
         assertThat(read("shops", "shop = 'x'").keys()).hasSize(1);
+        assertThat(read("shops", "'x' < shop AND staff = 1").keys()).isNull();
+        assertThat(script.error("SELECT * FROM shops WHERE shop <> 'x';").code())
+                .isEqualTo(INVALID_QUERY);
         assertThat(script.error("SELECT * FROM shops WHERE city = 'x';")).hasMessageContaining("scans are turned off");
     }
 
@@ -87,7 +94,9 @@ class TableLookupTest {
     }
 
     private TableRead read(String table, String where) {
-        return (TableRead) new Stage(script.query("SELECT * FROM " + table + " WHERE " + where + ";").plan().root())
+        return (TableRead) new Stage(script.query("SELECT * FROM " + table + " WHERE " + where + ";")
+                        .plan()
+                        .root())
                 .leaves()
                 .get(0);
     }

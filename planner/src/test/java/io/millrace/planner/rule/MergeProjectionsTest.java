@@ -35,21 +35,24 @@ class MergeProjectionsTest {
 
     @Test
     void aFailureStaysInItsOwnColumn() {
-        assertThat(new MergeProjections().apply(project(INNER, List.of(), FIRST, new Expr.IsNull(SECOND)))).isEmpty();
+        assertThat(new MergeProjections().apply(project(INNER, List.of(), FIRST, new Expr.IsNull(SECOND))))
+                .isEmpty();
     }
 
     @Test
     void nothingIsComputedTwice() {
-        assertThat(new MergeProjections().apply(project(INNER, List.of(), SECOND, SECOND))).isEmpty();
+        assertThat(new MergeProjections().apply(project(INNER, List.of(), SECOND, SECOND)))
+                .isEmpty();
     }
 
     @Test
     void aComputedValueDoesNotBecomeAKey() {
-        assertThat(new MergeProjections().apply(project(INNER, List.of(0), SECOND, FIRST))).isEmpty();
+        assertThat(new MergeProjections().apply(project(INNER, List.of(0), SECOND, FIRST)))
+                .isEmpty();
     }
 
-    private static Project project(PlanNode input, List<Integer> key, Expr first, Expr second) {
-        return new Project(input, List.of(first, second), List.of("X", "Y"), key);
+    private static Project project(PlanNode input, List<Integer> key, Expr x, Expr y) {
+        return new Project(input, List.of(x, y), List.of("X", "Y"), key);
     }
 
     private static Expr divide(Expr left, Expr right) {

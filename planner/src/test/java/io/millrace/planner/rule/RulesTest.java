@@ -42,7 +42,8 @@ class RulesTest {
 
     @Test
     void groupsOfPartOfTheKeyDoNot() {
-        script.run("CREATE STREAM s (shop STRING KEY, till INT KEY, v INT) WITH (kafka_topic='s', partitions=3, format='JSON');");
+        script.run(
+                "CREATE STREAM s (shop STRING KEY, till INT KEY, v INT) WITH (kafka_topic='s', partitions=3, format='JSON');");
 
         assertThat(script.explain(COUNT_BY_SHOP.formatted("s"))).contains("Repartition by [SHOP] into 3 partitions");
     }
@@ -88,12 +89,15 @@ class RulesTest {
     void aQueryThatMustEmitEveryUpdateIsNotAggregatedPartially() {
         script.run("SET 'cache.max.bytes.buffering'='0';");
 
-        assertThat(script.explain(COUNT_BY_SHOP.formatted("orders"))).contains("Repartition").doesNotContain("Partially");
+        assertThat(script.explain(COUNT_BY_SHOP.formatted("orders")))
+                .contains("Repartition")
+                .doesNotContain("Partially");
     }
 
     @Test
     void aTableIsStoredAndSentWithItsKeyBeforeItIsRegrouped() {
-        assertThat(script.explain("CREATE TABLE t AS SELECT city, COUNT(*) AS n FROM shops WHERE staff > 2 GROUP BY city;"))
+        assertThat(script.explain(
+                        "CREATE TABLE t AS SELECT city, COUNT(*) AS n FROM shops WHERE staff > 2 GROUP BY city;"))
                 .startsWith("""
                         Stage 0: 4 tasks
                           Repartition by [CITY] into 4 partitions
@@ -107,10 +111,13 @@ class RulesTest {
     @Test
     void aTableIsStoredOnlyWhereSomethingNeedsItsOldRows() {
         assertThat(script.explain("SELECT city FROM shops EMIT CHANGES;")).doesNotContain("Store");
-        assertThat(script.explain("SELECT city FROM shops WHERE staff > 2 EMIT CHANGES;")).contains("Store");
+        assertThat(script.explain("SELECT city FROM shops WHERE staff > 2 EMIT CHANGES;"))
+                .contains("Store");
         assertThat(script.explain("SELECT city FROM shops WHERE staff > 2;")).doesNotContain("Store");
-        assertThat(script.explain("CREATE TABLE t AS SELECT shop, city FROM shops;")).contains("Store");
-        assertThat(script.explain("CREATE TABLE t AS SELECT shop, COUNT(*) FROM visits GROUP BY shop HAVING COUNT(*) > 1;"))
+        assertThat(script.explain("CREATE TABLE t AS SELECT shop, city FROM shops;"))
+                .contains("Store");
+        assertThat(script.explain(
+                        "CREATE TABLE t AS SELECT shop, COUNT(*) FROM visits GROUP BY shop HAVING COUNT(*) > 1;"))
                 .doesNotContain("Store");
     }
 
@@ -136,19 +143,22 @@ class RulesTest {
 
     @Test
     void aFilterPassesAComputedJoinKey() {
-        assertThat(script.explain("SELECT price FROM orders LEFT JOIN items ON item + note = name WHERE qty > 1 EMIT CHANGES;"))
+        assertThat(script.explain(
+                        "SELECT price FROM orders LEFT JOIN items ON item + note = name WHERE qty > 1 EMIT CHANGES;"))
                 .containsSubsequence("Left join", "Project", "Filter QTY > 1", "Scan ORDERS");
     }
 
     @Test
     void aFilterThatCanFailStaysAboveTheJoin() {
-        assertThat(script.explain("SELECT price FROM orders JOIN items ON item = name WHERE 10 / qty > 1 EMIT CHANGES;"))
+        assertThat(script.explain(
+                        "SELECT price FROM orders JOIN items ON item = name WHERE 10 / qty > 1 EMIT CHANGES;"))
                 .containsSubsequence("Filter", "Join");
     }
 
     @Test
     void aStreamKeyedLikeItsTableStaysAndBothAreChecked() {
-        assertThat(script.explain("CREATE STREAM s AS SELECT v.shop, city FROM visits v JOIN shops s ON v.shop = s.shop;"))
+        assertThat(script.explain(
+                        "CREATE STREAM s AS SELECT v.shop, city FROM visits v JOIN shops s ON v.shop = s.shop;"))
                 .doesNotContain("Repartition")
                 .contains(
                         "Scan VISITS [SHOP] from the end, checking where keys lie",
@@ -158,20 +168,32 @@ class RulesTest {
     @ParameterizedTest
     @ValueSource(strings = {"partitions=4, key_format='JSON'", "partitions=5"})
     void anotherKeyFormatOrPartitionCountMovesTheStream(String difference) {
-        script.run("CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON', " + difference + ");");
+        script.run("CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', value_format='JSON', " + difference
+                + ");");
 
-        Action.ChangeCatalog command = script.command("CREATE STREAM o AS SELECT k, city FROM s JOIN shops ON k = shop;");
+        Action.ChangeCatalog command =
+                script.command("CREATE STREAM o AS SELECT k, city FROM s JOIN shops ON k = shop;");
 
-        assertThat(command.startedQuery().orElseThrow().plan().stages().get(0).root().traits().partitioning())
-                .isEqualTo(new Partitioning(4, List.of(0), script.source("SHOPS").keyFormat(), Partitioning.Hash.MURMUR2));
+        assertThat(command.startedQuery()
+                        .orElseThrow()
+                        .plan()
+                        .stages()
+                        .get(0)
+                        .root()
+                        .traits()
+                        .partitioning())
+                .isEqualTo(
+                        new Partitioning(4, List.of(0), script.source("SHOPS").keyFormat(), Partitioning.Hash.MURMUR2));
     }
 
     @Test
     void aSecondJoinAndAnAggregateOnTheSameKeyNeedNoFurtherRepartition() {
-        script.run("CREATE TABLE owners (k STRING PRIMARY KEY, who STRING) WITH (kafka_topic='o', partitions=4, value_format='JSON');");
+        script.run(
+                "CREATE TABLE owners (k STRING PRIMARY KEY, who STRING) WITH (kafka_topic='o', partitions=4, value_format='JSON');");
 
-        assertThat(script.explain("CREATE TABLE t AS SELECT o.shop, MAX(who) FROM orders o JOIN shops s ON o.shop = s.shop"
-                        + " JOIN owners ON s.shop = k GROUP BY o.shop;"))
+        assertThat(script.explain(
+                        "CREATE TABLE t AS SELECT o.shop, MAX(who) FROM orders o JOIN shops s ON o.shop = s.shop"
+                                + " JOIN owners ON s.shop = k GROUP BY o.shop;"))
                 .containsOnlyOnce("Repartition");
     }
 
@@ -186,7 +208,8 @@ class RulesTest {
 
     @Test
     void onlyAProjectionThatChangesNothingIsRemoved() {
-        assertThat(script.explain("CREATE STREAM s AS SELECT id, qty FROM orders;")).doesNotContain("Project");
+        assertThat(script.explain("CREATE STREAM s AS SELECT id, qty FROM orders;"))
+                .doesNotContain("Project");
         assertThat(script.explain("CREATE STREAM s AS SELECT id, qty FROM orders PARTITION BY qty;"))
                 .contains("Project [QTY, ID]");
         assertThat(script.explain("CREATE STREAM s AS SELECT id, qty FROM orders PARTITION BY NULL;"))
