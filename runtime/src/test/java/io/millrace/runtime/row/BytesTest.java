@@ -1,0 +1,40 @@
+package io.millrace.runtime.row;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.kafka.common.utils.Utils;
+
+class BytesTest {
+    private final Random random = new Random(1);
+
+    @Test
+    void keysGoWhereKafkasProducerPutsThem() {
+        for (int round = 0; round < 2_000; round++) {
+            byte[] padded = new byte[3 + round % 23];
+            random.nextBytes(padded);
+            byte[] key = Arrays.copyOfRange(padded, 2, padded.length - 1);
+            assertThat(Bytes.murmur2Partition(padded, 2, key.length, 997)).isEqualTo(Utils.toPositive(Utils.murmur2(key)) % 997);
+        }
+    }
+
+    @Test
+    void aKeyTableNumbersKeysInOrderOfArrival() {
+        KeyTable table = new KeyTable();
+        for (int distinct : new int[] {5_000, 7, 16, 100}) {
+            Map<String, Integer> model = new HashMap<>();
+            for (int step = 0; step < 3 * distinct; step++) {
+                String name = "k".repeat(step % 2 * 9) + random.nextInt(distinct);
+                ByteWriter key = new ByteWriter().writeString(name);
+                assertThat(table.find(key)).isEqualTo(model.getOrDefault(name, -1));
+                model.putIfAbsent(name, model.size());
+                assertThat(table.intern(key)).isEqualTo(model.get(name));
+                assertThat(table.toArray(model.get(name))).isEqualTo(key.toArray());
+            }
+            table.clear();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.millrace.runtime.state;
+
+import java.util.ArrayList;
+import io.millrace.runtime.row.ByteWriter;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.Random;
+import io.millrace.runtime.row.RowCodec;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+class StoreTest {
+    private static final TaskId TASK = new TaskId(1, 0, 0);
+
+    @TempDir
+    Path directory;
+
+    private static ByteWriter key(int number) {
+        return RowCodec.writeLong(number, new ByteWriter().writeByte(0));
+    }
+
+    private static List<Change> put(int key, int value) {
+        return List.of(new Change(key(key).toArray(), new byte[] {(byte) value}));
+    }
+
+    private Database open(String cluster) {
+        return new Database(directory, 32 << 20, cluster);
+    }
+
+    @Test
+    void behavesAsASortedMapAcrossCommitsEvictionsAndCrashes() {
+        Random random = new Random(7);
+        TreeMap<Integer, Byte> committed = new TreeMap<>();
+        TreeMap<Integer, Byte> model = new TreeMap<>();
+        try (Database database = open("a")) {
+            database.claim(new TaskId(1, 0, 1)).apply(put(5, 99), new byte[0]);
+            TaskState disk = database.claim(TASK);
+            Store store = new Store(disk);
+            for (int step = 0; step < 20_000; step++) {
+                int number = random.nextInt(300);
+                int choice = random.nextInt(100);
+                if (choice < 35) {
+                    store.put(key(number), new byte[] {(byte) step});
+                    model.put(number, (byte) step);
+                } else if (choice < 55) {
+                    store.delete(key(number));
+                    model.remove(number);
+                } else if (choice < 80) {
+                    assertThat(store.get(key(number))).isEqualTo(model.containsKey(number) ? new byte[] {model.get(number)} : null);
+                } else if (choice < 95) {
+                    int end = number + random.nextInt(30);
+                    int limit = 1 + random.nextInt(20);
+                    List<Byte> found = new ArrayList<>();
+                    store.scan(new KeyRange(key(number).toArray(), key(end).toArray()), (key, value) -> found.add(value[0]) && found.size() < limit);
+                    assertThat(found).isEqualTo(model.subMap(number, end).values().stream().limit(limit).toList());
+                } else if (choice < 98) {
+                    disk.apply(store.changes(), new byte[0]);
+                    store.markCommitted();
+                    committed = new TreeMap<>(model);
+                } else if (choice < 99) {
+                    store.evict();
+                } else {
+                    store = new Store(disk);
+                    model = new TreeMap<>(committed);
+                }
+            }
+        }
+    }
+
+    @Test
+    void onlyTheNewestClaimMayWrite() {
+        try (Database database = open("a")) {
+            TaskState stalled = database.claim(TASK);
+            TaskState successor = database.claim(TASK);
+            stalled.release();
+            assertThat(successor.apply(put(1, 2), new byte[] {2})).isTrue();
+            assertThat(stalled.apply(put(1, 1), new byte[] {1})).isFalse();
+            assertThat(stalled.wipe()).isFalse();
+            assertThat(successor.get(key(1))).containsExactly(2);
+            assertThat(successor.position()).containsExactly(2);
+        }
+    }
+
+    @Test
+    void aSnapshotIgnoresLaterBatches() {
+        try (Database database = open("a")) {
+            TaskState state = database.claim(TASK);
+            state.apply(put(1, 1), new byte[0]);
+            try (Database.Snapshot snapshot = database.snapshot()) {
+                state.apply(put(1, 2), new byte[0]);
+                assertThat(snapshot.of(TASK).get(key(1))).containsExactly(1);
+            }
+        }
+    }
+
+    @Test
+    void stateOutlivesARestartButNotItsQueryOrItsCluster() {
+        try (Database database = open("a")) {
+            for (int query : new int[] {-3, 1, 255, 256}) {
+                database.claim(new TaskId(query, 0, 0)).apply(put(1, 1), new byte[0]);
+            }
+            database.drop(255);
+        }
+        try (Database database = open("a")) {
+            assertThat(database.queries()).containsExactlyInAnyOrder(-3, 1, 256);
+        }
+        try (Database database = open("b")) {
+            assertThat(database.queries()).isEmpty();
+        }
+    }
+}

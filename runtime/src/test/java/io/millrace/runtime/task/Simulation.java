@@ -1,0 +1,208 @@
+package io.millrace.runtime.task;
+
+import io.millrace.planner.Action;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import io.millrace.runtime.row.Bytes;
+import io.millrace.planner.catalog.Catalog;
+import java.util.Collections;
+import java.util.HashMap;
+import java.io.IOException;
+import io.millrace.runtime.state.KeyRange;
+import java.util.List;
+import java.util.Map;
+import io.millrace.runtime.state.MemoryState;
+import java.util.Optional;
+import io.millrace.sql.ParsedStatement;
+import io.millrace.planner.Planner;
+import java.util.Random;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.settings.Settings;
+import io.millrace.planner.plan.Sink;
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.sql.SqlParser;
+import io.millrace.planner.Topics;
+import java.util.TreeMap;
+import io.millrace.planner.plan.WindowSpec;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/**
+ * Runs one query's tasks over several partitions in memory. A seed decides which task runs next, how much it is
+ * given, when it commits, and when it crashes and is rebuilt from its checkpoint.
+ */
+public final class Simulation {
+    private final Random random;
+    private final Wiring wiring;
+    private final Map<String, List<Incoming>> logs = new HashMap<>();
+    private final List<Hosted> tasks = new ArrayList<>();
+    private long wallMillis;
+
+    /** The script's last statement creates the query, whose sink must be the topic OUT. */
+    public Simulation(long seed, String script) {
+        random = new Random(seed);
+        Catalog catalog = Catalog.EMPTY;
+        Topics topics = topic -> Optional.empty();
+        for (ParsedStatement statement : SqlParser.parse(script)) {
+            Action.ChangeCatalog change = (Action.ChangeCatalog)
+                    Planner.plan(statement.statement(), catalog, topics, Settings.DEFAULTS.with("auto.offset.reset", "earliest"));
+            catalog = catalog.apply(change.changes());
+            topics = topics.after(change);
+        }
+        wiring = new Wiring("q", catalog.queries().get(0).plan(), stage -> "shuffle" + stage, false);
+        for (int stage = 0; stage < wiring.plan().stages().size(); stage++) {
+            for (int partition = 0; partition < wiring.plan().stages().get(stage).partitions(); partition++) {
+                tasks.add(new Hosted(stage, partition));
+            }
+        }
+    }
+
+    int stageCount() {
+        return wiring.plan().stages().size();
+    }
+
+    /** The running task of a stage's partition. */
+    public Task task(int stage, int partition) {
+        return tasks.stream().filter(task -> task.stage == stage).toList().get(partition).task;
+    }
+
+    public void write(String topic, int partition, long timeMillis, String key, String json) {
+        append(topic, new Outgoing(partition, timeMillis, utf8(key), utf8(json), List.of()));
+    }
+
+    /** Writes to the partition that Kafka's producer would choose. */
+    void write(String topic, int partitions, String key, long timeMillis, String json) {
+        write(topic, Bytes.murmur2Partition(utf8(key), 0, utf8(key).length, partitions), timeMillis, key, json);
+    }
+
+    private static byte[] utf8(String text) {
+        return text == null ? null : text.getBytes(UTF_8);
+    }
+
+    private List<Incoming> log(String topic, int partition) {
+        return logs.computeIfAbsent(topic + "/" + partition, unused -> new ArrayList<>());
+    }
+
+    private void append(String topic, Outgoing record) {
+        List<Incoming> log = log(topic, record.partition());
+        ByteBuffer key = record.key() == null ? null : ByteBuffer.wrap(record.key());
+        ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
+        log.add(new Incoming(log.size(), record.timestampMillis(), key, value, record.headers()));
+    }
+
+    /** Some tasks are far faster than others, which is what disorders time after a repartition. */
+    void runWithCrashes() {
+        int[] speeds = tasks.stream().mapToInt(task -> 1 << random.nextInt(7)).toArray();
+        for (int step = 0; step < 3_000; step++) {
+            int which = random.nextInt(tasks.size());
+            Hosted task = tasks.get(which);
+            task.run(1 + random.nextInt(speeds[which]), 1 + random.nextInt(speeds[which]));
+            int fate = random.nextInt(10);
+            if (fate < 4) {
+                task.commit();
+            } else if (fate < 5) {
+                task.restore();
+            } else if (fate < 6) {
+                task.task.evictCache();
+            }
+        }
+        drain();
+    }
+
+    public void drain() {
+        for (boolean worked = true; worked; ) {
+            worked = false;
+            for (Hosted task : tasks) {
+                task.run(Integer.MAX_VALUE, Integer.MAX_VALUE);
+                worked |= task.commit();
+            }
+        }
+    }
+
+    /** Each record of the sink as its key (with any window's start, and a session's end) and its value. */
+    public List<Map.Entry<String, String>> output() {
+        Sink sink = (Sink) wiring.plan().lastStage().root();
+        RecordLayout.KeyWindow window = sink.layout().window();
+        int bounds = window == null ? 0 : window.kind() == WindowSpec.Kind.SESSION ? 2 : 1;
+        List<Map.Entry<String, String>> records = new ArrayList<>();
+        for (int partition = 0; partition < sink.partitions(); partition++) {
+            for (Incoming record : log("OUT", partition)) {
+                byte[] key = record.key().array();
+                StringBuilder name = new StringBuilder(new String(key, 0, key.length - 8 * bounds, UTF_8));
+                for (int bound = 1; bound <= bounds; bound++) {
+                    name.append('@').append(Bytes.getLong(key, key.length - 8 * bound));
+                }
+                records.add(Map.entry(name.toString(), record.value() == null ? "" : new String(record.value().array(), UTF_8)));
+            }
+        }
+        return records;
+    }
+
+    /** The column N of each row that the sink's topic comes to hold. */
+    Map<String, Long> table() throws IOException {
+        Map<String, Long> table = new TreeMap<>();
+        for (Map.Entry<String, String> record : output()) {
+            table.remove(record.getKey());
+            if (!record.getValue().isEmpty()) {
+                table.put(record.getKey(), JSON.readTree(record.getValue()).get("N").asLong());
+            }
+        }
+        return table;
+    }
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    long skipped(SkipReason reason) {
+        return tasks.stream().mapToLong(task -> Checkpoint.decode(task.checkpoint).counts().skipped().getOrDefault(reason, 0L)).sum();
+    }
+
+    int storedEntries() {
+        KeyRange all = new KeyRange(new byte[0], new byte[] {(byte) 0xFF});
+        return tasks.stream().mapToInt(task -> task.state.keys(all, Integer.MAX_VALUE).size()).sum();
+    }
+
+    private final class Hosted {
+        final int stage;
+        final int partition;
+        final MemoryState state = new MemoryState();
+        byte[] checkpoint;
+        Task task;
+
+        Hosted(int stage, int partition) {
+            this.stage = stage;
+            this.partition = partition;
+            int inputs = wiring.plan().stages().get(stage).leaves().size();
+            checkpoint = Checkpoint.startingAt(Collections.nCopies(inputs, 0L)).encode();
+            restore();
+        }
+
+        private void restore() {
+            task = new Task(wiring, stage, partition, Checkpoint.decode(checkpoint), state);
+        }
+
+        void run(int records, int rows) {
+            for (Input input : task.inputs()) {
+                List<Incoming> log = log(input.topic(), input.partition());
+                log.stream().skip(input.nextOffset()).limit(records).forEach(input::offer);
+                input.markBehind();
+                if (input.nextOffset() == log.size()) {
+                    input.markCaughtUp(Long.MAX_VALUE);
+                }
+            }
+            task.run(rows);
+        }
+
+        boolean commit() {
+            wallMillis += 500;
+            if (!task.hasWork(wallMillis)) {
+                return false;
+            }
+            Epoch epoch = task.endEpoch(wallMillis);
+            epoch.records().forEach(record -> append(epoch.topic(), record));
+            state.apply(epoch.changes());
+            checkpoint = epoch.checkpoint().encode();
+            task.committed();
+            return true;
+        }
+    }
+}
