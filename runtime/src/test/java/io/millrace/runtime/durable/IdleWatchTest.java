@@ -1,11 +1,13 @@
 package io.millrace.runtime.durable;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
-import io.millrace.runtime.task.Simulation;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.runtime.task.Simulation;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 class IdleWatchTest {
     private final Simulation simulation = new Simulation(0, """
             CREATE STREAM s (k STRING) WITH (kafka_topic='s', partitions=2, value_format='JSON');
@@ -58,6 +60,7 @@ class IdleWatchTest {
         write(1, 1_600);
         write(1, 9_000);
         pass(1_000);
-        assertThat(simulation.output()).containsExactly(Map.entry("a@0", "{\"N\":1}"), Map.entry("a@1000", "{\"N\":2}"));
+        assertThat(simulation.output())
+                .containsExactly(Map.entry("a@0", "{\"N\":1}"), Map.entry("a@1000", "{\"N\":2}"));
     }
 }

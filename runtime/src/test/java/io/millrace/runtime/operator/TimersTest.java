@@ -1,14 +1,16 @@
 package io.millrace.runtime.operator;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
-import java.util.List;
-import java.util.stream.LongStream;
 import io.millrace.runtime.state.MemoryState;
 import io.millrace.runtime.state.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class TimersTest {
     private final MemoryState disk = new MemoryState();
     private final Store store = new Store(disk);

@@ -1,12 +1,13 @@
 package io.millrace.runtime.row;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.Test;
 
 class BytesTest {
     private final Random random = new Random(1);
@@ -17,7 +18,8 @@ class BytesTest {
             byte[] padded = new byte[3 + round % 23];
             random.nextBytes(padded);
             byte[] key = Arrays.copyOfRange(padded, 2, padded.length - 1);
-            assertThat(Bytes.murmur2Partition(padded, 2, key.length, 997)).isEqualTo(Utils.toPositive(Utils.murmur2(key)) % 997);
+            assertThat(Bytes.murmur2Partition(padded, 2, key.length, 997))
+                    .isEqualTo(Utils.toPositive(Utils.murmur2(key)) % 997);
         }
     }
 

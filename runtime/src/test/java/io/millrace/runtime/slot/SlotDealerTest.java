@@ -1,5 +1,7 @@
 package io.millrace.runtime.slot;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -7,7 +9,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class SlotDealerTest {
     private static SlotDealer.Member member(String name, int generation, Integer... owned) {
         return new SlotDealer.Member(name, generation, Set.of(owned));
@@ -23,7 +25,8 @@ class SlotDealerTest {
 
     @Test
     void theHigherGenerationWinsADisputedSlot() {
-        assertThat(SlotDealer.deal(2, List.of(member("a", 3, 0), member("b", 5, 0))).slots())
+        assertThat(SlotDealer.deal(2, List.of(member("a", 3, 0), member("b", 5, 0)))
+                        .slots())
                 .isEqualTo(Map.of("a", List.of(1), "b", List.of(0)));
     }
 
@@ -42,7 +45,9 @@ class SlotDealerTest {
             owned = new HashMap<>(settled.slots());
             int share = 64 / owned.size();
             assertThat(owned.values()).allSatisfy(slots -> assertThat(slots).hasSizeBetween(share, share + 1));
-            assertThat(owned.values().stream().flatMap(List::stream)).hasSize(64).doesNotHaveDuplicates();
+            assertThat(owned.values().stream().flatMap(List::stream))
+                    .hasSize(64)
+                    .doesNotHaveDuplicates();
             assertThat(round(owned).slots()).isEqualTo(owned);
         }
     }
@@ -50,9 +55,13 @@ class SlotDealerTest {
     private static SlotDealer.Deal round(Map<String, List<Integer>> owned) {
         SlotDealer.Deal deal = SlotDealer.deal(
                 64,
-                owned.entrySet().stream().map(entry -> new SlotDealer.Member(entry.getKey(), 1, Set.copyOf(entry.getValue()))).toList());
-        deal.slots().forEach((taker, slots) -> owned.forEach((holder, held) ->
-                assertThat(taker.equals(holder) || Collections.disjoint(slots, held)).isTrue()));
+                owned.entrySet().stream()
+                        .map(entry -> new SlotDealer.Member(entry.getKey(), 1, Set.copyOf(entry.getValue())))
+                        .toList());
+        deal.slots()
+                .forEach((taker, slots) -> owned.forEach(
+                        (holder, held) -> assertThat(taker.equals(holder) || Collections.disjoint(slots, held))
+                                .isTrue()));
         return deal;
     }
 }

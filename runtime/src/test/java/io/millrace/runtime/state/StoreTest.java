@@ -1,15 +1,17 @@
 package io.millrace.runtime.state;
 
-import java.util.ArrayList;
-import io.millrace.runtime.row.ByteWriter;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Random;
-import io.millrace.runtime.row.RowCodec;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.RowCodec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class StoreTest {
     private static final TaskId TASK = new TaskId(1, 0, 0);
 
@@ -47,13 +49,19 @@ class StoreTest {
                     store.delete(key(number));
                     model.remove(number);
                 } else if (choice < 80) {
-                    assertThat(store.get(key(number))).isEqualTo(model.containsKey(number) ? new byte[] {model.get(number)} : null);
+                    assertThat(store.get(key(number)))
+                            .isEqualTo(model.containsKey(number) ? new byte[] {model.get(number)} : null);
                 } else if (choice < 95) {
                     int end = number + random.nextInt(30);
                     int limit = 1 + random.nextInt(20);
                     List<Byte> found = new ArrayList<>();
-                    store.scan(new KeyRange(key(number).toArray(), key(end).toArray()), (key, value) -> found.add(value[0]) && found.size() < limit);
-                    assertThat(found).isEqualTo(model.subMap(number, end).values().stream().limit(limit).toList());
+                    store.scan(
+                            new KeyRange(key(number).toArray(), key(end).toArray()),
+                            (key, value) -> found.add(value[0]) && found.size() < limit);
+                    assertThat(found)
+                            .isEqualTo(model.subMap(number, end).values().stream()
+                                    .limit(limit)
+                                    .toList());
                 } else if (choice < 98) {
                     disk.apply(store.changes(), new byte[0]);
                     store.markCommitted();

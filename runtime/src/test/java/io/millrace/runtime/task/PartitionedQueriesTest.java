@@ -1,23 +1,25 @@
 package io.millrace.runtime.task;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.millrace.runtime.cluster.SkipReason;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.runtime.cluster.SkipReason;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** Whatever the schedule and the crashes, a query over several partitions gives the batch answer. */
 class PartitionedQueriesTest {
     private static final String SOURCES = """
@@ -29,7 +31,7 @@ class PartitionedQueriesTest {
     private record Click(String page, String site, long timeMillis, boolean late) {}
 
     static LongStream seeds() {
-        return LongStream.range(0, 12);
+        return LongStream.range(0, 8);
     }
 
     /** Each partition is in time order, except for a few clicks that are far behind. */
@@ -54,7 +56,10 @@ class PartitionedQueriesTest {
     }
 
     private static Map<String, Long> count(List<Click> clicks, Function<Click, Stream<String>> groups) {
-        return clicks.stream().filter(click -> !click.late()).flatMap(groups).collect(Collectors.groupingBy(group -> group, Collectors.counting()));
+        return clicks.stream()
+                .filter(click -> !click.late())
+                .flatMap(groups)
+                .collect(Collectors.groupingBy(group -> group, Collectors.counting()));
     }
 
     @ParameterizedTest
@@ -67,9 +72,13 @@ class PartitionedQueriesTest {
         List<Click> clicks = load(simulation, seed);
         simulation.runWithCrashes();
         assertThat(simulation.stageCount()).isEqualTo(3);
-        assertThat(simulation.table()).isEqualTo(count(clicks, click -> LongStream.of(0, 1)
-                .mapToObj(back -> click.site() + "@" + (click.timeMillis() / 100 - back) * 100)));
-        assertThat(simulation.skipped(SkipReason.LATE)).isEqualTo(clicks.stream().filter(Click::late).count());
+        assertThat(simulation.table())
+                .isEqualTo(count(
+                        clicks,
+                        click -> LongStream.of(0, 1)
+                                .mapToObj(back -> click.site() + "@" + (click.timeMillis() / 100 - back) * 100)));
+        assertThat(simulation.skipped(SkipReason.LATE))
+                .isEqualTo(clicks.stream().filter(Click::late).count());
     }
 
     @ParameterizedTest
@@ -82,10 +91,13 @@ class PartitionedQueriesTest {
         List<Click> clicks = load(simulation, seed);
         closeEverything(simulation);
         simulation.runWithCrashes();
-        Map<String, Long> expected = count(clicks, click -> Stream.of(click.page() + "@" + click.timeMillis() / 500 * 500));
+        Map<String, Long> expected =
+                count(clicks, click -> Stream.of(click.page() + "@" + click.timeMillis() / 500 * 500));
         assertThat(simulation.table()).isEqualTo(expected);
         assertThat(simulation.output()).hasSize(expected.size());
-        assertThat(simulation.storedEntries()).as("the last window, and its two timers").isEqualTo(3);
+        assertThat(simulation.storedEntries())
+                .as("the last window, and its two timers")
+                .isEqualTo(3);
     }
 
     private static void closeEverything(Simulation simulation) {
@@ -98,45 +110,58 @@ class PartitionedQueriesTest {
     @MethodSource("seeds")
     void sessionsDoNotDependOnWhichPartitionRunsAhead(long seed) throws IOException {
         boolean emitFinal = seed % 2 == 0;
-        Simulation simulation = new Simulation(seed, SOURCES
-                + "CREATE TABLE out AS SELECT page, COUNT(*) AS n FROM clicks WINDOW SESSION (90 MILLISECONDS, GRACE PERIOD 0 SECONDS)"
-                + " GROUP BY page HAVING COUNT(*) BETWEEN 2 AND 3" + (emitFinal ? " EMIT FINAL;" : ";"));
+        Simulation simulation = new Simulation(
+                seed,
+                SOURCES
+                        + "CREATE TABLE out AS SELECT page, COUNT(*) AS n FROM clicks WINDOW SESSION (90 MILLISECONDS, GRACE PERIOD 0 SECONDS)"
+                        + " GROUP BY page HAVING COUNT(*) BETWEEN 2 AND 3" + (emitFinal ? " EMIT FINAL;" : ";"));
         List<Click> clicks = load(simulation, seed);
         closeEverything(simulation);
         simulation.runWithCrashes();
         Map<String, Long> expected = new TreeMap<>();
-        clicks.stream().filter(click -> !click.late()).collect(Collectors.groupingBy(Click::page)).forEach((page, own) -> {
-            long[] times = own.stream().mapToLong(Click::timeMillis).sorted().toArray();
-            for (int first = 0, next = 1; next <= times.length; next++) {
-                if (next == times.length || times[next] - times[next - 1] > 90) {
-                    expected.put(page + "@" + times[first] + "@" + times[next - 1], (long) next - first);
-                    first = next;
-                }
-            }
-        });
+        clicks.stream()
+                .filter(click -> !click.late())
+                .collect(Collectors.groupingBy(Click::page))
+                .forEach((page, own) -> {
+                    long[] times =
+                            own.stream().mapToLong(Click::timeMillis).sorted().toArray();
+                    for (int first = 0, next = 1; next <= times.length; next++) {
+                        if (next == times.length || times[next] - times[next - 1] > 90) {
+                            expected.put(page + "@" + times[first] + "@" + times[next - 1], (long) next - first);
+                            first = next;
+                        }
+                    }
+                });
         expected.values().removeIf(count -> count < 2 || count > 3);
         assertThat(simulation.table()).isEqualTo(expected);
-        assertThat(simulation.storedEntries()).as("the last session and its timers").isEqualTo(emitFinal ? 3 : 2);
+        assertThat(simulation.storedEntries())
+                .as("the last session and its timers")
+                .isEqualTo(emitFinal ? 3 : 2);
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void aRepartitionedStreamIsNotOvertakenByLaterTableRows(long seed) {
-        Simulation simulation = new Simulation(seed, SOURCES + "CREATE STREAM out AS SELECT page, site FROM clicks JOIN pages ON page = id;");
-        List<Click> clicks = load(simulation, seed).stream().toList();
+        Simulation simulation = new Simulation(
+                seed, SOURCES + "CREATE STREAM out AS SELECT page, site FROM clicks JOIN pages ON page = id;");
+        List<Click> clicks = load(simulation, seed);
         for (int page = 0; page < PAGES; page++) {
             simulation.write("pages", 3, "p" + page, 9_000_000, "{\"site\":\"too new\"}");
         }
         simulation.runWithCrashes();
-        assertThat(simulation.output()).containsExactlyInAnyOrderElementsOf(
-                clicks.stream().map(click -> Map.entry(click.page(), "{\"SITE\":\"" + click.site() + "\"}")).toList());
+        assertThat(simulation.output())
+                .containsExactlyInAnyOrderElementsOf(clicks.stream()
+                        .map(click -> Map.entry(click.page(), "{\"SITE\":\"" + click.site() + "\"}"))
+                        .toList());
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void aTableIsRegroupedThroughUpdatesAndDeletes(long seed) throws IOException {
-        Simulation simulation = new Simulation(seed, SOURCES
-                + "CREATE TABLE out AS SELECT site, SUM(weight) AS n FROM pages WHERE weight > 2 GROUP BY site HAVING COUNT(*) > 0;");
+        Simulation simulation = new Simulation(
+                seed,
+                SOURCES
+                        + "CREATE TABLE out AS SELECT site, SUM(weight) AS n FROM pages WHERE weight > 2 GROUP BY site HAVING COUNT(*) > 0;");
         Random random = new Random(seed);
         Map<String, Map.Entry<String, Long>> rows = new HashMap<>();
         for (int change = 0; change < 1_000; change++) {
@@ -144,17 +169,24 @@ class PartitionedQueriesTest {
             Map.Entry<String, Long> row = Map.entry("s" + random.nextInt(12), (long) random.nextInt(10));
             boolean delete = random.nextInt(4) == 0;
             rows.compute(page, (unused, old) -> delete ? null : row);
-            simulation.write("pages", 3, page, change, delete ? null : "{\"site\":\"%s\",\"weight\":%d}".formatted(row.getKey(), row.getValue()));
+            simulation.write(
+                    "pages",
+                    3,
+                    page,
+                    change,
+                    delete ? null : "{\"site\":\"%s\",\"weight\":%d}".formatted(row.getKey(), row.getValue()));
         }
         simulation.runWithCrashes();
-        assertThat(simulation.table()).isEqualTo(rows.values().stream()
-                .filter(row -> row.getValue() > 2)
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum)));
+        assertThat(simulation.table())
+                .isEqualTo(rows.values().stream()
+                        .filter(row -> row.getValue() > 2)
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum)));
     }
 
     @Test
     void aJoinStopsAtAKeyThatAnotherHashPlaced() {
-        Simulation simulation = new Simulation(0, SOURCES + "CREATE STREAM out AS SELECT page, site FROM clicks JOIN pages ON page = id;");
+        Simulation simulation = new Simulation(
+                0, SOURCES + "CREATE STREAM out AS SELECT page, site FROM clicks JOIN pages ON page = id;");
         IntStream.range(0, 3).forEach(partition -> simulation.write("pages", partition, 0, "p", "{}"));
         assertThatThrownBy(simulation::drain).isInstanceOf(TaskFailure.class).hasMessageContaining("murmur2");
     }

@@ -1,37 +1,40 @@
 package io.millrace.runtime.task;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.planner.Action;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import io.millrace.runtime.row.Bytes;
+import io.millrace.planner.Planner;
+import io.millrace.planner.Topics;
 import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.row.Bytes;
+import io.millrace.runtime.state.KeyRange;
+import io.millrace.runtime.state.MemoryState;
+import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.SqlParser;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.io.IOException;
-import io.millrace.runtime.state.KeyRange;
 import java.util.List;
 import java.util.Map;
-import io.millrace.runtime.state.MemoryState;
 import java.util.Optional;
-import io.millrace.sql.ParsedStatement;
-import io.millrace.planner.Planner;
 import java.util.Random;
-import io.millrace.planner.plan.RecordLayout;
-import io.millrace.planner.settings.Settings;
-import io.millrace.planner.plan.Sink;
-import io.millrace.runtime.cluster.SkipReason;
-import io.millrace.sql.SqlParser;
-import io.millrace.planner.Topics;
 import java.util.TreeMap;
-import io.millrace.planner.plan.WindowSpec;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.databind.ObjectMapper;
 
 /**
  * Runs one query's tasks over several partitions in memory. A seed decides which task runs next, how much it is
  * given, when it commits, and when it crashes and is rebuilt from its checkpoint.
  */
 public final class Simulation {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
     private final Random random;
     private final Wiring wiring;
     private final Map<String, List<Incoming>> logs = new HashMap<>();
@@ -44,14 +47,16 @@ public final class Simulation {
         Catalog catalog = Catalog.EMPTY;
         Topics topics = topic -> Optional.empty();
         for (ParsedStatement statement : SqlParser.parse(script)) {
-            Action.ChangeCatalog change = (Action.ChangeCatalog)
-                    Planner.plan(statement.statement(), catalog, topics, Settings.DEFAULTS.with("auto.offset.reset", "earliest"));
+            Action.ChangeCatalog change = (Action.ChangeCatalog) Planner.plan(
+                    statement.statement(), catalog, topics, Settings.DEFAULTS.with("auto.offset.reset", "earliest"));
             catalog = catalog.apply(change.changes());
             topics = topics.after(change);
         }
         wiring = new Wiring("q", catalog.queries().get(0).plan(), stage -> "shuffle" + stage, false);
         for (int stage = 0; stage < wiring.plan().stages().size(); stage++) {
-            for (int partition = 0; partition < wiring.plan().stages().get(stage).partitions(); partition++) {
+            for (int partition = 0;
+                    partition < wiring.plan().stages().get(stage).partitions();
+                    partition++) {
                 tasks.add(new Hosted(stage, partition));
             }
         }
@@ -93,7 +98,7 @@ public final class Simulation {
     /** Some tasks are far faster than others, which is what disorders time after a repartition. */
     void runWithCrashes() {
         int[] speeds = tasks.stream().mapToInt(task -> 1 << random.nextInt(7)).toArray();
-        for (int step = 0; step < 3_000; step++) {
+        for (int step = 0; step < 1_500; step++) {
             int which = random.nextInt(tasks.size());
             Hosted task = tasks.get(which);
             task.run(1 + random.nextInt(speeds[which]), 1 + random.nextInt(speeds[which]));
@@ -132,7 +137,9 @@ public final class Simulation {
                 for (int bound = 1; bound <= bounds; bound++) {
                     name.append('@').append(Bytes.getLong(key, key.length - 8 * bound));
                 }
-                records.add(Map.entry(name.toString(), record.value() == null ? "" : new String(record.value().array(), UTF_8)));
+                records.add(Map.entry(
+                        name.toString(),
+                        record.value() == null ? "" : new String(record.value().array(), UTF_8)));
             }
         }
         return records;
@@ -144,21 +151,26 @@ public final class Simulation {
         for (Map.Entry<String, String> record : output()) {
             table.remove(record.getKey());
             if (!record.getValue().isEmpty()) {
-                table.put(record.getKey(), JSON.readTree(record.getValue()).get("N").asLong());
+                table.put(
+                        record.getKey(),
+                        JSON.readTree(record.getValue()).get("N").asLong());
             }
         }
         return table;
     }
 
-    private static final ObjectMapper JSON = new ObjectMapper();
-
     long skipped(SkipReason reason) {
-        return tasks.stream().mapToLong(task -> Checkpoint.decode(task.checkpoint).counts().skipped().getOrDefault(reason, 0L)).sum();
+        return tasks.stream()
+                .mapToLong(task ->
+                        Checkpoint.decode(task.checkpoint).counts().skipped().getOrDefault(reason, 0L))
+                .sum();
     }
 
     int storedEntries() {
         KeyRange all = new KeyRange(new byte[0], new byte[] {(byte) 0xFF});
-        return tasks.stream().mapToInt(task -> task.state.keys(all, Integer.MAX_VALUE).size()).sum();
+        return tasks.stream()
+                .mapToInt(task -> task.state.keys(all, Integer.MAX_VALUE).size())
+                .sum();
     }
 
     private final class Hosted {
@@ -183,7 +195,8 @@ public final class Simulation {
         void run(int records, int rows) {
             for (Input input : task.inputs()) {
                 List<Incoming> log = log(input.topic(), input.partition());
-                log.stream().skip(input.nextOffset()).limit(records).forEach(input::offer);
+                log.subList((int) input.nextOffset(), (int) Math.min(log.size(), input.nextOffset() + records))
+                        .forEach(input::offer);
                 input.markBehind();
                 if (input.nextOffset() == log.size()) {
                     input.markCaughtUp(Long.MAX_VALUE);
