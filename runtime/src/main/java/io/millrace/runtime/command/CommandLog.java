@@ -153,8 +153,9 @@ public final class CommandLog implements Deployments, AutoCloseable {
                 .thenApply(answer -> answer.offset());
     }
 
+    /** An ordinary future: Kafka's own, and all that are derived from them, refuse to be given a timeout. */
     private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
-        return future.toCompletionStage().toCompletableFuture();
+        return CompletableFuture.completedFuture(future).thenCompose(KafkaFuture::toCompletionStage);
     }
 
     /**

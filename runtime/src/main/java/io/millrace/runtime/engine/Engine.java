@@ -1,0 +1,192 @@
+package io.millrace.runtime.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.command.CommandLog;
+import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.node.TaskRuntime;
+import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's part in a cluster: it runs statements, and the tasks that they give rise to. Thread-safe. A method blocks
+ * unless it says otherwise, and fails with a {@link SqlException}.
+ */
+public final class Engine implements AutoCloseable {
+    /** With Kafka out of reach, a statement that only looks at the catalog is answered from what this node knows. */
+    private static final Duration REFRESH_PATIENCE = Duration.ofSeconds(2);
+
+    private final CommandLog log;
+    private final Topics topics;
+    private final TaskRuntime runtime;
+    private final Inserts inserts;
+    private final TransientQueries queries;
+    private final Scripts scripts;
+    private final Janitor janitor;
+
+    /**
+     * How the node is to run.
+     *
+     * @param slots used only if the cluster is new
+     * @param onFatal stops the node, with a line that says why
+     */
+    public record Options(
+            KafkaAccess kafka,
+            UUID nodeId,
+            Path stateDirectory,
+            int workers,
+            long memoryBytes,
+            int slots,
+            int maxPushQueries,
+            Consumer<String> onFatal) {}
+
+    private Engine(Options options, Admin admin, Topics topics, ClusterTopics cluster, CommandLog log) {
+        this.log = log;
+        this.topics = topics;
+        int slots = cluster.slots().partitions();
+        runtime = TaskRuntime.start(
+                new TaskRuntime.Options(
+                        options.kafka(),
+                        Objects.requireNonNullElse(
+                                cluster.commands().id(), cluster.commands().name()),
+                        options.nodeId(),
+                        options.stateDirectory(),
+                        options.workers(),
+                        options.memoryBytes(),
+                        slots,
+                        options.onFatal()),
+                admin,
+                log);
+        log.onChange(runtime::deploymentsChanged);
+        runtime.deploymentsChanged(); // For a command that came before the listener.
+        inserts = new Inserts(options.kafka());
+        CatalogWriter writer = new CatalogWriter(log, new Provisioner(topics, options.kafka(), slots));
+        queries = new TransientQueries(log, topics, writer, runtime, options.maxPushQueries());
+        scripts = new Scripts(log, topics, writer, inserts, queries);
+        janitor = new Janitor(log, topics, runtime::reports);
+        janitor.start();
+    }
+
+    /** Joins the cluster, or founds it. The caller closes the admin client, after the engine. */
+    public static Engine start(Options options, Admin admin) {
+        Topics topics = new Topics(admin);
+        ClusterTopics cluster = ClusterTopics.prepare(topics, options.kafka(), options.slots());
+        CommandLog log =
+                CommandLog.open(options.kafka(), admin, cluster.commands().id());
+        try {
+            return new Engine(options, admin, topics, cluster, log);
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Runs statements other than SELECT, in order. Wrong SQL anywhere stops them all before any has run; a failure
+     * while they run, such as a lost broker, stops the rest and undoes nothing.
+     */
+    public void execute(List<ParsedStatement> script, Session session, Consumer<Outcome> onOutcome) {
+        refresh();
+        scripts.run(script, session, onOutcome);
+    }
+
+    /** Plans a SELECT. The first pull query on a table that no query keeps starts one that does. */
+    public TransientQuery open(ParsedStatement select, Settings settings) {
+        long known = log.state().offset();
+        try {
+            return queries.open(select, settings);
+        } catch (SqlException e) {
+            // Lookups cannot afford a trip to Kafka each, so only a failure asks what other nodes have just done.
+            if (refresh() == known) {
+                throw e;
+            }
+            return queries.open(select, settings);
+        }
+    }
+
+    /** The stream or table of this name, if rows may be inserted into it. */
+    public Source insertTarget(String name) {
+        refresh();
+        Source target = log.state().catalog().require(new Identifier(name, Span.NONE));
+        if (target.isReadOnly()) {
+            throw SqlException.of(ErrorCode.READ_ONLY).because("%s is read-only", target.describe());
+        }
+        if (target.window() != null) {
+            throw SqlException.of(ErrorCode.NOT_SUPPORTED)
+                    .because("rows cannot be inserted into %s, which is windowed", target.describe());
+        }
+        return target;
+    }
+
+    public TopicWriter writer(Source target) {
+        return inserts.into(topics.require(target.topic()));
+    }
+
+    /** Returns the offset of the newest command that this node could learn of. */
+    private long refresh() {
+        Waiting.get(
+                log.catchUp()
+                        .exceptionally(failure -> null)
+                        .completeOnTimeout(null, REFRESH_PATIENCE.toMillis(), MILLISECONDS),
+                "read the command topic");
+        return log.state().offset();
+    }
+
+    /** Returns whether this node came to apply the command within the limit. */
+    public boolean awaitCommand(long sequenceNumber, Duration limit) {
+        return Waiting.until(limit, () -> log.state().offset() >= sequenceNumber);
+    }
+
+    public Topics topics() {
+        return topics;
+    }
+
+    public TransientQueries queries() {
+        return queries;
+    }
+
+    /** Does not block, nor do the next three. */
+    public List<TaskReport> reports(Deployment deployment) {
+        return runtime.reports(deployment);
+    }
+
+    /** Whether every worker has taken over its slots. */
+    public boolean isReady() {
+        return runtime.isReady();
+    }
+
+    public @Nullable String workerProblem() {
+        return runtime.problem();
+    }
+
+    public @Nullable String commandProblem() {
+        return log.problem();
+    }
+
+    @Override
+    public void close() {
+        janitor.close();
+        inserts.close();
+        try {
+            runtime.close();
+        } finally {
+            log.close();
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.millrace.runtime.engine;
+
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.engine.Topics.Topic;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The one producer that writes every inserted row of this node. */
+final class Inserts implements AutoCloseable {
+    private final Producer<byte[], byte[]> producer;
+
+    /** By topic, so that rows without a key take turns across requests too. */
+    private final Map<String, AtomicLong> keylessRows = new ConcurrentHashMap<>();
+
+    Inserts(KafkaAccess kafka) {
+        int timeoutMillis = Math.toIntExact(Waiting.KAFKA_TIMEOUT.toMillis());
+        Map<String, Object> settings = kafka.client("inserts");
+        settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
+        settings.put(ProducerConfig.ACKS_CONFIG, "all");
+        settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 1);
+        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
+        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 16L << 20);
+        settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeoutMillis);
+        settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeoutMillis);
+        settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeoutMillis / 2);
+        producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    TopicWriter into(Topic topic) {
+        return new TopicWriter(producer, topic, keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ofSeconds(5));
+    }
+}

@@ -1,0 +1,179 @@
+package io.millrace.runtime.engine;
+
+import io.millrace.planner.Action;
+import io.millrace.planner.Action.ChangeCatalog;
+import io.millrace.planner.Planner;
+import io.millrace.planner.catalog.Catalog;
+import io.millrace.runtime.command.ClusterState;
+import io.millrace.runtime.command.CommandLog;
+import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.engine.CatalogWriter.Written;
+import io.millrace.runtime.insert.EncodedRow;
+import io.millrace.runtime.insert.RowEncoder;
+import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Runs scripts of any statements but SELECT. A script is first tried whole, so that wrong SQL changes nothing. */
+final class Scripts {
+    private final CommandLog log;
+    private final Topics topics;
+    private final CatalogWriter writer;
+    private final Inserts inserts;
+    private final TransientQueries queries;
+
+    Scripts(CommandLog log, Topics topics, CatalogWriter writer, Inserts inserts, TransientQueries queries) {
+        this.log = log;
+        this.topics = topics;
+        this.writer = writer;
+        this.inserts = inserts;
+        this.queries = queries;
+    }
+
+    void run(List<ParsedStatement> script, Session initial, Consumer<Outcome> onOutcome) {
+        if (script.size() > 1) { // One statement is checked before it acts anyway.
+            Rehearsal rehearsal = new Rehearsal(log.state(), initial);
+            forEach(script, rehearsal::run);
+        }
+        Performance performance = new Performance(initial);
+        forEach(script, statement -> onOutcome.accept(performance.run(statement)));
+    }
+
+    private static void forEach(List<ParsedStatement> script, Consumer<ParsedStatement> step) {
+        for (ParsedStatement statement : script) {
+            try {
+                step.accept(statement);
+            } catch (SqlException e) {
+                throw e.orAt(statement.span());
+            }
+        }
+    }
+
+    private static Session after(Action action, Session session) {
+        if (action instanceof Action.ChangeSettings change) {
+            return session.with(change.settings());
+        }
+        return action instanceof Action.SetVariable variable
+                ? session.with(variable.name(), variable.value())
+                : session;
+    }
+
+    private static EncodedRow encode(Action.InsertRow insert) {
+        return RowEncoder.encode(insert, System.currentTimeMillis());
+    }
+
+    /** Plans each statement against what the earlier ones would have made. */
+    private final class Rehearsal {
+        private final TopicView view;
+        private Catalog catalog;
+        private Session session;
+
+        Rehearsal(ClusterState state, Session session) {
+            this.view = new TopicView(topics, state);
+            this.catalog = state.catalog();
+            this.session = session;
+        }
+
+        void run(ParsedStatement statement) {
+            Action action = Planner.plan(statement.statement(), catalog, view, session.settings());
+            session = after(action, session);
+            if (action instanceof ChangeCatalog change) {
+                topics.rehearse(Provisioner.userTopics(change));
+                catalog = catalog.apply(change.changes());
+                view.imagine(change);
+            } else if (action instanceof Action.InsertRow insert) {
+                encode(insert);
+                String topic = insert.target().topic();
+                if (view.describe(topic).isEmpty()) {
+                    throw Topics.missing(topic);
+                }
+            } else if (action instanceof Action.StopPushQuery stop && !queries.isOpen(stop.id())) {
+                throw noQuery(stop.id());
+            }
+        }
+    }
+
+    private static SqlException noQuery(String id) {
+        return SqlException.of(ErrorCode.QUERY_NOT_FOUND)
+                .because("no query with id %s runs on this node", id)
+                .hint("SHOW QUERIES lists those that do.");
+    }
+
+    private final class Performance {
+        private Session session;
+
+        Performance(Session session) {
+            this.session = session;
+        }
+
+        Outcome run(ParsedStatement statement) {
+            Draft draft = new Draft(statement, session, log.state());
+            Action action = draft.action;
+            long sequenceNumber = draft.state.offset();
+            if (action instanceof ChangeCatalog) {
+                Written written = writer.write(draft::revise);
+                sequenceNumber = written.offset();
+                action = draft.action instanceof ChangeCatalog change ? report(change, written) : draft.action;
+            } else if (action instanceof Action.InsertRow insert) {
+                TopicWriter target = inserts.into(topics.require(insert.target().topic()));
+                Waiting.get(target.write(encode(insert)), "insert the row");
+            } else if (action instanceof Action.StopPushQuery stop && !queries.stop(stop.id())) {
+                throw noQuery(stop.id());
+            } else if (action instanceof Action.SetVariable variable
+                    && variable.value() == null
+                    && !session.variables().containsKey(variable.name())) {
+                action = new Action.Warn("Cannot undefine variable `" + variable.name() + "` which was never defined");
+            }
+            session = after(action, session);
+            return new Outcome(statement, action, draft.state, session, sequenceNumber);
+        }
+
+        /** The change, with a message that owns up to what is still to come. */
+        private ChangeCatalog report(ChangeCatalog change, Written written) {
+            String message = change.message();
+            if (!written.settled()) {
+                message += " Stopping queries and deleting topics goes on in the background.";
+            } else if (!topics.describe(change.topicsToDelete()).isEmpty()) {
+                message += " The topic still exists; the server's log says why if Kafka refused to delete it.";
+            }
+            return new ChangeCatalog(
+                    change.changes(),
+                    change.topicsToCreate(),
+                    change.topicsToDelete(),
+                    change.commandId(),
+                    message,
+                    change.sql());
+        }
+    }
+
+    /** A statement's plan, and the state that it holds for. */
+    private final class Draft {
+        private final ParsedStatement statement;
+        private final Session session;
+        private ClusterState state;
+        private Action action;
+
+        Draft(ParsedStatement statement, Session session, ClusterState state) {
+            this.statement = statement;
+            this.session = session;
+            this.state = state;
+            this.action = plan();
+        }
+
+        Optional<ChangeCatalog> revise(ClusterState newest) {
+            if (newest.offset() != state.offset()) {
+                state = newest;
+                action = plan();
+            }
+            return action instanceof ChangeCatalog change ? Optional.of(change) : Optional.empty();
+        }
+
+        private Action plan() {
+            return Planner.plan(
+                    statement.statement(), state.catalog(), new TopicView(topics, state), session.settings());
+        }
+    }
+}

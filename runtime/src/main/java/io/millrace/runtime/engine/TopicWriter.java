@@ -1,0 +1,71 @@
+package io.millrace.runtime.engine;
+
+import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.engine.Topics.Topic;
+import io.millrace.runtime.insert.EncodedRow;
+import io.millrace.runtime.row.Bytes;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+
+/** Writes inserted rows to one topic. Within a partition they keep the order of the calls. */
+public final class TopicWriter {
+    private final Producer<byte[], byte[]> producer;
+    private final Topic topic;
+    private final AtomicLong keylessRows;
+
+    TopicWriter(Producer<byte[], byte[]> producer, Topic topic, AtomicLong keylessRows) {
+        this.producer = producer;
+        this.topic = topic;
+        this.keylessRows = keylessRows;
+    }
+
+    /**
+     * Blocks while the producer's buffer is full. The result completes once Kafka has the row, or fails with a
+     * {@link SqlException}; it has failed already if the row was refused without being sent.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
+    public CompletableFuture<Void> write(EncodedRow row) {
+        byte[] key = row.key();
+        // The producer's own choice would rest on a partition count that is stale if the topic was made anew.
+        int partition = key == null
+                ? Math.floorMod(keylessRows.getAndIncrement(), topic.partitions())
+                : Bytes.murmur2Partition(key, 0, key.length, topic.partitions());
+        CompletableFuture<Void> written = new CompletableFuture<>();
+        try {
+            producer.send(
+                    new ProducerRecord<>(topic.name(), partition, row.timestampMillis(), key, row.value()),
+                    (metadata, failure) -> {
+                        if (failure == null) {
+                            written.complete(null);
+                        } else {
+                            written.completeExceptionally(explain(failure, row));
+                        }
+                    });
+        } catch (KafkaException | IllegalStateException e) {
+            written.completeExceptionally(explain(e, row));
+        }
+        return written;
+    }
+
+    private SqlException explain(Exception failure, EncodedRow row) {
+        if (failure instanceof RecordTooLargeException) {
+            return SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                    .because(
+                            "the row takes %d bytes, which is too much for the topic %s",
+                            row.sizeBytes(), topic.name());
+        }
+        if (failure instanceof InvalidRecordException || failure instanceof InvalidTimestampException) {
+            return SqlException.of(ErrorCode.INVALID_VALUE)
+                    .because("the topic %s refuses the row: %s", topic.name(), failure.getMessage());
+        }
+        return Waiting.failure("write to the topic " + topic.name(), failure);
+    }
+}
