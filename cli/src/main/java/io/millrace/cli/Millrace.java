@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             DemoCommand.class,
+            ServerCommand.class,
             KafkaCommand.class,
             ShellCommand.class,
             LoadCommand.class,

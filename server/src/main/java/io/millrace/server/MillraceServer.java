@@ -1,26 +1,150 @@
 package io.millrace.server;
 
+import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.engine.Engine;
+import io.millrace.runtime.state.StateException;
+import io.millrace.server.boot.DataDirectory;
 import io.millrace.server.boot.StartupException;
+import io.millrace.server.http.HttpApi;
+import io.millrace.server.kafka.EmbeddedKafka;
+import io.millrace.sql.error.SqlException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running node: its data directory, perhaps a broker, the engine and the HTTP API. */
-@SuppressWarnings("DoNotCallSuggester") // The bodies come with the task runtime.
 public final class MillraceServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(MillraceServer.class);
+    private static final Duration READY_PATIENCE = Duration.ofSeconds(60);
+
+    /** Closed in the reverse order of opening. */
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    private final CompletableFuture<Optional<String>> ended = new CompletableFuture<>();
+    private String url = "";
+    private String bootstrapServers = "";
+
     private MillraceServer() {}
 
-    /** Returns once the node takes requests and is healthy. */
+    /**
+     * Returns once the node takes requests and is healthy, or has had a minute to become so.
+     *
+     * @throws StartupException for what the user can put right; nothing is then left running
+     */
     public static MillraceServer start(ServerOptions options) {
-        throw new StartupException("This build cannot run a server.");
+        MillraceServer server = new MillraceServer();
+        try {
+            server.open(options);
+            return server;
+        } catch (RuntimeException e) {
+            server.close();
+            if (e instanceof SqlException refusal) {
+                String hint = refusal.hint() == null ? "" : " " + refusal.hint();
+                throw new StartupException("Cannot start: " + refusal.getMessage() + "." + hint, e);
+            }
+            if (e instanceof StateException) {
+                throw new StartupException("Cannot start: " + e.getMessage(), e);
+            }
+            throw e;
+        }
+    }
+
+    private void open(ServerOptions options) {
+        Settings settings = Settings.ofServer(options.settings());
+        DataDirectory directory = own(DataDirectory.open(options.dataDir()));
+        InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port());
+
+        // Loading these classes takes about as long as the broker does, which uses one core.
+        Executor background = task -> new Thread(task, "millrace-warm-up").start();
+        CompletableFuture<HttpApi> loading = CompletableFuture.supplyAsync(HttpApi::new, background);
+        own(() -> loading.join().close());
+        CompletableFuture<Void> warm = loading.thenRunAsync(WarmUp::run, background);
+
+        KafkaAccess kafka = kafka(options, directory);
+        KafkaConnection connection = own(KafkaConnection.open(kafka, Duration.ofSeconds(options.kafkaWaitSeconds())));
+        connection.wakeCoordinators(kafka);
+        Engine engine = own(Engine.start(
+                new Engine.Options(
+                        kafka,
+                        directory.nodeId(),
+                        directory.state(),
+                        options.workers(),
+                        options.memoryBytes(),
+                        options.slots(),
+                        options.maxPushQueries(),
+                        reason -> ended.complete(Optional.of(reason))),
+                connection.admin()));
+
+        warm.join();
+        HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
+        int port =
+                http.listen(address, new HttpApi.Node(engine, settings, options.serviceId(), connection.clusterId()));
+        String host = address.getAddress().isAnyLocalAddress() ? "127.0.0.1" : options.bind();
+        url = "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        awaitHealth(engine);
+    }
+
+    private KafkaAccess kafka(ServerOptions options, DataDirectory directory) {
+        String external = options.bootstrapServers();
+        Map<String, Object> common = new HashMap<>(external == null ? Map.of() : options.kafkaSecurity());
+        bootstrapServers = external != null
+                ? external
+                : own(EmbeddedKafka.start(directory.kafka(), options.kafkaPort()))
+                        .bootstrapServers();
+        common.put(ServerOptions.BOOTSTRAP_SERVERS, bootstrapServers);
+        return new KafkaAccess(options.serviceId(), Map.copyOf(common));
+    }
+
+    private void awaitHealth(Engine engine) {
+        Waiting.until(READY_PATIENCE, () -> engine.isReady() || engine.commandProblem() != null || ended.isDone());
+        Optional<String> fatal = ended.getNow(Optional.empty());
+        if (fatal.isPresent()) {
+            throw new StartupException(fatal.get());
+        }
+        if (engine.commandProblem() != null || !engine.isReady()) {
+            LOG.warn("The node is not healthy; {}/healthcheck says why", url);
+        }
+    }
+
+    private synchronized <T extends AutoCloseable> T own(T part) {
+        parts.push(part);
+        return part;
     }
 
     /** Where a client on this machine finds the HTTP API, with no trailing slash. */
     public String url() {
-        throw new UnsupportedOperationException();
+        return url;
     }
 
     public String bootstrapServers() {
-        throw new UnsupportedOperationException();
+        return bootstrapServers;
     }
 
+    /** Blocks until the node is closed, or cannot go on. In that case it says why, and must still be closed. */
+    public Optional<String> awaitEnd() {
+        return ended.join();
+    }
+
+    /** Stops in good order. Nothing that was acknowledged depends on it. */
     @Override
-    public void close() {}
+    public synchronized void close() {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception e) {
+                LOG.warn("Part of the server did not stop cleanly", e);
+            }
+        }
+        ended.complete(Optional.empty());
+    }
 }

@@ -1,11 +1,14 @@
 package io.millrace.server;
 
+import io.millrace.planner.settings.Setting;
 import io.millrace.server.boot.StartupException;
+import io.millrace.sql.error.Suggestions;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,6 +118,20 @@ public final class ServerOptions {
     }
 
     private void check() {
+        // ksqlDB's settings are too many to know, but a misspelling of one of ours should not pass unseen.
+        List<String> known = Stream.concat(
+                        Stream.of(
+                                DATA_DIR, BIND, PORT, PG_PORT, KAFKA_PORT, WORKERS, MEMORY, SLOTS, KAFKA_WAIT_SECONDS),
+                        Arrays.stream(Setting.values()).map(Setting::key))
+                .toList();
+        for (String name : settings.keySet()) {
+            if (name.startsWith("millrace.") && !known.contains(name)) {
+                throw new StartupException("There is no setting " + name + "."
+                        + Suggestions.closest(name, known)
+                                .map(closest -> " Did you mean " + closest + "?")
+                                .orElse(""));
+            }
+        }
         dataDir();
         port();
         kafkaPort();

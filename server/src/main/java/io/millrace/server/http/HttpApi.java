@@ -1,0 +1,93 @@
+package io.millrace.server.http;
+
+import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.engine.Engine;
+import io.millrace.server.boot.StartupException;
+import io.vertx.core.Deployable;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServerOptions;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.UnknownHostException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP server. It is made in two steps, so that Vert.x can load while Kafka starts. */
+public final class HttpApi implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
+
+    /** The threads of queries and workers need the other cores. */
+    private static final int EVENT_LOOPS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+
+    private final Vertx vertx = Vertx.vertx(new VertxOptions()
+            .setEventLoopPoolSize(EVENT_LOOPS)
+            .setFileSystemOptions(
+                    new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
+    private final Pools pools = Pools.create();
+
+    /** What the API serves. {@code settings} are those that each request starts from. */
+    public record Node(Engine engine, Settings settings, String serviceId, String kafkaClusterId) {}
+
+    /**
+     * Checks that the address can be listened on, before anything slow is started.
+     *
+     * @throws StartupException if it cannot
+     */
+    public static InetSocketAddress requireFree(String host, int port) {
+        try (ServerSocket probe = new ServerSocket()) {
+            InetSocketAddress address = new InetSocketAddress(InetAddress.getAllByName(host)[0], port);
+            probe.bind(address);
+            return address;
+        } catch (IOException e) {
+            throw cannotListen(host, port, e);
+        }
+    }
+
+    private static StartupException cannotListen(String host, int port, Throwable cause) {
+        String reason = cause instanceof UnknownHostException ? "no such host" : cause.getMessage();
+        return new StartupException(
+                "Cannot listen on " + host + ":" + port + ": " + reason + ". Choose another --port or --bind.", cause);
+    }
+
+    /** Starts to take requests, and returns the port. */
+    public int listen(InetSocketAddress address, Node node) {
+        HttpServerOptions options = new HttpServerOptions()
+                .setHost(address.getAddress().getHostAddress())
+                // Servers that are given the same negative port share one free port.
+                .setPort(address.getPort() == 0 ? -1 : address.getPort())
+                .setHandle100ContinueAutomatically(true)
+                .setMaxChunkSize(64 << 10)
+                .setTcpKeepAlive(true);
+        Routes routes = new Routes(node, pools);
+        AtomicInteger port = new AtomicInteger();
+        Supplier<Deployable> server = () -> context -> vertx.createHttpServer(options)
+                .requestHandler(routes.router(vertx, address.getAddress().isLoopbackAddress()))
+                .exceptionHandler(failure -> LOG.debug("A connection failed", failure))
+                .listen()
+                .onSuccess(listening -> port.set(listening.actualPort()));
+        try {
+            vertx.deployVerticle(server, new DeploymentOptions().setInstances(EVENT_LOOPS))
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        } catch (CompletionException e) {
+            throw cannotListen(address.getHostString(), address.getPort(), e.getCause() == null ? e : e.getCause());
+        }
+        return port.get();
+    }
+
+    /** Drops the connections, so that no client takes a reply that was cut short for a whole one. */
+    @Override
+    public void close() {
+        vertx.close().toCompletionStage().toCompletableFuture().join();
+        pools.close();
+    }
+}

@@ -1,0 +1,195 @@
+package io.millrace.server.http;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.server.row.JsonText;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request to /inserts-stream. All of its state belongs to its event loop.
+ *
+ * <pre>
+ * request -> unread -> pool, one batch at a time -> batches awaiting Kafka -> confirmed -> reported
+ * </pre>
+ *
+ * Each of the first three is bounded and holds up the one before. Rows are confirmed in order, so acknowledgements
+ * that the client has not read are just a count, and a client may send everything before it reads anything.
+ */
+final class InsertStream {
+    private static final int MOST_UNREAD_BYTES = 256 << 10;
+    private static final int MOST_BATCHES = 4;
+    private static final int ACKS_PER_WRITE = 2_000;
+
+    private final Context loop;
+    private final HttpServerRequest request;
+    private final HttpServerResponse response;
+    private final ResultFormat format;
+    private final InsertLines lines;
+    private final Executor pool;
+
+    private Buffer unread = Buffer.buffer();
+    private boolean requestEnded;
+    private boolean parsing;
+    /** No more rows will be sent to Kafka. */
+    private boolean inputClosed;
+
+    private final Queue<Batch> batches = new ArrayDeque<>();
+    private long confirmed;
+    private long reported;
+    /** What is wrong with the row after the confirmed ones. */
+    private @Nullable ObjectNode error;
+
+    private boolean writing;
+
+    private record Batch(List<CompletableFuture<Void>> rows, CompletableFuture<Void> settled) {}
+
+    InsertStream(Context loop, HttpServerRequest request, ResultFormat format, InsertLines lines, Executor pool) {
+        this.loop = loop;
+        this.request = request;
+        this.response = request.response();
+        this.format = format;
+        this.lines = lines;
+        this.pool = pool;
+    }
+
+    void start() {
+        response.closeHandler(closed -> closeInput());
+        request.exceptionHandler(failure -> closeInput());
+        request.handler(this::receive);
+        request.endHandler(ended -> {
+            requestEnded = true;
+            parse();
+        });
+        request.resume();
+    }
+
+    private void receive(Buffer chunk) {
+        if (!inputClosed) {
+            unread.appendBuffer(chunk);
+            if (unread.length() >= MOST_UNREAD_BYTES) {
+                request.pause();
+            }
+            parse();
+        }
+    }
+
+    /** The rest of the request is read and dropped, or a client that is still sending would never see the reply. */
+    private void closeInput() {
+        inputClosed = true;
+        unread = Buffer.buffer();
+        resume();
+    }
+
+    private void resume() {
+        if (!requestEnded) {
+            request.resume();
+        }
+    }
+
+    private void parse() {
+        if (parsing || inputClosed || batches.size() >= MOST_BATCHES || (unread.length() == 0 && !requestEnded)) {
+            return;
+        }
+        byte[] bytes = unread.getBytes();
+        boolean last = requestEnded;
+        unread = Buffer.buffer();
+        parsing = true;
+        try {
+            pool.execute(() -> {
+                List<CompletableFuture<Void>> rows = lines.accept(bytes, last);
+                loop.runOnContext(ignored -> parsed(rows, last));
+            });
+        } catch (RejectedExecutionException e) {
+            parsed(List.of(CompletableFuture.failedFuture(e)), last);
+        }
+        resume();
+    }
+
+    private void parsed(List<CompletableFuture<Void>> rows, boolean last) {
+        parsing = false;
+        if (last || rows.stream().anyMatch(CompletableFuture::isCompletedExceptionally)) {
+            closeInput();
+        }
+        if (lines.hasTarget() && !response.headWritten() && !response.closed()) {
+            response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType()).setChunked(true);
+            response.writeHead();
+        }
+        Batch batch = new Batch(rows, CompletableFuture.allOf(rows.toArray(CompletableFuture<?>[]::new)));
+        batches.add(batch);
+        Future.fromCompletionStage(batch.settled(), loop).onComplete(ignored -> confirm());
+        parse();
+    }
+
+    private void confirm() {
+        while (!batches.isEmpty() && batches.element().settled().isDone()) {
+            for (CompletableFuture<Void> row : batches.remove().rows()) {
+                if (error == null && row.isCompletedExceptionally()) {
+                    error = row.handle((none, failure) -> Errors.describe(failure))
+                            .join();
+                    closeInput();
+                } else if (error == null) {
+                    confirmed++;
+                }
+            }
+        }
+        report();
+        parse();
+    }
+
+    private void report() {
+        if (writing || response.closed() || response.ended()) {
+            return;
+        }
+        if (!response.headWritten()) {
+            if (error != null) {
+                Errors.send(response, error);
+            }
+        } else if (reported < confirmed) {
+            Buffer acks = Buffer.buffer();
+            for (long end = Math.min(confirmed, reported + ACKS_PER_WRITE); reported < end; reported++) {
+                acks.appendString(separator() + "{\"status\":\"ok\",\"seq\":" + reported + "}" + terminator());
+            }
+            writing = true;
+            response.write(acks)
+                    .onSuccess(written -> loop.runOnContext(ignored -> {
+                        writing = false;
+                        report();
+                    }));
+        } else if (error != null) {
+            response.end(Buffer.buffer(separator())
+                    .appendBytes(JsonText.bytes(refusal(error)))
+                    .appendString(format == ResultFormat.ARRAY ? "]" : "\n"));
+        } else if (inputClosed && !parsing && batches.isEmpty()) {
+            response.end(format != ResultFormat.ARRAY ? "" : reported == 0 ? "[]" : "]");
+        }
+    }
+
+    private ObjectNode refusal(ObjectNode cause) {
+        ObjectNode ack = Json.object().put("status", "error").put("seq", reported);
+        ack.setAll(cause);
+        ack.remove("@type");
+        // A row is not a statement.
+        return cause.path(Errors.CODE).asInt() == ApiException.BAD_STATEMENT
+                ? ack.put(Errors.CODE, ApiException.BAD_REQUEST)
+                : ack;
+    }
+
+    private String separator() {
+        return format != ResultFormat.ARRAY ? "" : reported == 0 ? "[" : ",";
+    }
+
+    private String terminator() {
+        return format == ResultFormat.ARRAY ? "" : "\n";
+    }
+}

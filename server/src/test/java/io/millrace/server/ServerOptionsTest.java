@@ -1,0 +1,68 @@
+package io.millrace.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.server.boot.StartupException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ServerOptionsTest {
+    @Test
+    void aLaterLayerWinsHoweverItSpellsASetting() {
+        ServerOptions options = ServerOptions.of(List.of(
+                Map.of("millrace.port", "1", "bootstrap.servers", "old:9092", "millrace.memory", "nonsense"),
+                Map.of("listeners", "http://[::1]:2, http://other:3", "ksql.streams.bootstrap.servers", "new:9092 "),
+                Map.of("millrace.memory", "1.5G")));
+
+        assertThat(options.bind()).isEqualTo("::1");
+        assertThat(options.port()).isEqualTo(2);
+        assertThat(options.bootstrapServers()).isEqualTo("new:9092");
+        assertThat(options.memoryBytes()).isEqualTo(1536L << 20);
+    }
+
+    @Test
+    void givesKafkasClientsOnlyWhatTheyNeedToConnect() {
+        ServerOptions options = ServerOptions.of(Map.of(
+                "security.protocol", "SASL_SSL",
+                "ksql.streams.sasl.mechanism", "PLAIN",
+                "ksql.schema.registry.ssl.truststore.location", "registry.jks",
+                "ksql.streams.producer.acks", "0",
+                "isolation.level", "read_uncommitted"));
+
+        assertThat(options.kafkaSecurity())
+                .isEqualTo(Map.of("security.protocol", "SASL_SSL", "sasl.mechanism", "PLAIN"));
+    }
+
+    @Test
+    void givesEveryWorkerASlot() {
+        assertThat(ServerOptions.of(Map.of("millrace.workers", "2")).slots()).isEqualTo(8);
+        assertThat(ServerOptions.of(Map.of("millrace.workers", "12")).slots()).isEqualTo(12);
+        assertThat(ServerOptions.of(Map.of("millrace.workers", "2", "bootstrap.servers", "k:1"))
+                        .slots())
+                .isEqualTo(64);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "millrace.port, 65536",
+        "millrace.port, -1",
+        "millrace.workers, 0",
+        "millrace.slots, many",
+        "millrace.memory, 100m",
+        "millrace.memory, 999999999999t",
+        "millrace.prot, 8088",
+        "ksql.service.id, a/b",
+        "listeners, https://0.0.0.0:8088",
+        "listeners, 8088",
+        "authentication.method, BASIC"
+    })
+    void namesASettingThatItRefuses(String name, String value) {
+        assertThatThrownBy(() -> ServerOptions.of(Map.of(name, value)))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(name);
+    }
+}
