@@ -2,7 +2,7 @@ package io.millrace.runtime.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
@@ -65,14 +65,17 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
 
     /** Where it starts until it has committed a checkpoint. */
     Checkpoint initialCheckpoint() {
-        return Checkpoint.startingAt(stage().leaves().stream()
-                .map(leaf -> {
-                    List<Long> offsets = leaf instanceof Scan scan
-                            ? deployment.startOffsets().get(scan.topic())
-                            : List.<Long>of();
-                    return leaf instanceof Receive ? 0L : offsets == null ? Deployment.OLDEST : offsets.get(partition);
-                })
-                .toList());
+        return Checkpoint.startingAt(
+                stage().leaves().stream().map(this::startOffset).toList());
+    }
+
+    private long startOffset(PlanNode leaf) {
+        if (!(leaf instanceof Scan scan)) {
+            return 0;
+        }
+        List<Long> offsets =
+                scan.fromBeginning() ? null : deployment.startOffsets().get(scan.topic());
+        return offsets == null ? Deployment.OLDEST : offsets.get(partition);
     }
 
     /** What the task last committed, as far as the board has seen. */
