@@ -7,6 +7,7 @@ import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
 
 import io.millrace.planner.analyze.ColumnTypes;
 import io.millrace.planner.analyze.SystemColumns;
+import io.millrace.planner.analyze.TypeBudget;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.type.SqlType;
@@ -34,8 +35,10 @@ final class ColumnList {
         existing.forEach(column -> columns.put(column.name(), column));
         List<SourceColumn> headers =
                 new ArrayList<>(existing.stream().filter(SourceColumn::isHeader).toList());
+        TypeBudget types = new TypeBudget();
         for (ColumnDefinition definition : definitions) {
             SourceColumn column = column(definition, kind, context.type(definition.type()));
+            types.spend(column.type(), definition.span());
             if (columns.putIfAbsent(column.name(), column) != null) {
                 throw SqlException.at(definition.name().span(), DUPLICATE_NAME)
                         .because("there is already a column %s", column.name());

@@ -1,9 +1,12 @@
 package io.millrace.planner;
 
+import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
+
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.json.PlanJson;
 import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.settings.Settings;
 import io.millrace.sql.ast.Statement;
@@ -12,6 +15,9 @@ import java.util.List;
 
 /** Decides what a statement means. It changes nothing, so planning is also the dry run. */
 public final class Planner {
+    /** A command is one Kafka record, and every node holds all of them. */
+    private static final int MAX_CHANGE_MEBIBYTES = 3;
+
     private Planner() {}
 
     /**
@@ -21,7 +27,8 @@ public final class Planner {
      */
     public static Action plan(Statement statement, Catalog catalog, Topics topics, Settings settings) {
         try {
-            return statement.accept(new StatementPlanner(new Context(catalog, topics, settings)));
+            Action action = statement.accept(new StatementPlanner(new Context(catalog, topics, settings)));
+            return action instanceof Action.ChangeCatalog command ? storable(command) : action;
         } catch (SqlException e) {
             throw e.orAt(statement.span());
         }
@@ -41,12 +48,23 @@ public final class Planner {
         int partitions =
                 new Context(catalog, topics, Settings.DEFAULTS).topicOf(table).partitions();
         PersistentQuery query = TableReaders.query(table, partitions, catalog);
-        return new Action.ChangeCatalog(
+        return storable(new Action.ChangeCatalog(
                 List.of(new CatalogChange.StartQuery(query)),
                 List.of(),
                 List.of(),
                 "table/`" + table.name() + "`/execute",
                 "Created query with ID " + query.id(),
-                table.sql());
+                table.sql()));
+    }
+
+    private static Action.ChangeCatalog storable(Action.ChangeCatalog command) {
+        if (!command.changes().stream().allMatch(change -> PlanJson.fits(change, MAX_CHANGE_MEBIBYTES << 20))) {
+            throw SqlException.of(LIMIT_EXCEEDED)
+                    .because(
+                            "what this creates is nested too deeply to store, or takes more than %d MiB",
+                            MAX_CHANGE_MEBIBYTES)
+                    .hint("Use fewer columns, or simpler types and expressions.");
+        }
+        return command;
     }
 }

@@ -7,6 +7,9 @@ import io.millrace.sql.Limits;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -111,6 +114,26 @@ class ErrorsTest {
         script.run(query.formatted(deepest, deepest));
 
         assertThat(script.explain("CTAS_T_1;")).contains("Merge [COUNT]");
+    }
+
+    @Test
+    void aShortStatementCannotStandForAHugeSchemaOrPlan() {
+        script.run("CREATE TYPE t0 AS STRUCT<a INT, b INT>;");
+        for (int level = 1; level <= 10; level++) {
+            script.run("CREATE TYPE t%d AS STRUCT<a t%d, b t%d>;".formatted(level, level - 1, level - 1));
+        }
+        String declare = "CREATE STREAM big (%s) WITH (kafka_topic='orders', value_format='JSON');";
+
+        assertThat(script.error(declare.formatted(columns("c%d t10")))).hasMessageContaining("more than 100000");
+        script.run(declare.formatted("c t10"));
+        assertThat(script.error("SELECT " + columns("c AS c%d") + " FROM big;"))
+                .hasMessageContaining("more than 100000");
+        assertThat(script.error("CREATE STREAM s AS SELECT " + columns("c IS NULL AS c%d") + " FROM big;"))
+                .hasMessageContaining("more than 3 MiB");
+    }
+
+    private static String columns(String pattern) {
+        return IntStream.range(0, 1000).mapToObj(pattern::formatted).collect(Collectors.joining(", "));
     }
 
     private static boolean parses(String expression) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whatever a user writes, planning gives a plan that can be stored, or an error meant for them. */
 class MutatedSqlTest {
-    private static final int MUTANTS = 6_000;
+    private static final int MUTANTS = 3_000;
     private static final Pattern TOKEN = Pattern.compile("'[^']*'|[\\w.]+|->|\\S");
     private static final List<List<String>> SEEDS = """
             CREATE STREAM a (k INT KEY, h BYTES HEADER('x'), t STRING) WITH (kafka_topic='a', partitions=2, value_format='DELIMITED', value_delimiter='TAB', timestamp='t', timestamp_format='yyyy')

@@ -32,6 +32,7 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     private final Scope scope;
     private final boolean persistent;
     private final ColumnNames names;
+    private final TypeBudget types = new TypeBudget();
     private long repeatedNodes;
 
     private SelectList(Query query, Rows rows, Scope scope, boolean persistent) {
@@ -122,6 +123,7 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
 
     private Item item(String name, Expression expression) {
         Expr value = rows.analyzer().analyze(expression, scope);
+        types.spend(value.type(), expression.span());
         ColumnTypes.requireKnown(value.type(), expression.span());
         return new Item(name, expression, value);
     }

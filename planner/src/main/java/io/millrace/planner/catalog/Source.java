@@ -9,7 +9,6 @@ import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.SourceKind;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,12 +67,6 @@ public record Source(
 
     public List<Column> columns(Role role) {
         return SourceColumn.withRole(columns, role);
-    }
-
-    public Optional<SourceColumn> column(String columnName) {
-        return columns.stream()
-                .filter(column -> column.name().equals(columnName))
-                .findFirst();
     }
 
     public Source withColumns(List<SourceColumn> newColumns) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -14,6 +15,7 @@ import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,19 @@ public final class PlanJson {
         }
     }
 
+    /** Whether {@link #write} would give at most this many bytes, nested no deeper than can be read. It stops early. */
+    public static boolean fits(Object value, int maxBytes) {
+        try {
+            MAPPER.writeValue(new BoundedOutput(maxBytes), value);
+            return true;
+        } catch (IOException e) {
+            if (e instanceof StreamConstraintsException || e.getCause() instanceof StreamConstraintsException) {
+                return false;
+            }
+            throw new IllegalStateException("cannot write a " + value.getClass().getSimpleName(), e);
+        }
+    }
+
     /**
      * Reads what {@link #write} wrote.
      *
@@ -61,6 +76,28 @@ public final class PlanJson {
             throw new IOException("expected a " + type.getSimpleName() + " but found null");
         }
         return value;
+    }
+
+    /** Discards bytes until there are too many. */
+    private static final class BoundedOutput extends OutputStream {
+        private long room;
+
+        BoundedOutput(int maxBytes) {
+            this.room = maxBytes;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[1], 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            room -= length;
+            if (room < 0) {
+                throw new StreamConstraintsException("too long");
+            }
+        }
     }
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "@")

@@ -51,6 +51,19 @@ class PlanJsonTest {
         assertThat(PlanJson.read(PlanJson.write(change), CatalogChange.class)).isEqualTo(change);
     }
 
+    @Test
+    void whatFitsIsWhatCanBeWrittenAndReadBack() {
+        Expr deep = Expr.Literal.TRUE;
+        int length = PlanJson.write(deep).length;
+        assertThat(PlanJson.fits(deep, length)).isTrue();
+        assertThat(PlanJson.fits(deep, length - 1)).isFalse();
+
+        for (int level = 0; level < 600; level++) {
+            deep = new Expr.And(List.of(deep));
+        }
+        assertThat(PlanJson.fits(deep, Integer.MAX_VALUE)).isFalse();
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
