@@ -508,6 +508,34 @@ public sealed interface Expr {
         }
     }
 
+    /** Fails if its operand is NULL. */
+    record NotNull(Expr operand) implements Expr {
+        @Override
+        public SqlType type() {
+            return operand.type();
+        }
+
+        @Override
+        public boolean canFail() {
+            return true;
+        }
+
+        @Override
+        public List<Expr> children() {
+            return List.of(operand);
+        }
+
+        @Override
+        public Expr withChildren(List<Expr> children) {
+            return new NotNull(children.get(0));
+        }
+
+        @Override
+        public <R> R accept(ExprVisitor<R> visitor) {
+            return visitor.notNull(this);
+        }
+    }
+
     /** Reports a failure of its operand and gives NULL, so that the enclosing expression goes on. */
     record Try(Expr operand) implements Expr {
         @Override

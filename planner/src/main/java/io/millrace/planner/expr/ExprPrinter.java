@@ -24,6 +24,7 @@ public final class ExprPrinter implements ExprVisitor<String> {
         boolean selfContained = expr.children().isEmpty()
                 || expr instanceof Expr.Call
                 || expr instanceof Expr.Cast
+                || expr instanceof Expr.NotNull
                 || expr instanceof Expr.Try
                 || expr instanceof Expr.Let
                 || expr instanceof Expr.Field
@@ -138,6 +139,11 @@ public final class ExprPrinter implements ExprVisitor<String> {
     @Override
     public String cast(Expr.Cast node) {
         return "CAST(" + node.value().accept(this) + " AS " + node.type() + ")";
+    }
+
+    @Override
+    public String notNull(Expr.NotNull node) {
+        return "NOT_NULL(" + node.operand().accept(this) + ")";
     }
 
     @Override

@@ -34,6 +34,8 @@ public interface ExprVisitor<R> {
 
     R cast(Expr.Cast node);
 
+    R notNull(Expr.NotNull node);
+
     R attempt(Expr.Try node);
 
     R field(Expr.Field node);

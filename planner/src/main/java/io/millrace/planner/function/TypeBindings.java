@@ -28,11 +28,20 @@ public final class TypeBindings {
 
     /** Whether an argument can be brought to the pattern. */
     public boolean accept(TypePattern pattern, SqlType argument) {
-        if (pattern instanceof TypePattern.Exact exact
-                && argument.kind() == Kind.STRING
-                && TypeRules.isWrittenAsString(exact.type())) {
+        SqlType wanted = resolve(pattern);
+        boolean parsed = pattern instanceof TypePattern.Exact
+                ? TypeRules.isWrittenAsString(wanted)
+                : pattern instanceof TypePattern.Variable && TypeRules.isTime(wanted);
+        if (parsed && argument.kind() == Kind.STRING) {
             cost += PARSING_COST;
             return true;
+        }
+        if (pattern instanceof TypePattern.Variable variable
+                && wanted.kind() == Kind.STRING
+                && TypeRules.isTime(argument)) {
+            // The strings before it are read as times too.
+            cost += PARSING_COST;
+            variables.remove(variable.name());
         }
         return widen(pattern, argument);
     }

@@ -5,6 +5,7 @@ import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.Cast.Mode;
 import io.millrace.planner.expr.Expr.Literal;
+import io.millrace.planner.expr.TypeRules;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Kind;
 import io.millrace.sql.error.Span;
@@ -68,6 +69,13 @@ final class KsqlRewrites {
         }
         return Sharing.share(
                 argument(operand), value -> new Expr.Case(List.of(new Expr.IsNull(value)), List.of(literal), value));
+    }
+
+    /** In a lambda, arithmetic on NULL fails, so that the whole call gives NULL. */
+    Expr arithmeticInLambda(Expr result) {
+        return enabled && result instanceof Expr.Arithmetic && TypeRules.isNumber(result.type())
+                ? new Expr.NotNull(result)
+                : result;
     }
 
     /** A failure in a CAST, or in a part of a constructor, makes only that NULL. */

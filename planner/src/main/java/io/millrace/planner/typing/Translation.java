@@ -160,14 +160,18 @@ final class Translation implements Expression.Visitor<Expr> {
 
     @Override
     public Expr sign(Expression.Sign node) {
-        return operators.sign(node.negative(), translate(node.operand()), node.span());
+        return computed(operators.sign(node.negative(), translate(node.operand()), node.span()));
     }
 
     @Override
     public Expr arithmetic(Expression.Arithmetic node) {
         Expr.Arithmetic.Operator operator =
                 Expr.Arithmetic.Operator.valueOf(node.operator().name());
-        return operators.arithmetic(operator, translate(node.left()), translate(node.right()), node.span());
+        return computed(operators.arithmetic(operator, translate(node.left()), translate(node.right()), node.span()));
+    }
+
+    private Expr computed(Expr arithmetic) {
+        return lambdaParameters.isEmpty() ? arithmetic : ksql.arithmeticInLambda(arithmetic);
     }
 
     @Override

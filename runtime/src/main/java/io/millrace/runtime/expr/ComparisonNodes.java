@@ -129,11 +129,6 @@ final class ComparisonNodes {
         }
 
         @Override
-        boolean isTrue(Row row) {
-            return asLong(row) != 0;
-        }
-
-        @Override
         long asLong(Row row) {
             Object a = left.asObject(row);
             Object b = right.asObject(row);

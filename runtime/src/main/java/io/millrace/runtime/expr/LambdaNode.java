@@ -1,5 +1,6 @@
 package io.millrace.runtime.expr;
 
+import io.millrace.extension.EvaluationException;
 import io.millrace.extension.TriFunction;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.expr.ValueNodes.Variable;
@@ -11,15 +12,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a function the Java form of a lambda, which is good until the function returns. */
 final class LambdaNode extends Node {
+    private static final int MAX_CALLS = 10_000_000;
+
+    /** The lambda in whose body this one is, at any depth; itself if there is none. It counts the calls of all. */
+    private final LambdaNode outermost;
+
     private final Variable[] parameters;
     private final Node body;
     private final Object closure;
     private Row current = new Row(0);
+    private int calls;
 
-    LambdaNode(Variable[] parameters, Node body) {
+    LambdaNode(Variable[] parameters, @Nullable LambdaNode enclosing, Function<LambdaNode, Node> body) {
         super(SqlType.NULL);
+        this.outermost = enclosing == null ? this : enclosing.outermost;
         this.parameters = parameters;
-        this.body = body;
+        this.body = body.apply(this);
         Function<Object, @Nullable Object> unary = first -> call(first, null, null);
         BiFunction<Object, Object, @Nullable Object> binary = (first, second) -> call(first, second, null);
         TriFunction<Object, Object, Object, Object> ternary = this::call;
@@ -29,10 +37,15 @@ final class LambdaNode extends Node {
     @Override
     Object asObject(Row row) {
         current = row;
+        calls = 0;
         return closure;
     }
 
     private @Nullable Object call(@Nullable Object first, @Nullable Object second, @Nullable Object third) {
+        if (outermost.calls >= MAX_CALLS) {
+            throw new EvaluationException("lambdas were called more than " + MAX_CALLS + " times for one row");
+        }
+        outermost.calls++;
         bind(0, first);
         bind(1, second);
         bind(2, third);

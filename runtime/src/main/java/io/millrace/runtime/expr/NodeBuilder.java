@@ -14,11 +14,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one expression into nodes, computing its constant parts on the way. */
 final class NodeBuilder implements ExprVisitor<Node> {
     private final Consumer<RuntimeException> onFailure;
     private Map<String, Variable> variables = Map.of();
+    private @Nullable LambdaNode enclosingLambda;
     /** Counts the nodes so far that are not constants; one that adds none to the count has only constant operands. */
     private int varying;
 
@@ -87,7 +89,13 @@ final class NodeBuilder implements ExprVisitor<Node> {
     public Node lambda(Expr.Lambda node) {
         Map<String, Variable> parameters = new LinkedHashMap<>();
         node.parameters().forEach(parameter -> parameters.put(parameter.name(), new Variable(parameter.type())));
-        return new LambdaNode(parameters.values().toArray(Variable[]::new), build(node.body(), parameters));
+        LambdaNode outer = enclosingLambda;
+        LambdaNode lambda = new LambdaNode(parameters.values().toArray(Variable[]::new), outer, self -> {
+            enclosingLambda = self;
+            return build(node.body(), parameters);
+        });
+        enclosingLambda = outer;
+        return lambda;
     }
 
     @Override
@@ -143,6 +151,11 @@ final class NodeBuilder implements ExprVisitor<Node> {
     @Override
     public Node cast(Expr.Cast node) {
         return ArithmeticNodes.cast(build(node.value()), node.type(), node.mode());
+    }
+
+    @Override
+    public Node notNull(Expr.NotNull node) {
+        return new ValueNodes.NotNull(build(node.operand()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.millrace.runtime.expr;
 
+import io.millrace.extension.EvaluationException;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.Text;
@@ -144,6 +145,37 @@ final class ValueNodes {
                 }
             }
             return otherwise;
+        }
+    }
+
+    static final class NotNull extends Node {
+        private final Node operand;
+
+        NotNull(Node operand) {
+            super(operand.type);
+            this.operand = operand;
+        }
+
+        @Override
+        long asLong(Row row) {
+            long value = forward(operand, row);
+            if (wasNull) {
+                throw refusal();
+            }
+            return value;
+        }
+
+        @Override
+        Object asObject(Row row) {
+            Object value = operand.asObject(row);
+            if (value == null) {
+                throw refusal();
+            }
+            return value;
+        }
+
+        private static EvaluationException refusal() {
+            return new EvaluationException("arithmetic in a lambda met NULL");
         }
     }
 

@@ -215,7 +215,7 @@ public final class ArrayFunctions {
             example = "TRANSFORM(ARRAY[1, 2], n => n * 10)",
             result = "[10, 20]")
     public static <T, R> List<R> transform(List<T> array, Function<T, R> function) {
-        return array.stream().map(function).toList();
+        return array.stream().map(function).map(new Limits.Total()::add).toList();
     }
 
     @SqlFunction(

@@ -14,15 +14,27 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Functions of maps. Entries come in hash order. */
+/** Functions of maps. */
 public final class MapFunctions {
     private MapFunctions() {}
 
     public record Pair<K, V>(K k, V v) {}
 
-    @SqlFunction(name = "MAP_KEYS", doc = "The keys.", example = "MAP_KEYS(MAP('a' := 1))", result = "[a]")
+    /** In the order that ksqlDB has for a map read from JSON: that of a hash table made for just so many entries. */
+    private static <K, V> Map<K, V> ordered(Map<K, V> map) {
+        Map<K, V> ordered = new HashMap<>(map.size());
+        // Unlike putAll, this does not enlarge the table beforehand.
+        map.forEach(ordered::put);
+        return ordered;
+    }
+
+    @SqlFunction(
+            name = "MAP_KEYS",
+            doc = "The keys, in hash order.",
+            example = "MAP_KEYS(MAP('a' := 1))",
+            result = "[a]")
     public static <K, V> List<K> keys(Map<K, V> map) {
-        return new ArrayList<>(map.keySet());
+        return new ArrayList<>(ordered(map).keySet());
     }
 
     @SqlFunction(
@@ -31,7 +43,7 @@ public final class MapFunctions {
             example = "MAP_VALUES(MAP('a' := 1))",
             result = "[1]")
     public static <K, V> List<V> values(Map<K, V> map) {
-        return new ArrayList<>(map.values());
+        return new ArrayList<>(ordered(map).values());
     }
 
     @SqlFunction(
@@ -68,7 +80,8 @@ public final class MapFunctions {
             example = "ENTRIES(MAP('b' := 2, 'a' := 1), true)",
             result = "[Struct{K=a,V=1}, Struct{K=b,V=2}]")
     public static <K extends Comparable<K>, V> List<Pair<K, V>> entries(Map<K, V> map, boolean sorted) {
-        Stream<Pair<K, V>> entries = map.entrySet().stream().map(entry -> new Pair<>(entry.getKey(), entry.getValue()));
+        Stream<Pair<K, V>> entries =
+                ordered(map).entrySet().stream().map(entry -> new Pair<>(entry.getKey(), entry.getValue()));
         Comparator<Pair<K, V>> byKey =
                 Comparator.comparing(Pair::k, Comparator.nullsLast(Comparator.<K>naturalOrder()));
         return (sorted ? entries.sorted(byKey) : entries).toList();
@@ -78,7 +91,9 @@ public final class MapFunctions {
     public static <K, V, L, W> Map<L, W> transform(
             Map<K, V> map, BiFunction<K, V, L> newKey, BiFunction<K, V, W> newValue) {
         Map<L, W> transformed = new HashMap<>();
-        map.forEach((key, value) -> transformed.put(newKey.apply(key, value), newValue.apply(key, value)));
+        Limits.Total total = new Limits.Total();
+        map.forEach((key, value) ->
+                transformed.put(total.add(newKey.apply(key, value)), total.add(newValue.apply(key, value))));
         if (transformed.size() < map.size()) {
             throw new EvaluationException("two entries are given the same key");
         }
@@ -96,7 +111,8 @@ public final class MapFunctions {
     public static <K, V, S> @Nullable S reduce(
             @AcceptsNull @Nullable Map<K, V> map, S initial, TriFunction<S, K, V, S> step) {
         S state = initial;
-        for (Map.Entry<K, V> entry : map == null ? Set.<Map.Entry<K, V>>of() : map.entrySet()) {
+        for (Map.Entry<K, V> entry :
+                map == null ? Set.<Map.Entry<K, V>>of() : ordered(map).entrySet()) {
             state = step.apply(state, entry.getKey(), entry.getValue());
         }
         return state;
