@@ -21,7 +21,7 @@ final class IgnoredNames {
             ksql.runtime.feature.shared.enabled ksql.nested.error.set.null ksql.cast.strings.preserve.nulls
             ksql.sink.partitions ksql.sink.replicas ksql.sink.window.change.log.additional.retention
             ksql.persistent.prefix ksql.transient.prefix ksql.pull.queries.enable ksql.udfs.enabled
-            ksql.udf.collect.metrics ksql.udf.enable.security.manager ksql.metrics.tags.custom
+            ksql.udf.collect.metrics ksql.variable.substitution.enable ksql.udf.enable.security.manager ksql.metrics.tags.custom
             ksql.assert.topic.default.timeout.ms ksql.assert.schema.default.timeout.ms
             ksql.query.persistent.active.limit ksql.query.retry.backoff.initial.ms ksql.query.retry.backoff.max.ms
             ksql.query.error.max.queue.size ksql.query.status.running.threshold.seconds

@@ -17,7 +17,6 @@ public enum Setting {
     OUTPUT_TOPIC_PREFIX("ksql.output.topic.name.prefix", "", Scope.QUERY, Values.TEXT),
     TABLE_SCANS("ksql.query.pull.table.scan.enabled", "true", Scope.QUERY, Values.FLAG),
     STREAM_PULLS("ksql.query.pull.stream.enabled", "true", Scope.QUERY, Values.FLAG),
-    VARIABLE_SUBSTITUTION("ksql.variable.substitution.enable", "true", Scope.QUERY, Values.FLAG),
     INSERT_VALUES("ksql.insert.into.values.enabled", "true", Scope.SERVER, Values.FLAG),
     READ_ONLY_TOPICS(
             "ksql.readonly.topics",
