@@ -40,10 +40,11 @@ final class BrokerSettings {
         settings.put("log.message.timestamp.after.max.ms", Long.MAX_VALUE);
         settings.put("offsets.retention.minutes", CENTURY_MINUTES);
 
-        // After a crash the controller admits the broker only once its former session has run out, and the broker
-        // rereads each partition's last segment.
-        settings.put("broker.session.timeout.ms", 3000);
-        settings.put("broker.heartbeat.interval.ms", 250);
+        // No other broker could take over, so giving up on this one during a stall would gain nothing.
+        settings.put("broker.session.timeout.ms", 40_000);
+        settings.put("broker.heartbeat.interval.ms", 500);
+
+        // After a crash the broker rereads each partition's last segment.
         settings.put("log.segment.bytes", 128 * MEBIBYTE);
 
         // Waits that suit a network of many machines.
@@ -65,6 +66,17 @@ final class BrokerSettings {
 
         // Kafka parses every type from text, but is strict about the class of a number.
         settings.replaceAll((name, value) -> value.toString());
+        return settings;
+    }
+
+    /** The controller alone, with a session that runs out at once. */
+    static Map<String, Object> ofImpatientController(Path dataDir, int controllerPort) {
+        Map<String, Object> settings = of(dataDir, 0, controllerPort);
+        settings.put("process.roles", "controller");
+        settings.put("listeners", CONTROLLER_LISTENER + "://" + HOST + ":" + controllerPort);
+        settings.remove("advertised.listeners");
+        settings.put("broker.session.timeout.ms", "50");
+        settings.put("broker.heartbeat.interval.ms", "10");
         return settings;
     }
 }

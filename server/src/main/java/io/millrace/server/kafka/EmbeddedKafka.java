@@ -71,7 +71,12 @@ public final class EmbeddedKafka implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             Ports ports = Ports.find(port);
             try {
-                formatIfNew(directory);
+                // The formatter writes this file last, so an interrupted format is simply repeated.
+                if (Files.exists(directory.resolve("meta.properties"))) {
+                    CrashRecovery.runIfNeeded(directory, ports.controller());
+                } else {
+                    format(directory);
+                }
                 return launch(directory, ports);
             } catch (Exception e) {
                 Throwable cause = rootCause(e);
@@ -83,11 +88,7 @@ public final class EmbeddedKafka implements AutoCloseable {
         }
     }
 
-    private static void formatIfNew(Path directory) throws Exception {
-        // The formatter writes this file last, so an interrupted format is simply repeated.
-        if (Files.exists(directory.resolve("meta.properties"))) {
-            return;
-        }
+    private static void format(Path directory) throws Exception {
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))
                 .setClusterId(Uuid.randomUuid().toString())
