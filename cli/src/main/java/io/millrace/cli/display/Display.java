@@ -99,8 +99,9 @@ public final class Display {
                     flush();
                 }
             }
-        } finally {
+        } catch (InterruptedException | RuntimeException e) {
             release.run();
+            throw e;
         }
         return count;
     }

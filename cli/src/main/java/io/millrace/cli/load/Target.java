@@ -36,8 +36,9 @@ record Target(String name, List<String> columns) {
         return quote(name);
     }
 
+    /** By the JSON format's rule, which the server applies. */
     boolean hasColumnFor(String field) {
-        return columns.stream().anyMatch(field::equalsIgnoreCase);
+        return columns.contains(field) || columns.contains(field.toUpperCase(Locale.ROOT));
     }
 
     private static String quote(String name) {
