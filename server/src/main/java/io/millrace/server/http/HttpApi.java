@@ -9,6 +9,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -59,10 +60,12 @@ public final class HttpApi implements AutoCloseable {
 
     /** Starts to take requests, and returns the port. */
     public int listen(InetSocketAddress address, Node node) {
+        String host = address.getAddress().getHostAddress();
+        // The servers of all event loops must share one port, even if any free one will do.
+        SocketAddress shared = address.getPort() == 0
+                ? SocketAddress.sharedRandomPort(1, host)
+                : SocketAddress.inetSocketAddress(address.getPort(), host);
         HttpServerOptions options = new HttpServerOptions()
-                .setHost(address.getAddress().getHostAddress())
-                // Servers that are given the same negative port share one free port.
-                .setPort(address.getPort() == 0 ? -1 : address.getPort())
                 .setHandle100ContinueAutomatically(true)
                 .setMaxChunkSize(64 << 10)
                 .setTcpKeepAlive(true);
@@ -71,7 +74,7 @@ public final class HttpApi implements AutoCloseable {
         Supplier<Deployable> server = () -> context -> vertx.createHttpServer(options)
                 .requestHandler(routes.router(vertx, address.getAddress().isLoopbackAddress()))
                 .exceptionHandler(failure -> LOG.debug("A connection failed", failure))
-                .listen()
+                .listen(shared)
                 .onSuccess(listening -> port.set(listening.actualPort()));
         try {
             vertx.deployVerticle(server, new DeploymentOptions().setInstances(EVENT_LOOPS))
