@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
-/** Writes one line of CSV with no terminator. It quotes what ksqlDB quotes, and also the empty string, unlike NULL. */
+/** Writes one line of CSV with no terminator. It quotes what ksqlDB quotes. */
 final class DelimitedWriter implements PayloadWriter {
     private final List<Column> columns;
     private final int[] sources;
@@ -60,7 +60,10 @@ final class DelimitedWriter implements PayloadWriter {
     }
 
     private boolean needsQuotes(byte[] bytes, int length, boolean first) {
-        if (length == 0 || (bytes[0] & 0xFF) <= '#' || (bytes[length - 1] & 0xFF) <= ' ') {
+        if (length == 0) {
+            return first;
+        }
+        if ((bytes[0] & 0xFF) <= '#' || (bytes[length - 1] & 0xFF) <= ' ') {
             return true;
         }
         if (first && !(bytes[0] > 0 && Character.isLetterOrDigit(bytes[0]))) {

@@ -9,6 +9,7 @@ import io.millrace.planner.type.SqlType.StructType;
 import io.millrace.runtime.row.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -56,7 +57,7 @@ interface JsonContainerReader {
             if (in.peek() != '{') {
                 throw in.mismatch("an object");
             }
-            Map<String, @Nullable Object> entries = wanted ? new HashMap<>() : null;
+            Map<String, @Nullable Object> entries = wanted ? new LinkedHashMap<>() : null;
             for (boolean more = in.open('}'); more; more = in.hasMore('}')) {
                 in.expectName();
                 String key = null;
@@ -71,8 +72,16 @@ interface JsonContainerReader {
                     entries.put(key, scratch.get(0, type.value()));
                 }
             }
-            return entries;
+            return entries == null ? null : inHashOrder(entries);
         };
+    }
+
+    /** Functions such as MAP_KEYS show a map's order, and in ksqlDB it is that of a hash table of just this capacity. */
+    private static Map<String, @Nullable Object> inHashOrder(Map<String, @Nullable Object> entries) {
+        Map<String, @Nullable Object> hashed = new HashMap<>(entries.size());
+        // One at a time, as putAll would enlarge the table first.
+        entries.forEach(hashed::put);
+        return hashed;
     }
 
     private static JsonContainerReader struct(StructType type, boolean wanted, int depth) {

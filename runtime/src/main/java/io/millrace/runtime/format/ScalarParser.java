@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * formats share it, so they accept the same spellings. Nothing is rounded or wrapped to make it fit.
  */
 final class ScalarParser {
-    /** Converting digits takes quadratic time, so their number is bounded. */
-    static final int MAX_NUMBER_LENGTH = 1000;
+    /** Converting digits takes quadratic time, so their number is bounded, with room for the widest DECIMAL. */
+    static final int MAX_NUMBER_LENGTH = 1100;
 
     private static final int MAX_LONG_DIGITS = 18;
     private static final long MILLIS_PER_DAY = 86_400_000;

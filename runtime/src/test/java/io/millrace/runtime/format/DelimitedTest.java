@@ -31,7 +31,7 @@ class DelimitedTest {
     void anEmptyFieldIsNullUnlessItIsAQuotedString() {
         assertThat(csv.read(",,")).containsExactly(null, null, null);
         assertThat(csv.read("\"\",\"\",")).containsExactly(null, "", null);
-        assertThat(csv.text(null, "", null)).isEqualTo(",\"\",");
+        assertThat(Side.of(Side.delimited(","), STRING, STRING).text("", "")).isEqualTo("\"\",");
     }
 
     @Test

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.runtime.row.Row;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,17 @@ class FormatsTest {
                     new Layout(Side.KAFKA, List.of(new Column("A", samples.oneOf(Samples.KAFKA_TYPES)))),
                     new Layout(Side.delimited(samples.oneOf(List.of(",", "\t", " ", "§", "1"))), samples.columns(0))));
         }
+
+        /** Past its first field, DELIMITED writes an empty value as it writes NULL. */
+        List<Object> readBack(List<Object> row) {
+            List<Object> empties = List.of("", ByteBuffer.allocate(0));
+            List<Object> result = new ArrayList<>(row);
+            if (format.name().equals("DELIMITED")) {
+                result.subList(1, row.size())
+                        .replaceAll(value -> value != null && empties.contains(value) ? null : value);
+            }
+            return result;
+        }
     }
 
     @Property(seed = "1", tries = 2000)
@@ -47,7 +60,7 @@ class FormatsTest {
         if (payload == null) {
             assertThat(row).containsExactly((Object) null);
         } else {
-            assertThat(side.read(payload)).isEqualTo(row);
+            assertThat(side.read(payload)).isEqualTo(layout.readBack(row));
         }
     }
 
@@ -67,7 +80,7 @@ class FormatsTest {
             }
             byte[] rewritten = side.rewrite();
             assertThat(rewritten == null ? Collections.singletonList(null) : side.read(rewritten))
-                    .isEqualTo(row);
+                    .isEqualTo(layout.readBack(row));
         }
     }
 

@@ -87,7 +87,7 @@ class JsonReaderTest {
                 arguments(INTEGER, "true", "expected INTEGER but found a boolean"),
                 arguments(BIGINT, "9223372036854775808", "the number is out of range for BIGINT"),
                 arguments(BIGINT, "1e999999999", "the number is out of range for BIGINT"),
-                arguments(BIGINT, "9".repeat(1001), "a number or time has more than 1000 characters"),
+                arguments(BIGINT, "9".repeat(1101), "a number or time has more than 1100 characters"),
                 arguments(DOUBLE, "1e309", "the number is out of range for DOUBLE"),
                 arguments(DOUBLE, "''", "the text is not a valid DOUBLE"),
                 arguments(MONEY, "1000", "the number is out of range for DECIMAL(5, 2)"),
