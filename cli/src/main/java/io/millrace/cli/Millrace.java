@@ -36,6 +36,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             KafkaCommand.class,
             ShellCommand.class,
             LoadCommand.class,
+            TestCommand.class,
         },
         footerHeading = "%nExamples:%n",
         footer = {
