@@ -1,0 +1,112 @@
+package io.millrace.system.conformance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.cli.console.Printable;
+import io.millrace.runtime.script.ScriptTest;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Runs files of ksqlDB's test cases, names each failure, and ends with {@code N passed, N failed}. */
+public final class Conformance {
+    private final PrintWriter out;
+    private int passed;
+    private int failed;
+    private int limitations;
+
+    private Conformance(PrintWriter out) {
+        this.out = out;
+    }
+
+    public static void main(String[] arguments) {
+        PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+        System.exit(run(Arrays.stream(arguments).map(Path::of).toList(), out) ? 0 : 1);
+    }
+
+    /** Takes files, and directories to search for them. True if something passed and nothing failed. */
+    static boolean run(List<Path> paths, PrintWriter out) {
+        Conformance run = new Conformance(out);
+        paths.forEach(run::runPath);
+        if (run.limitations > 0) {
+            out.println(run.limitations + " limitations of ksqlDB, counted apart");
+        }
+        out.println(run.passed + " passed, " + run.failed + " failed");
+        return run.passed > 0 && run.failed == 0;
+    }
+
+    private void runPath(Path path) {
+        try {
+            if (Files.isDirectory(path)) {
+                try (Stream<Path> entries = Files.list(path)) {
+                    entries.filter(entry ->
+                                    Files.isDirectory(entry) || entry.toString().matches(".*\\.(json|sql)"))
+                            .sorted()
+                            .forEach(this::runPath);
+                }
+            } else if (path.toString().endsWith(".sql")) {
+                for (ScriptTest test : ScriptTest.readAll(path)) {
+                    count(path, test.name(), attempt(() -> test.run(ScriptTest.Mode.STRAIGHT)));
+                }
+            } else {
+                runCases(path);
+            }
+        } catch (IOException e) {
+            count(path, "the file", Optional.of("unreadable: " + e));
+        }
+    }
+
+    private void runCases(Path file) throws IOException {
+        boolean rest = file.toAbsolutePath().endsWith("rest/" + file.getFileName());
+        for (JsonNode test : Payloads.JSON.readTree(Files.readAllBytes(file)).path("tests")) {
+            List<String> formats = new ArrayList<>();
+            test.path("format").forEach(format -> formats.add(format.asText()));
+            for (String format : formats.isEmpty() ? List.of("") : formats) {
+                String name = test.path("name").asText() + (format.isEmpty() ? "" : " [" + format + "]");
+                Optional<String> failure = rest || test.has("responses") || test.has("expectedError")
+                        ? Optional.of("cannot run: the case needs the HTTP API")
+                        : attempt(() -> new QueryCase(test, format).run());
+                if (test.path("limitation").asBoolean()) {
+                    limitations++;
+                    print("LIMITATION", file, name, failure.orElse("rejected"));
+                } else {
+                    count(file, name, failure);
+                }
+            }
+        }
+    }
+
+    /** A crash fails its case whatever the case expects, and the run goes on. */
+    private static Optional<String> attempt(Supplier<Optional<String>> test) {
+        try {
+            return test.get();
+        } catch (RuntimeException | StackOverflowError crash) {
+            return Optional.of("crashed: " + crash + " at "
+                    + Arrays.stream(crash.getStackTrace())
+                            .filter(frame -> frame.getClassName().startsWith("io.millrace."))
+                            .limit(2)
+                            .toList());
+        }
+    }
+
+    private void count(Path file, String name, Optional<String> failure) {
+        if (failure.isPresent()) {
+            failed++;
+            print("FAILED", file, name, failure.get().lines().findFirst().orElse(""));
+        } else {
+            passed++;
+        }
+    }
+
+    private void print(String verdict, Path file, String name, String detail) {
+        out.println(Printable.line(verdict + " " + file.getFileName() + " :: " + name + " :: " + detail));
+    }
+}
