@@ -23,8 +23,8 @@ import java.lang.annotation.Target;
  * one more type variable. A parameter of any other class with a public static {@code of(String)} is a STRING, which is
  * converted only when it changes: the place to compile a pattern.
  *
- * <p>A NULL argument gives NULL without a call, unless its parameter has {@link AcceptsNull}. An exception is reported
- * and gives NULL.
+ * <p>A NULL argument gives NULL without a call, unless its parameter has {@link AcceptsNull}. A {@code Supplier}
+ * parameter evaluates its argument only when asked, and may give null. An exception is reported and gives NULL.
  *
  * <p>A method that returns an {@link Aggregator} is an aggregate function, and its parameters are the constants that
  * follow the aggregated value.
@@ -46,9 +46,6 @@ public @interface SqlFunction {
 
     /** False if equal arguments may give different results. */
     boolean deterministic() default true;
-
-    /** Of a DECIMAL result. By default it has as many digits before the point as the decimal arguments. */
-    int precision() default -1;
 
     /** Of a DECIMAL result, which is rounded to it. By default that of the decimal arguments. */
     int scale() default -1;

@@ -19,6 +19,7 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,12 @@ public record Overload(
         List<Slot> parameters,
         TypePattern result,
         @Nullable Aggregation aggregation) {
-    /** A parameter. That of varargs has the pattern of one element. */
-    public record Slot(String name, TypePattern pattern, boolean acceptsNull) {}
+    /**
+     * A parameter. That of varargs has the pattern of one element.
+     *
+     * @param lazy whether it is a {@code Supplier} of the argument
+     */
+    public record Slot(String name, TypePattern pattern, boolean acceptsNull, boolean lazy) {}
 
     public record Aggregation(TypePattern input, TypePattern state, boolean merges, boolean retracts) {}
 
@@ -65,7 +70,11 @@ public record Overload(
                     ? array.getGenericComponentType()
                     : parameter.getType().getComponentType();
         }
-        return new Slot(parameter.getName(), JavaTypes.pattern(type), parameter.isAnnotationPresent(AcceptsNull.class));
+        if (type instanceof ParameterizedType generic && generic.getRawType().equals(Supplier.class)) {
+            return new Slot(parameter.getName(), JavaTypes.pattern(generic.getActualTypeArguments()[0]), true, true);
+        }
+        return new Slot(
+                parameter.getName(), JavaTypes.pattern(type), parameter.isAnnotationPresent(AcceptsNull.class), false);
     }
 
     public boolean isVariadic() {
@@ -94,9 +103,7 @@ public record Overload(
         }
         DecimalType arguments = TypeRules.asDecimal(bindings.resolve(result));
         int scale = declared.scale() < 0 ? arguments.scale() : declared.scale();
-        return declared.precision() < 0
-                ? TypeRules.decimal(TypeRules.whole(arguments), scale)
-                : new DecimalType(declared.precision(), scale);
+        return TypeRules.decimal(TypeRules.whole(arguments), scale);
     }
 
     /** Makes the aggregator for literal settings. Throws {@link EvaluationException} if the function refuses them. */

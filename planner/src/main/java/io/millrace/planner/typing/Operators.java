@@ -138,7 +138,7 @@ final class Operators {
         boolean hasTimeOfDay = other.kind() == Kind.DATE
                 && value instanceof Literal literal
                 && literal.text() != null
-                && literal.text().contains("T");
+                && literal.text().strip().length() > "yyyy-MM-dd".length();
         return Coercions.convert(value, hasTimeOfDay ? SqlType.TIMESTAMP : other, span);
     }
 

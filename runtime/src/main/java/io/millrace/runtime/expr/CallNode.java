@@ -4,11 +4,13 @@ import io.millrace.extension.EvaluationException;
 import io.millrace.planner.expr.Conversions;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.function.Overload;
+import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.Text;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a scalar function. The arguments go into a row of its own, from which a method handle takes them unboxed. */
@@ -24,17 +26,40 @@ final class CallNode extends Node {
     CallNode(Expr.Call call, Overload overload, Node[] arguments) {
         super(call.type());
         this.name = call.name();
-        this.arguments = arguments;
+        this.arguments = new Node[arguments.length];
         acceptsNull = new boolean[arguments.length];
         for (int at = 0; at < arguments.length; at++) {
             acceptsNull[at] = overload.parameter(at).acceptsNull();
+            this.arguments[at] = overload.parameter(at).lazy() ? new Deferred(arguments[at]) : arguments[at];
         }
         frame = new Row(arguments.length);
         handle = FunctionHandles.bind(
                 overload,
-                Arrays.stream(arguments).map(argument -> argument.type).toList());
+                Arrays.stream(this.arguments).map(argument -> argument.type).toList());
         returnsPrimitive = overload.method().getReturnType().isPrimitive();
         adoption = FunctionResults.adoption(overload.result(), type);
+    }
+
+    /** Stands in for an argument that the function evaluates if it wants to. */
+    private static final class Deferred extends Node implements Supplier<@Nullable Object> {
+        private final Node argument;
+        private Row current = new Row(0);
+
+        Deferred(Node argument) {
+            super(SqlType.NULL);
+            this.argument = argument;
+        }
+
+        @Override
+        Object asObject(Row row) {
+            current = row;
+            return this;
+        }
+
+        @Override
+        public @Nullable Object get() {
+            return argument.boxed(current);
+        }
     }
 
     /** Whether the function is to be called. */

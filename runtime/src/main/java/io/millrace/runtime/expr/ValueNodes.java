@@ -1,5 +1,7 @@
 package io.millrace.runtime.expr;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.extension.EvaluationException;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.Row;
@@ -45,8 +47,14 @@ final class ValueNodes {
             super(type);
             this.value = value;
             bits = value != null && heldAsLong ? Row.unbox(value, type) : 0;
-            held = value instanceof String string ? Text.of(string) : value;
+            held = value instanceof String string ? encoded(string) : value;
             wasNull = value == null;
+        }
+
+        /** Encoded now, since rows may carry it to other threads while this one still uses it. */
+        private static Text encoded(String string) {
+            byte[] utf8 = string.getBytes(UTF_8);
+            return Text.of(utf8, 0, utf8.length, false);
         }
 
         @Override

@@ -23,6 +23,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ExpressionCompilerTest {
@@ -138,6 +139,19 @@ class ExpressionCompilerTest {
                 .isInstanceOfSatisfying(
                         SqlException.class,
                         error -> assertThat(error.hint()).isEqualTo("It takes (STRING) or (BYTES)."));
+    }
+
+    @Test
+    void aPatternThatChangesIsCompiledAgain() {
+        Sql patterns = new Sql(Semantics.KSQL).with("P", "STRING", null);
+        Condition matches = new ExpressionCompiler(failure -> {})
+                .condition(patterns.condition("'ab' LIKE p AND REGEXP_EXTRACT(p, p) = p"));
+        Row row = new Row(1);
+        assertThat(Stream.of("a%", "b%", "(", "a%", "a%").map(pattern -> {
+                    row.set(0, SqlType.STRING, pattern);
+                    return matches.test(row);
+                }))
+                .containsExactly(true, false, false, true, true);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.millrace.planner.function.builtin;
 
 import io.millrace.extension.AcceptsNull;
 import io.millrace.extension.SqlFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Functions about NULL and keys. */
@@ -11,13 +12,13 @@ public final class NullFunctions {
     @SafeVarargs
     @SqlFunction(
             name = "COALESCE",
-            doc = "The first argument that is not NULL.",
+            doc = "The first argument that is not NULL. Later ones are not evaluated.",
             example = "COALESCE(NULL, 2, 3)",
             result = "2")
-    public static <T> @Nullable T coalesce(@AcceptsNull @Nullable T first, @AcceptsNull @Nullable T... others) {
+    public static <T> @Nullable T coalesce(@AcceptsNull @Nullable T first, Supplier<@Nullable T>... others) {
         T found = first;
         for (int at = 0; found == null && at < others.length; at++) {
-            found = others[at];
+            found = others[at].get();
         }
         return found;
     }
@@ -27,8 +28,8 @@ public final class NullFunctions {
             doc = "The value, or the fallback if it is NULL.",
             example = "IFNULL(NULL, 'none')",
             result = "none")
-    public static <T> @Nullable T ifNull(@AcceptsNull @Nullable T value, @AcceptsNull @Nullable T fallback) {
-        return value == null ? fallback : value;
+    public static <T> @Nullable T ifNull(@AcceptsNull @Nullable T value, Supplier<@Nullable T> fallback) {
+        return value == null ? fallback.get() : value;
     }
 
     @SqlFunction(
