@@ -42,7 +42,7 @@ record Input(Nexmark events, int bids) {
     }
 
     private static void fill(Broker broker, String topic, long count, LongFunction<ProducerRecord<Long, byte[]>> make) {
-        if (broker.topics().contains(topic) && size(broker, topic) == count) {
+        if (broker.topics().contains(topic) && broker.size(topic) == count) {
             return;
         }
         System.err.println("Generating " + topic);
@@ -53,14 +53,8 @@ record Input(Nexmark events, int bids) {
                 var unused = producer.send(make.apply(number)); // The count below finds any loss.
             }
         }
-        if (size(broker, topic) != count) {
+        if (broker.size(topic) != count) {
             throw new Failure("Kafka did not take all the records of " + topic);
         }
-    }
-
-    private static long size(Broker broker, String topic) {
-        return broker.ends(Broker.partitions(topic)).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
     }
 }

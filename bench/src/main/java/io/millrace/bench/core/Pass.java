@@ -7,14 +7,17 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 
 /** Runs a new query over the whole backlog. The clock and the check are the same for every engine. */
 record Pass(Broker broker, Input input, Workload workload, Engine engine) {
     private static final Duration LIMIT = Duration.ofMinutes(10);
 
-    /** Asking for progress takes CPU from the engine, so ask no more often than this, or than 1% of the time so far. */
+    /** Or 1% of the time so far, if that is longer. */
     private static final long POLL_MILLIS = 40;
+
+    private static final int POLLS_PER_ROUTINE_CHECK = 50;
 
     /** CPU time tells a slow engine from one that waited, or shared the machine. */
     record Cost(Duration elapsed, Duration cpu) {}
@@ -25,7 +28,7 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
         while (endNanos - System.nanoTime() > 0) {
             String sink = newSink();
             engine.start(workload, sink);
-            var unused = awaitFinish(Duration.ofNanos(endNanos - System.nanoTime()));
+            var unused = awaitFinish(sink, 0, Duration.ofNanos(endNanos - System.nanoTime()));
             engine.stop();
             broker.deleteTopics(sink::equals);
         }
@@ -37,7 +40,7 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
         String sink = newSink();
         engine.start(workload, sink);
         Duration cpuBefore = engine.cpuTime();
-        Duration took = awaitFinish(LIMIT)
+        Duration took = awaitFinish(sink, expected.rows(), LIMIT)
                 .orElseThrow(() -> new Failure(subject + " did not finish in " + LIMIT.toMinutes() + " minutes."));
         Cost cost = new Cost(took, engine.cpuTime().minus(cpuBefore));
         Map<TopicPartition, Long> endsAtFinish = broker.ends(Broker.partitions(sink));
@@ -54,25 +57,35 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
     }
 
     /**
-     * Reads the committed offsets first and the topics' ends afterwards. Whatever a commit wrote to a repartition topic
-     * was there before its offsets showed, so if no record lies past the offsets, none is still to come.
+     * Asking an engine for its progress takes CPU from it, while the broker tells the sink's size cheaply. So the engine
+     * is asked only now and then until the sink holds enough records to be the answer.
      */
-    private Optional<Duration> awaitFinish(Duration limit) throws InterruptedException {
+    private Optional<Duration> awaitFinish(String sink, long rows, Duration limit) throws InterruptedException {
         long startNanos = System.nanoTime();
-        while (true) {
-            Map<TopicPartition, Long> committed = engine.committedOffsets();
-            Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
-            long bids = Broker.partitions(input.bidsTopic()).stream()
-                    .mapToLong(partition -> committed.getOrDefault(partition, 0L))
-                    .sum();
-            if (bids == input.bids() && broker.isDrained(committed)) {
-                return Optional.of(elapsed);
+        boolean mayBeDone = false;
+        for (int poll = 1; System.nanoTime() - startNanos < limit.toNanos(); poll++) {
+            mayBeDone = mayBeDone || broker.size(sink) >= rows;
+            if (mayBeDone || poll % POLLS_PER_ROUTINE_CHECK == 0) {
+                Map<TopicPartition, Long> committed = engine.committedOffsets();
+                Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
+                if (coversAllInput(committed)) {
+                    return Optional.of(elapsed);
+                }
             }
-            if (elapsed.compareTo(limit) > 0) {
-                return Optional.empty();
-            }
-            Thread.sleep(Math.max(POLL_MILLIS, elapsed.toMillis() / 100));
+            Thread.sleep(Math.max(POLL_MILLIS, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) / 100));
         }
+        return Optional.empty();
+    }
+
+    /**
+     * Reads the topics' ends after the committed offsets. Whatever a commit wrote to a repartition topic was there
+     * before its offsets showed, so if no record lies past the offsets, none is still to come.
+     */
+    private boolean coversAllInput(Map<TopicPartition, Long> committed) {
+        long bids = Broker.partitions(input.bidsTopic()).stream()
+                .mapToLong(partition -> committed.getOrDefault(partition, 0L))
+                .sum();
+        return bids == input.bids() && broker.isDrained(committed);
     }
 
     private String newSink() {

@@ -102,6 +102,13 @@ public final class Broker implements AutoCloseable {
                         Map.Entry::getKey, end -> end.getValue().offset()));
     }
 
+    /** How many offsets the topic has used, for records and transaction markers. */
+    public long size(String topic) {
+        return ends(partitions(topic)).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
     public Map<TopicPartition, Long> committedOffsets(String group) {
         return await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).entrySet().stream()
                 .filter(entry -> entry.getValue() != null)
