@@ -51,9 +51,7 @@ record EntityView(Display display) {
                         "Query=id",
                         "Type=queryType",
                         "Status=status",
-                        "Sink=sinks",
-                        "Topic=sinkKafkaTopics",
-                        "SQL=sql");
+                        "Sink=sinks");
             case "kafka_topics" -> sorted(topics(entity), "Topic=name", "Partitions=partitions", "Replicas=replicas");
             case "kafka_topics_extended" ->
                 sorted(
@@ -276,8 +274,7 @@ record EntityView(Display display) {
     private static JsonNode withStatus(JsonNode query) {
         JsonNode counts = query.path("statusCount");
         return copy(query)
-                .put("status", counts.size() == 1 ? counts.fieldNames().next() : pairs(counts, ": ", ", "))
-                .put("sql", text(query, "/queryString").replaceAll("\\s+", " "));
+                .put("status", counts.size() == 1 ? counts.fieldNames().next() : pairs(counts, ": ", ", "));
     }
 
     private static Stream<JsonNode> topics(JsonNode entity) {
