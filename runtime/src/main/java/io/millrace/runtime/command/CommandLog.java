@@ -96,7 +96,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
         long first = Waiting.get(offset(OffsetSpec.earliest()), "read the command topic");
         if (first > 0) {
             throw SqlException.of(ErrorCode.TOPIC_CONFLICT)
-                    .because("the first %d records of the command topic %s have been deleted", first, partition.topic())
+                    .because("the records before offset %d of the topic %s have been deleted", first, partition.topic())
                     .hint("Restore the topic, or start afresh with another --service-id.");
         }
         CompletableFuture<Void> done = replay.reach(Waiting.get(offset(OffsetSpec.latest()), "read the command topic"));

@@ -1,0 +1,172 @@
+package io.millrace.system.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.catalog.CatalogChange;
+import io.millrace.planner.type.SqlType;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.command.Command;
+import io.millrace.runtime.command.CommandLog;
+import io.millrace.system.server.Api.Reply;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each test has a cluster of its own, by service id, on the shared broker. */
+class CommandLogTest {
+    private final Kafka kafka = Node.shared().kafka();
+
+    @TempDir
+    Path directory;
+
+    private Node launch(String serviceId, String name) {
+        return Node.launch(
+                directory.resolve(name),
+                "--bootstrap-servers=" + kafka.address(),
+                "--service-id=" + serviceId,
+                "-Dmillrace.slots=4");
+    }
+
+    private KafkaAccess access(String serviceId) {
+        return new KafkaAccess(serviceId, Map.of("bootstrap.servers", kafka.address()));
+    }
+
+    private static Optional<Command> command(CatalogChange change) {
+        return Optional.of(new Command("", List.of(change), List.of(), Map.of(), List.of()));
+    }
+
+    @Test
+    void aWriterThatIsOvertakenValidatesAgain() {
+        KafkaAccess access = access("overtaken_");
+        Kafka.await(kafka.admin()
+                .createTopics(List.of(new NewTopic(CommandLog.topic(access), 1, (short) 1)))
+                .all());
+        Eventually.holds(() -> assertThat(kafka.topics()).contains(CommandLog.topic(access)));
+        try (CommandLog slow = CommandLog.open(access, kafka.admin(), null);
+                CommandLog quick = CommandLog.open(access, kafka.admin(), null)) {
+            List<Long> validatedAt = new ArrayList<>();
+
+            long offset = slow.submit(state -> {
+                        validatedAt.add(state.offset());
+                        if (validatedAt.size() == 1) {
+                            quick.submit(same -> command(new CatalogChange.PutType("QUICK", SqlType.INTEGER)));
+                        }
+                        return command(new CatalogChange.PutType("SLOW" + validatedAt.size(), SqlType.INTEGER));
+                    })
+                    .orElseThrow();
+
+            quick.catchUp().join();
+            assertThat(validatedAt).containsExactly(-1L, 0L);
+            assertThat(offset).isEqualTo(2);
+            assertThat(quick.state().catalog().types())
+                    .containsOnlyKeys("QUICK", "SLOW2")
+                    .isEqualTo(slow.state().catalog().types());
+        }
+    }
+
+    @Test
+    void ofTwoNodesThatRaceToCreateOneNameOneWinsAndTheOtherLeavesNoTrace() {
+        try (Node first = launch("race_", "first");
+                Node second = launch("race_", "second")) {
+            List<Api> nodes =
+                    List.of(first.awaitHealth().api(), second.awaitHealth().api());
+            nodes.get(0).ksql("CREATE STREAM s (v INT) WITH (kafka_topic='raced', partitions=2, value_format='JSON');");
+            int rounds = 5;
+
+            for (int round = 0; round < rounds; round++) {
+                String sql = "CREATE TABLE race" + round + " AS SELECT v, COUNT(*) AS n FROM s GROUP BY v;";
+                List<CompletableFuture<Reply>> replies = nodes.stream()
+                        .map(api ->
+                                CompletableFuture.supplyAsync(() -> api.tryKsql(sql), task -> new Thread(task).start()))
+                        .toList();
+                assertThat(replies)
+                        .map(reply -> reply.join().json().path("code").asText("created"))
+                        .containsExactlyInAnyOrder("created", "ALREADY_EXISTS");
+            }
+
+            assertThat(nodes.get(0).ksql("SHOW QUERIES;").findValuesAsText("id"))
+                    .hasSize(rounds)
+                    .isEqualTo(nodes.get(1).ksql("SHOW QUERIES;").findValuesAsText("id"));
+            assertThat(kafka.topics())
+                    .filteredOn(name -> name.contains("race_millrace_query_"))
+                    .hasSize(2 * rounds);
+            nodes.get(1).ksql("INSERT INTO s VALUES (1);");
+            for (int round = 0; round < rounds; round++) {
+                String sink = "RACE" + round;
+                Eventually.holds(() -> assertThat(kafka.read(sink)).hasSize(1));
+            }
+        }
+    }
+
+    @Test
+    void aCleanupThatACrashLeftUndoneIsFinishedAfterIt() {
+        try (Node node = launch("crash_", "only").awaitHealth()) {
+            String id = node.api().startQuery("""
+                    CREATE STREAM s (v INT) WITH (kafka_topic='crashed', partitions=2, value_format='JSON');
+                    CREATE TABLE crashed_counts AS SELECT v, COUNT(*) AS n FROM s GROUP BY v;""");
+            node.kill();
+            try (CommandLog log = CommandLog.open(access("crash_"), kafka.admin(), null)) {
+                log.submit(state -> command(new CatalogChange.StopQuery(id)));
+                assertThat(kafka.topics()).anyMatch(name -> name.contains("crash_millrace_query_"));
+
+                node.restart();
+
+                Eventually.holds(() -> assertThat(log.current()).isEmpty());
+                assertThat(kafka.topics())
+                        .contains("CRASHED_COUNTS")
+                        .noneMatch(name -> name.contains("crash_millrace_query_"));
+            }
+        }
+    }
+
+    @Test
+    void aLogThatCannotBeTrustedIsNotBuiltUpon() {
+        String topic = CommandLog.topic(access("damaged_"));
+        try (Node node = launch("damaged_", "only").awaitHealth()) {
+            node.api().ksql("""
+                    CREATE STREAM s (v INT) WITH (kafka_topic='damaged', partitions=1, value_format='JSON');
+                    CREATE STREAM damaged_copy AS SELECT * FROM s; INSERT INTO s VALUES (1);""");
+            node.api().awaitRows("SELECT * FROM damaged_copy;", "[1]");
+
+            kafka.write(List.of(new ProducerRecord<>(topic, "{\"version\":99}")));
+
+            Reply refusal = node.api().tryKsql("DROP STREAM damaged_copy;");
+            assertThat(refusal.errorCode()).isEqualTo(50300);
+            assertThat(refusal.json().path("reason").asText()).contains("version 99", "upgrade");
+            assertThat(node.api()
+                            .get("/healthcheck")
+                            .json()
+                            .at("/details/commandRunner/problem")
+                            .asText())
+                    .contains("version 99");
+            assertThat(node.api().ksql("SHOW STREAMS;").findValuesAsText("name"))
+                    .contains("DAMAGED_COPY");
+        }
+
+        Kafka.await(kafka.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(1)))
+                .all());
+        StartupTest.assertRefuses(launch("damaged_", "only"), "have been deleted");
+
+        AlterConfigOp expire = new AlterConfigOp(new ConfigEntry("retention.ms", "1000"), AlterConfigOp.OpType.SET);
+        Kafka.await(kafka.admin()
+                .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(expire)))
+                .all());
+        StartupTest.assertRefuses(launch("damaged_", "only"), "Set retention.ms=-1");
+
+        Kafka.await(kafka.admin().deleteTopics(List.of(topic)).all());
+        StartupTest.assertRefuses(launch("damaged_", "only"), "has been deleted");
+    }
+}

@@ -1,0 +1,178 @@
+package io.millrace.system.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A {@code bin/millrace server} process on free ports. */
+final class Node implements AutoCloseable {
+    static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
+
+    private static final Pattern BANNER = Pattern.compile("listening on (\\S+)\\s+Kafka +(\\S+)[^$]*Shell");
+
+    private final Path dataDir;
+    private final List<String> flags;
+    private Process process;
+    private Path output;
+    private Api api;
+    private Kafka kafka;
+
+    private Node(Path dataDir, String... flags) {
+        this.dataDir = dataDir;
+        this.flags = List.of(flags);
+        launch();
+    }
+
+    /** Without waiting for it. Later flags win over the usual ones. */
+    static Node launch(Path dataDir, String... flags) {
+        return new Node(dataDir, flags);
+    }
+
+    static Node start(Path dataDir, String... flags) {
+        return launch(dataDir, flags).awaitHealth();
+    }
+
+    /** One node with an embedded broker, for all the tests that leave it running. Each uses names of its own. */
+    static Node shared() {
+        return Shared.NODE;
+    }
+
+    /** A class of its own, so that it starts on first use, and only once even if that fails. */
+    private static final class Shared {
+        static final Node NODE = start();
+
+        private static Node start() {
+            Path directory = CHECKOUT.resolve("system-tests/target/shared-node");
+            delete(directory);
+            Node node = Node.start(directory, "-D", "ksql.max.push.queries=8");
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                node.close();
+                delete(directory);
+            }));
+            return node;
+        }
+    }
+
+    private void launch() {
+        List<String> command = new ArrayList<>(
+                List.of(CHECKOUT.resolve("bin/millrace").toString(), "server", "--data-dir", dataDir.toString()));
+        command.addAll(List.of("--memory", "1g", "--workers", "2"));
+        command.addAll(List.of("-D", "millrace.port=0", "-D", "millrace.kafka.port=0"));
+        command.addAll(flags);
+        try {
+            output = Files.createTempFile(CHECKOUT.resolve("system-tests/target"), "node-", ".log");
+            ProcessBuilder builder =
+                    new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
+            // These processes end before the optimising compiler would repay the cores that it takes.
+            builder.environment().put("MILLRACE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Node awaitBanner() {
+        Eventually.holds(() -> {
+            if (!process.isAlive()) {
+                throw new IllegalStateException("the server ended: " + output());
+            }
+            assertThat(output()).containsPattern(BANNER);
+        });
+        Matcher banner = BANNER.matcher(output());
+        assertThat(banner.find()).isTrue();
+        api = new Api(banner.group(1));
+        kafka = new Kafka(banner.group(2));
+        return this;
+    }
+
+    Node awaitHealth() {
+        try {
+            awaitBanner();
+            Eventually.holds(() -> assertThat(
+                            api.get("/healthcheck").json().path("isHealthy").asBoolean())
+                    .as("health; the server said: %s", output())
+                    .isTrue());
+            return this;
+        } catch (RuntimeException | AssertionError e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Call once it has ended. */
+    void restart() {
+        launch();
+        awaitHealth();
+    }
+
+    Api api() {
+        return api;
+    }
+
+    Kafka kafka() {
+        return kafka;
+    }
+
+    Path dataDir() {
+        return dataDir;
+    }
+
+    /** Standard output and standard error of the latest process. */
+    String output() {
+        try {
+            return new String(Files.readAllBytes(output), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    int awaitExit() {
+        return process.onExit()
+                .orTimeout(Eventually.LIMIT.toSeconds(), TimeUnit.SECONDS)
+                .join()
+                .exitValue();
+    }
+
+    /** SIGTERM. */
+    void stop() {
+        process.destroy();
+        awaitExit();
+    }
+
+    /** SIGKILL. */
+    void kill() {
+        if (kafka != null) {
+            kafka.close();
+        }
+        process.destroyForcibly();
+        awaitExit();
+    }
+
+    @Override
+    public void close() {
+        kill();
+    }
+
+    static void delete(Path directory) {
+        if (Files.exists(directory)) {
+            try (Stream<Path> tree = Files.walk(directory)) {
+                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}
