@@ -155,7 +155,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
 
     /** An ordinary future: Kafka's own, and all that are derived from them, refuse to be given a timeout. */
     private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
-        return CompletableFuture.completedFuture(future).thenCompose(KafkaFuture::toCompletionStage);
+        return CompletableFuture.allOf().thenCompose(start -> future.toCompletionStage());
     }
 
     /**
