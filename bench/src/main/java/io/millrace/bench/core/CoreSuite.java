@@ -16,7 +16,7 @@ import java.util.Map;
 /** Runs each core benchmark on each engine in turn, with only one engine alive at a time. */
 public final class CoreSuite {
     /** Long enough for the JIT compiler. */
-    private static final Duration WARM_UP = Duration.ofSeconds(10);
+    private static final Duration WARM_UP = Duration.ofSeconds(8);
 
     private static final Duration ENOUGH_FOR_TWO_PASSES = Duration.ofSeconds(30);
     private static final int USUAL_PASSES = 3;

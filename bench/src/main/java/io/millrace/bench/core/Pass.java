@@ -17,18 +17,23 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
     /** Or 1% of the time so far, if that is longer. */
     private static final long POLL_MILLIS = 40;
 
+    private static final int MOST_WARM_UP_ROUNDS = 10;
     private static final int POLLS_PER_ROUTINE_CHECK = 50;
 
     /** CPU time tells a slow engine from one that waited, or shared the machine. */
     record Cost(Duration elapsed, Duration cpu) {}
 
-    /** Keeps the engine at work for so long, be that several times over the backlog or only part of it. */
+    /**
+     * Keeps the engine at work for about so long, which may be several times over the backlog. A slow engine gets twice
+     * that to reach its end, and is then stopped.
+     */
     void warmUp(Duration length) throws IOException, InterruptedException {
-        long endNanos = System.nanoTime() + length.toNanos();
-        while (endNanos - System.nanoTime() > 0) {
+        Duration limit = length.multipliedBy(2);
+        Duration worked = Duration.ZERO;
+        for (int round = 0; round < MOST_WARM_UP_ROUNDS && worked.compareTo(length) < 0; round++) {
             String sink = newSink();
             engine.start(workload, sink);
-            var unused = awaitFinish(sink, 0, Duration.ofNanos(endNanos - System.nanoTime()));
+            worked = worked.plus(awaitFinish(sink, 0, limit).orElse(limit));
             engine.stop();
             broker.deleteTopics(sink::equals);
         }
