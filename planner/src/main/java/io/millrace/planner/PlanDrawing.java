@@ -6,6 +6,8 @@ import io.millrace.planner.expr.ExprPrinter;
 import io.millrace.planner.function.CoreAggregate;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
@@ -16,11 +18,12 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.StagedPlan;
-import io.millrace.planner.plan.StreamTableJoin;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.plan.Within;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,9 +119,46 @@ final class PlanDrawing implements PlanVisitor<String> {
     }
 
     @Override
-    public String streamTableJoin(StreamTableJoin node) {
-        return (node.outer() ? "Left join on " : "Join on ") + names(node.streamKey(), node.stream()) + " = "
-                + names(node.table().traits().key(), node.table());
+    public String join(Join node) {
+        String verb = switch (node.kind()) {
+            case INNER -> "Join";
+            case LEFT -> "Left join";
+            case RIGHT -> "Right join";
+            case FULL -> "Full join";
+        };
+        return verb + " on " + names(node.leftKey(), node.left()) + " = " + names(node.rightKey(), node.right())
+                + (node.within() == null ? "" : within(node.within(), node.kind()));
+    }
+
+    private static String within(Within within, Join.Kind kind) {
+        String padding = within.padding() == Within.Padding.AT_ONCE
+                ? ", padded at once"
+                : ", padded after a grace of " + duration(within.graceMillis());
+        return " within (" + duration(within.beforeMillis()) + " before, " + duration(within.afterMillis())
+                + " after, retention " + duration(within.retentionMillis()) + (kind == Join.Kind.INNER ? "" : padding)
+                + ")";
+    }
+
+    @Override
+    public String foreignKeyStep(ForeignKeyStep node) {
+        String foreignKey = names(node.foreignKey(), node);
+
+        return switch (node.step()) {
+            case SUBSCRIBE -> "Follow foreign key " + foreignKey;
+            case ANSWER ->
+                (node.outer() ? "Left join" : "Join") + " on foreign key " + foreignKey + " = "
+                        + names(node.rightKey(), node);
+            case SETTLE -> "Keep the newest result by " + names(node.traits().key(), node);
+        };
+    }
+
+    @Override
+    public String unnest(Unnest node) {
+        List<String> input = names(node.input());
+        return "Unnest "
+                + list(node.arrays().stream()
+                        .map(array -> ExprPrinter.print(array, input))
+                        .toList());
     }
 
     @Override

@@ -50,7 +50,7 @@ class ErrorsTest {
             INVALID_JOIN | 'a' | SELECT id FROM orders JOIN items ON name = 'a' EMIT CHANGES
             INVALID_JOIN | item = note | SELECT id FROM orders JOIN items ON item = note EMIT CHANGES
             INVALID_VALUE | NULL | SELECT * FROM items WHERE name IN ('a', NULL)
-            NOT_SUPPORTED | visits | SELECT id FROM orders JOIN visits WITHIN 1 HOUR ON item = who EMIT CHANGES
+            INVALID_JOIN | visits | SELECT id FROM orders JOIN visits ON item = who EMIT CHANGES
             NOT_SUPPORTED | MAX(staff) | SELECT MAX(staff) FROM shops GROUP BY city EMIT CHANGES
             NOT_SUPPORTED | 'avro' | CREATE STREAM s WITH (kafka_topic='orders', value_format='avro')
             WRONG_KIND | t | CREATE TABLE t AS SELECT * FROM orders

@@ -2,6 +2,7 @@ package io.millrace.planner.analyze;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.function.Functions;
+import io.millrace.planner.plan.Within;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.typing.ExpressionAnalyzer;
@@ -31,6 +32,29 @@ public record Dialect(Semantics semantics) {
      * found no match and so has NULL there.
      */
     boolean joinsOnKeyOfMissingRow() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /** When an outer join of streams emits a row without a match. */
+    Within.Padding padding(boolean hasGrace) {
+        if (semantics != Semantics.KSQL) {
+            return Within.Padding.AFTER_GRACE;
+        }
+        return hasGrace ? Within.Padding.AFTER_GRACE_UNLESS_LATE : Within.Padding.AT_ONCE;
+    }
+
+    /** Whether the bounds of {@code WITHIN (before, after)} are counted from the right row in a RIGHT JOIN. */
+    boolean measuresRightJoinFromRight() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /** Whether a join of tables sends a tombstone for a row that is gone already, or never had a match. */
+    boolean repeatsDeletes() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /** Whether {@code *} over a join with PARTITION BY also stands for each source's pseudo columns. */
+    boolean starsPseudoColumnsOfRekeyedJoin() {
         return semantics == Semantics.KSQL;
     }
 

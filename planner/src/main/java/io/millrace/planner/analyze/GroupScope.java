@@ -97,11 +97,10 @@ final class GroupScope implements Scope {
 
     @Override
     public Expr column(Expression.Column column) {
-        Binding owner = rows.scope().owner(column);
+        // An unknown name is the worse fault, so it is reported first.
+        rows.scope().column(column);
         throw SqlException.at(column.span(), INVALID_AGGREGATE)
-                .because(
-                        "column %s of %s has no single value in a group",
-                        column.name().name(), owner.source().describe())
+                .because("column %s has no single value in a group", SqlPrinter.print(column))
                 .hint("Add it to GROUP BY, or use it inside an aggregate function such as MAX.");
     }
 

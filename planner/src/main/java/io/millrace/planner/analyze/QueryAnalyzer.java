@@ -5,12 +5,10 @@ import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
 import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
-import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.expr.Expr;
-import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
@@ -26,7 +24,6 @@ import io.millrace.sql.ast.Window;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.ToIntFunction;
 
 /** Turns a SELECT into a relational tree. Persistent, push and pull queries differ only in their leaves and root. */
@@ -122,9 +119,9 @@ public final class QueryAnalyzer {
             boolean keepsKey = query.partitionBy().isEmpty()
                     || (!key.isEmpty() && values(key).equals(values(input.key())));
             keyWindow = keepsKey ? firstSource(input).window() : null;
-            List<Expr> bounds = keyWindow == null ? List.of() : sourceWindowBounds(rows);
+            List<Expr> bounds = keyWindow == null ? List.of() : input.windowBounds();
             selection = new Selection(
-                    filtered, rows, SelectList.analyze(query, rows, rows.scope(), persistent), key, bounds);
+                    filtered, rows, SelectList.analyze(query, rows, rows.scope(), dialect, persistent), key, bounds);
         }
         List<Binding> bindings = rows.scope().bindings();
         return new AnalyzedQuery(
@@ -157,7 +154,7 @@ public final class QueryAnalyzer {
     }
 
     private Selection grouped(Query query, GroupScope groups, Rows rows, boolean persistent) {
-        List<SelectList.Item> items = SelectList.analyze(query, rows, groups, persistent);
+        List<SelectList.Item> items = SelectList.analyze(query, rows, groups, dialect, persistent);
         Expr having = query.having() == null ? null : expressions.condition(query.having(), groups);
         if (!groups.hasCalls()) {
             throw SqlException.at(query.span(), INVALID_AGGREGATE)
@@ -212,13 +209,6 @@ public final class QueryAnalyzer {
 
     private static List<Expr> values(List<KeyPart> key) {
         return key.stream().map(KeyPart::value).toList();
-    }
-
-    private static List<Expr> sourceWindowBounds(Rows rows) {
-        Map<String, ColumnRef> columns = rows.scope().bindings().get(0).columns();
-        return SystemColumns.WINDOW_BOUNDS.stream()
-                .<Expr>map(name -> requireNonNull(columns.get(name)))
-                .toList();
     }
 
     private static Source firstSource(FromClause.Input input) {

@@ -10,22 +10,53 @@ import io.millrace.planner.typing.Scope;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.error.Suggestions;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a query's sources, before any grouping. */
 final class RowScope implements Scope {
     private final List<Binding> bindings;
     private final Set<String> columnNames = new LinkedHashSet<>();
 
+    private final @Nullable SyntheticKey syntheticKey;
+
+    /** The key of a join, where no column of a source stands for it. */
+    private record SyntheticKey(String name, ColumnRef column) {}
+
     RowScope(List<Binding> bindings) {
+        this(bindings, null);
+    }
+
+    private RowScope(List<Binding> bindings, @Nullable SyntheticKey syntheticKey) {
         this.bindings = List.copyOf(bindings);
+        this.syntheticKey = syntheticKey;
         bindings.forEach(binding -> columnNames.addAll(binding.columns().keySet()));
+        if (syntheticKey != null) {
+            columnNames.add(syntheticKey.name());
+        }
+    }
+
+    /** Gives a column the first free name of ROWKEY, ROWKEY_1 and so on. */
+    RowScope withSyntheticKey(ColumnRef column) {
+        String name = "ROWKEY";
+        for (int number = 1; columnNames.contains(name); number++) {
+            name = "ROWKEY_" + number;
+        }
+        return new RowScope(bindings, new SyntheticKey(name, column));
+    }
+
+    /** The synthetic key as a user could have written it at the span. */
+    Optional<Expression.Column> syntheticKey(Span span) {
+        return Optional.ofNullable(syntheticKey)
+                .map(key -> new Expression.Column(null, new Identifier(key.name(), span), span));
     }
 
     /** Left to right. */
@@ -84,6 +115,11 @@ final class RowScope implements Scope {
 
     @Override
     public ColumnRef column(Expression.Column column) {
+        if (syntheticKey != null
+                && column.source() == null
+                && column.name().name().equals(syntheticKey.name())) {
+            return syntheticKey.column();
+        }
         return requireNonNull(owner(column).columns().get(column.name().name()));
     }
 

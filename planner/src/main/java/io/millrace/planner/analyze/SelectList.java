@@ -30,15 +30,17 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     private final Query query;
     private final Rows rows;
     private final Scope scope;
+    private final Dialect dialect;
     private final boolean persistent;
     private final ColumnNames names;
     private final TypeBudget types = new TypeBudget();
     private long repeatedNodes;
 
-    private SelectList(Query query, Rows rows, Scope scope, boolean persistent) {
+    private SelectList(Query query, Rows rows, Scope scope, Dialect dialect, boolean persistent) {
         this.query = query;
         this.rows = rows;
         this.scope = scope;
+        this.dialect = dialect;
         this.persistent = persistent;
         this.names = new ColumnNames(rows.scope());
     }
@@ -47,8 +49,8 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     record Item(String name, Expression written, Expr value) {}
 
     /** The scope is that of the rows, or of their groups. */
-    static List<Item> analyze(Query query, Rows rows, Scope scope, boolean persistent) {
-        SelectList list = new SelectList(query, rows, scope, persistent);
+    static List<Item> analyze(Query query, Rows rows, Scope scope, Dialect dialect, boolean persistent) {
+        SelectList list = new SelectList(query, rows, scope, dialect, persistent);
         Map<String, Item> items = new LinkedHashMap<>();
         for (SelectItem written : query.select()) {
             for (Item item : written.accept(list)) {
@@ -95,11 +97,18 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
                 : List.of(rows.scope().binding(node.source()));
         List<Item> items = new ArrayList<>();
         for (Binding binding : bindings) {
-            for (String column : starredColumns(binding)) {
+            for (String column : starredColumns(binding, node.source() == null)) {
                 items.add(item(names.starred(binding, column), binding.reference(column, node.span())));
             }
         }
-        return query.partitionBy().isEmpty() ? items : newKeyFirst(items, node);
+        boolean rekeys = !query.partitionBy().isEmpty();
+        if (node.source() == null) {
+            rows.scope()
+                    .syntheticKey(node.span())
+                    .ifPresent(key ->
+                            items.add(rekeys ? items.size() : 0, item(key.name().name(), key)));
+        }
+        return rekeys ? newKeyFirst(items, node) : items;
     }
 
     @Override
@@ -128,13 +137,19 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
         return new Item(name, expression, value);
     }
 
-    /** A persistent query carries window bounds in its key. PARTITION BY turns the old key into the last columns. */
-    private List<String> starredColumns(Binding binding) {
+    /**
+     * A persistent query carries window bounds in its key, and only a join, which renames them, also has them as
+     * values. PARTITION BY turns the old key into the last columns.
+     */
+    private List<String> starredColumns(Binding binding, boolean ofAllSources) {
         List<String> keys = binding.keyNames();
+        boolean join = rows.scope().isJoin();
+        boolean pseudo =
+                join && ofAllSources && !query.partitionBy().isEmpty() && dialect.starsPseudoColumnsOfRekeyedJoin();
         List<String> columns = binding.columns().keySet().stream()
                 .filter(name -> !SystemColumns.contains(name)
                         || keys.contains(name)
-                        || (!persistent && SystemColumns.WINDOW_BOUNDS.contains(name)))
+                        || (SystemColumns.WINDOW_BOUNDS.contains(name) ? join || !persistent : pseudo))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (!query.partitionBy().isEmpty()) {
             Collections.rotate(columns, -keys.size());

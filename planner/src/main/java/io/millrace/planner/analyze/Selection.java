@@ -4,6 +4,7 @@ import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 
 import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
 import io.millrace.sql.SqlPrinter;
@@ -25,6 +26,13 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
 
     /** The items as written. Those that show the key or its window are the key. */
     Project asWritten() {
+        List<Expr> values =
+                new ArrayList<>(items.stream().map(SelectList.Item::value).toList());
+        // A tombstone has only the key, so a column that an inner join has made equal to it must be read from there.
+        if (input.traits().table()
+                && input.walk().noneMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER)) {
+            key.forEach(part -> positions(part).forEach(position -> values.set(position, part.value())));
+        }
         IntStream keys =
                 key.stream().flatMapToInt(part -> positions(part).stream().mapToInt(Integer::intValue));
         IntStream bounds = windowBounds.stream()
@@ -33,7 +41,7 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
                                 && items.get(position).value().equals(bound)));
         return new Project(
                 input,
-                items.stream().map(SelectList.Item::value).toList(),
+                List.copyOf(values),
                 items.stream().map(SelectList.Item::name).toList(),
                 IntStream.concat(keys, bounds).distinct().boxed().toList());
     }

@@ -3,14 +3,17 @@ package io.millrace.planner.analyze;
 import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
 import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
 
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.plan.Within;
 import io.millrace.sql.ast.Interval;
+import io.millrace.sql.ast.Relation;
 import io.millrace.sql.ast.Window;
 import io.millrace.sql.error.SqlException;
 import java.util.concurrent.TimeUnit;
 
-/** Checks a WINDOW clause and fills in its defaults. */
+/** Checks WINDOW and WITHIN clauses and fills in their defaults. */
 final class Windows {
     /** Without a GRACE PERIOD, a window stays open until this long after its start. */
     private static final long DEFAULT_SPAN_MILLIS = TimeUnit.DAYS.toMillis(1);
@@ -44,6 +47,20 @@ final class Windows {
             case SESSION -> WindowSpec.Kind.SESSION;
         };
         return new WindowSpec(kind, size, advance, grace, retention, emitFinal);
+    }
+
+    /** Without a GRACE PERIOD, rows can be matched for about a day, but are not held back that long for padding. */
+    static Within resolve(Relation.Within within, Join.Kind kind, Dialect dialect) {
+        long before = millis(within.before());
+        long after = millis(within.after());
+        long grace = within.grace() == null ? 0 : millis(within.grace());
+        long lateness = within.grace() == null ? Math.max(DEFAULT_SPAN_MILLIS - 2 * before, 0) : grace;
+        // A row must outlast its own span even if the other bound is zero.
+        long retention = Math.max(before + after, Math.max(before, after) + 1) + lateness;
+        Within.Padding padding = dialect.padding(within.grace() != null);
+        return kind == Join.Kind.RIGHT && dialect.measuresRightJoinFromRight()
+                ? new Within(after, before, grace, retention, padding)
+                : new Within(before, after, grace, retention, padding);
     }
 
     static KeyWindow ofKey(WindowSpec window) {

@@ -21,6 +21,21 @@ public record Partitioning(
         return new Partitioning(partitions, List.of(), null, Hash.UNKNOWN);
     }
 
+    /** Whether rows that agree in all these columns share a partition. */
+    public boolean isBy(List<Integer> key) {
+        return !columns.isEmpty() && key.containsAll(columns);
+    }
+
+    /** The same placement for rows that have in the columns {@code to} what these have in {@code from}. */
+    public Partitioning translated(List<Integer> from, List<Integer> to) {
+        return withColumns(
+                columns.stream().map(column -> to.get(from.indexOf(column))).toList());
+    }
+
+    public Partitioning byMurmur2() {
+        return new Partitioning(partitions, columns, keyFormat, Hash.MURMUR2);
+    }
+
     public Partitioning withColumns(List<Integer> columns) {
         return new Partitioning(partitions, columns, keyFormat, hash);
     }

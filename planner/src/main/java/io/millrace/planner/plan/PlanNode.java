@@ -5,7 +5,18 @@ import java.util.stream.Stream;
 
 /** A node of the relational tree. Columns are addressed by position; names are for display. */
 public sealed interface PlanNode
-        permits Scan, TableRead, Receive, Filter, Project, Aggregate, StreamTableJoin, Materialize, Repartition, Sink {
+        permits Scan,
+                TableRead,
+                Receive,
+                Filter,
+                Project,
+                Aggregate,
+                Join,
+                ForeignKeyStep,
+                Unnest,
+                Materialize,
+                Repartition,
+                Sink {
     Traits traits();
 
     List<PlanNode> inputs();

@@ -14,7 +14,11 @@ public interface PlanVisitor<R> {
 
     R aggregate(Aggregate node);
 
-    R streamTableJoin(StreamTableJoin node);
+    R join(Join node);
+
+    R foreignKeyStep(ForeignKeyStep node);
+
+    R unnest(Unnest node);
 
     R materialize(Materialize node);
 

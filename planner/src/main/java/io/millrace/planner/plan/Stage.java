@@ -41,6 +41,6 @@ public record Stage(PlanNode root) {
     private static boolean keepsState(PlanNode node) {
         return node instanceof Aggregate aggregate
                 ? aggregate.phase() != Aggregate.Phase.PARTIAL
-                : node instanceof StreamTableJoin || node instanceof Materialize;
+                : node instanceof Join || node instanceof ForeignKeyStep || node instanceof Materialize;
     }
 }

@@ -1,15 +1,14 @@
 package io.millrace.planner.rule;
 
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
-import io.millrace.planner.plan.StreamTableJoin;
 import io.millrace.planner.plan.Traits;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Moves rows wherever an operator needs them together and its input does not promise that. */
@@ -19,7 +18,7 @@ final class AddRepartitions implements Rule {
         if (node instanceof Aggregate aggregate && aggregate.phase() != Aggregate.Phase.PARTIAL) {
             return group(aggregate);
         }
-        return node instanceof StreamTableJoin join ? align(join) : Optional.empty();
+        return node instanceof Join join && join.method() != Join.Method.FOREIGN_KEY ? align(join) : Optional.empty();
     }
 
     /** Rows that agree in all grouping columns agree in any of them, so any hash of some of them will do. */
@@ -30,7 +29,7 @@ final class AddRepartitions implements Rule {
         boolean splitsNullGroup = has.keyFormat() != null
                 && !aggregate.dropsNullKeys()
                 && !aggregate.input().traits().table();
-        boolean together = !has.columns().isEmpty() && groupBy.containsAll(has.columns()) && !splitsNullGroup;
+        boolean together = has.isBy(groupBy) && !splitsNullGroup;
         if (has.partitions() == 1 || together) {
             return Optional.empty();
         }
@@ -39,34 +38,57 @@ final class AddRepartitions implements Rule {
         return Optional.of(aggregate.withInputs(List.of(new Repartition(aggregate.input(), needs))));
     }
 
-    /** The table stays where it is. Both sides must then be placed by the same hash of the same bytes. */
-    private static Optional<PlanNode> align(StreamTableJoin join) {
-        Partitioning table = join.table().traits().partitioning();
-        Partitioning has = join.stream().traits().partitioning();
-        Partitioning needs =
-                new Partitioning(table.partitions(), join.streamKey(), table.keyFormat(), Partitioning.Hash.MURMUR2);
-        boolean single = table.partitions() == 1;
-        boolean keyedAlike =
-                has.columns().equals(needs.columns()) && Objects.equals(has.keyFormat(), needs.keyFormat());
-        if (has.partitions() != needs.partitions() || !(single || keyedAlike)) {
-            return Optional.of(join.withInputs(List.of(new Repartition(join.stream(), needs), join.table())));
-        }
-        if (single || (has.hash() == Partitioning.Hash.MURMUR2 && table.hash() == Partitioning.Hash.MURMUR2)) {
+    /**
+     * Both sides must be placed by the same hash of the same bytes. One stays where it is if it can: a table that is
+     * looked up, or else the side with more partitions.
+     */
+    private static Optional<PlanNode> align(Join join) {
+        PlanNode left = join.left();
+        PlanNode right = join.right();
+        Partitioning ofLeft = left.traits().partitioning();
+        Partitioning ofRight = right.traits().partitioning();
+        int partitions = Math.max(ofLeft.partitions(), ofRight.partitions());
+        if (partitions == 1) {
             return Optional.empty();
         }
-        return Optional.of(join.withInputs(List.of(verified(join.stream()), verified(join.table()))));
+        boolean leftCanStay = ofLeft.isBy(join.leftKey());
+        if (join.method() == Join.Method.LOOKUP
+                || (ofRight.isBy(join.rightKey()) && (!leftCanStay || ofRight.partitions() == partitions))) {
+            left = placedLike(right, join.rightKey(), left, join.leftKey());
+            right = verified(right);
+        } else if (leftCanStay) {
+            right = placedLike(left, join.leftKey(), right, join.rightKey());
+            left = verified(left);
+        } else {
+            left = new Repartition(left, new Partitioning(partitions, join.leftKey(), null, Partitioning.Hash.MURMUR2));
+        }
+        return left == join.left() && right == join.right()
+                ? Optional.empty()
+                : Optional.of(join.withInputs(List.of(left, right)));
+    }
+
+    /** The rows of {@code node}, each in the partition where murmur2 puts the anchor's rows with an equal key. */
+    static PlanNode placedLike(PlanNode anchor, List<Integer> anchorKey, PlanNode node, List<Integer> key) {
+        Partitioning placed = anchor.traits().partitioning();
+        return placed(node, placed.isBy(anchorKey) ? placed.translated(anchorKey, key) : placed.withColumns(key));
+    }
+
+    static PlanNode placed(PlanNode node, Partitioning wanted) {
+        Partitioning has = node.traits().partitioning();
+        boolean inPlace = has.partitions() == 1
+                ? wanted.partitions() == 1
+                : has.byMurmur2().equals(wanted.byMurmur2());
+        return inPlace ? verified(node) : new Repartition(node, wanted.byMurmur2());
     }
 
     /** Has the scan that the node's partitioning comes from check that its keys are placed by murmur2. */
-    private static PlanNode verified(PlanNode node) {
+    static PlanNode verified(PlanNode node) {
         Traits traits = node.traits();
         Partitioning has = traits.partitioning();
-        if (has.hash() == Partitioning.Hash.MURMUR2) {
+        if (has.hash() == Partitioning.Hash.MURMUR2 || has.partitions() == 1) {
             return node;
         }
         if (node instanceof Scan scan) {
-            Partitioning checked =
-                    new Partitioning(has.partitions(), has.columns(), has.keyFormat(), Partitioning.Hash.MURMUR2);
             return new Scan(
                     scan.source(),
                     scan.topic(),
@@ -75,7 +97,7 @@ final class AddRepartitions implements Rule {
                     scan.time(),
                     scan.fromBeginning(),
                     true,
-                    new Traits(traits.schema(), traits.key(), traits.table(), checked));
+                    new Traits(traits.schema(), traits.key(), traits.table(), has.byMurmur2()));
         }
         List<PlanNode> inputs = new ArrayList<>(node.inputs());
         inputs.set(0, verified(inputs.get(0)));

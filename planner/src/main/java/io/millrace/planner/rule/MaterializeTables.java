@@ -2,6 +2,7 @@ package io.millrace.planner.rule;
 
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
@@ -26,11 +27,15 @@ final class MaterializeTables implements Rule {
         while (below instanceof Filter || below instanceof Project || below instanceof Repartition) {
             below = below.inputs().get(0);
         }
-        return below instanceof Scan && below.traits().table();
+        return forgetsRows(below) && below.traits().table();
+    }
+
+    private static boolean forgetsRows(PlanNode node) {
+        return node instanceof Scan || node instanceof Join;
     }
 
     private static PlanNode materialized(PlanNode node) {
-        return node instanceof Scan
+        return forgetsRows(node)
                 ? new Materialize(node)
                 : node.withInputs(List.of(materialized(node.inputs().get(0))));
     }

@@ -18,8 +18,7 @@ public final class Optimizer {
         if (mergesUpdates) {
             plan = new AggregateBeforeRepartition().everywhere(plan);
         }
-        plan = tidy(plan);
-        PlanChecker.check(plan, true);
+        plan = finish(plan, true);
         List<Stage> stages = new ArrayList<>();
         stages.add(new Stage(cut(plan, stages)));
         return new StagedPlan(List.copyOf(stages), mergesUpdates);
@@ -27,17 +26,18 @@ public final class Optimizer {
 
     /** For a query that runs as one task over every partition. */
     public static PlanNode local(PlanNode root) {
-        PlanNode plan = tidy(prepare(root));
-        PlanChecker.check(plan, false);
-        return plan;
+        return finish(prepare(root), false);
     }
 
     private static PlanNode prepare(PlanNode root) {
         return new MaterializeTables().everywhere(new PushFilters().everywhere(root));
     }
 
-    private static PlanNode tidy(PlanNode plan) {
-        return new RemoveIdentityProjections().everywhere(new MergeProjections().everywhere(PruneColumns.apply(plan)));
+    private static PlanNode finish(PlanNode plan, boolean partitioned) {
+        PlanNode tidy =
+                new RemoveIdentityProjections().everywhere(new MergeProjections().everywhere(PruneColumns.apply(plan)));
+        PlanChecker.check(tidy, partitioned);
+        return new SplitForeignKeyJoins(partitioned).everywhere(tidy);
     }
 
     /** Moves each repartition, with all below it, to a stage of its own. */

@@ -5,6 +5,8 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
@@ -14,9 +16,9 @@ import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
-import io.millrace.planner.plan.StreamTableJoin;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.ArrayList;
@@ -29,7 +31,7 @@ final class PlanChecker implements PlanVisitor<Boolean> {
     private PlanChecker() {}
 
     /**
-     * Checks a plan that has not been cut into stages.
+     * Checks a plan that has not been cut into stages, and whose foreign-key joins are whole.
      *
      * @param partitioned whether it runs as one task for each partition
      * @throws IllegalStateException if it is unsound
@@ -98,13 +100,31 @@ final class PlanChecker implements PlanVisitor<Boolean> {
     }
 
     @Override
-    public Boolean streamTableJoin(StreamTableJoin node) {
-        Traits stream = node.stream().traits();
-        Traits table = node.table().traits();
-        return !stream.table()
-                && table.table()
-                && within(node.streamKey(), node.stream())
-                && typesAt(node.streamKey(), stream).equals(typesAt(table.key(), table));
+    public Boolean join(Join node) {
+        Traits left = node.left().traits();
+        Traits right = node.right().traits();
+        boolean lookedUp =
+                node.within() == null && right.table() && node.rightKey().equals(right.key());
+        boolean fits = switch (node.method()) {
+            case STREAMS -> !right.table();
+            case PRIMARY_KEY -> lookedUp;
+            case LOOKUP, FOREIGN_KEY -> lookedUp && !node.kind().keepsRight();
+        };
+        return fits
+                && within(node.leftKey(), node.left())
+                && within(node.rightKey(), node.right())
+                && typesAt(node.leftKey(), left).equals(typesAt(node.rightKey(), right));
+    }
+
+    @Override
+    public Boolean foreignKeyStep(ForeignKeyStep node) {
+        return false;
+    }
+
+    @Override
+    public Boolean unnest(Unnest node) {
+        Traits input = node.input().traits();
+        return !input.table() && node.arrays().stream().allMatch(array -> reads(array, input.types()));
     }
 
     @Override

@@ -4,6 +4,8 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
@@ -13,10 +15,10 @@ import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
-import io.millrace.planner.plan.StreamTableJoin;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.BitSet;
 import java.util.List;
@@ -120,17 +122,48 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
     }
 
     @Override
-    public Pruned streamTableJoin(StreamTableJoin node) {
-        int streamColumns = node.stream().traits().schema().size();
-        BitSet ofStream = needed.get(0, streamColumns);
-        node.streamKey().forEach(ofStream::set);
-        Pruned stream = prune(node.stream(), ofStream);
-        Pruned table = exactly(node.table(), needed.get(streamColumns, Math.max(streamColumns, needed.length())));
-        BitSet kept = stream.positions().kept();
-        table.positions().kept().stream().forEach(column -> kept.set(streamColumns + column));
+    public Pruned join(Join node) {
+        int leftWidth = width(node.left());
+        int bothWidths = leftWidth + width(node.right());
+        BitSet ofLeft = needed.get(0, leftWidth);
+        BitSet ofRight = needed.get(leftWidth, bothWidths);
+        node.leftKey().forEach(ofLeft::set);
+        node.rightKey().forEach(ofRight::set);
+        Pruned left = node.method() == Join.Method.LOOKUP ? prune(node.left(), ofLeft) : exactly(node.left(), ofLeft);
+        Pruned right = exactly(node.right(), ofRight);
+        BitSet kept = left.positions().kept();
+        right.positions().kept().stream().forEach(column -> kept.set(leftWidth + column));
+        kept.set(bothWidths, width(node));
         return new Pruned(
-                new StreamTableJoin(
-                        stream.node(), table.node(), stream.positions().ofKept(node.streamKey()), node.outer()),
+                new Join(
+                        left.node(),
+                        right.node(),
+                        left.positions().ofKept(node.leftKey()),
+                        right.positions().ofKept(node.rightKey()),
+                        node.kind(),
+                        node.within(),
+                        node.repeatsDeletes()),
+                new Positions(kept));
+    }
+
+    @Override
+    public Pruned foreignKeyStep(ForeignKeyStep node) {
+        return whole(node);
+    }
+
+    /** Every array stays, since each has a say in how many rows there are. */
+    @Override
+    public Pruned unnest(Unnest node) {
+        int inputWidth = width(node.input());
+        BitSet used = needed.get(0, inputWidth);
+        node.arrays().forEach(array -> used.or(array.columns()));
+        Pruned input = prune(node.input(), used);
+        BitSet kept = input.positions().kept();
+        kept.set(inputWidth, width(node));
+        return new Pruned(
+                new Unnest(
+                        input.node(),
+                        node.arrays().stream().map(input.positions()::rebind).toList()),
                 new Positions(kept));
     }
 
@@ -195,7 +228,11 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
 
     private static BitSet all(PlanNode node) {
         BitSet all = new BitSet();
-        all.set(0, node.traits().schema().size());
+        all.set(0, width(node));
         return all;
+    }
+
+    private static int width(PlanNode node) {
+        return node.traits().schema().size();
     }
 }

@@ -3,9 +3,9 @@ package io.millrace.planner.rule;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
-import io.millrace.planner.plan.StreamTableJoin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,14 +24,14 @@ final class PushFilters implements Rule {
         if (!(node instanceof Filter filter) || filter.traits().table()) {
             return Optional.empty();
         }
-        if (filter.input() instanceof StreamTableJoin join) {
-            int streamColumns = join.stream().traits().schema().size();
-            return push(filter, condition -> condition.columns().length() <= streamColumns, condition -> condition);
+        if (filter.input() instanceof Join join) {
+            return pushInto(join, filter);
         }
         if (filter.input() instanceof Project project) {
             List<Expr> expressions = project.expressions();
             return push(
                     filter,
+                    0,
                     condition -> condition.columns().stream()
                             .allMatch(column -> expressions.get(column) instanceof ColumnRef),
                     condition -> condition.substitute(column -> expressions.get(column.index())));
@@ -39,8 +39,25 @@ final class PushFilters implements Rule {
         return Optional.empty();
     }
 
-    /** Moves the conditions that can go to the first input of the filter's input. */
-    private static Optional<PlanNode> push(Filter filter, Predicate<Expr> available, UnaryOperator<Expr> translate) {
+    /** An outer join of streams needs every row, if only to move the clock that releases its padded rows. */
+    private static Optional<PlanNode> pushInto(Join join, Filter filter) {
+        boolean streams = join.method() == Join.Method.STREAMS;
+        if (streams && join.kind() != Join.Kind.INNER) {
+            return Optional.empty();
+        }
+        int leftWidth = join.left().traits().schema().size();
+        return push(filter, 0, condition -> condition.columns().length() <= leftWidth, condition -> condition)
+                .or(() -> push(
+                        filter,
+                        1,
+                        condition -> streams && condition.columns().nextSetBit(0) >= leftWidth,
+                        condition -> condition.substitute(
+                                column -> new ColumnRef(column.index() - leftWidth, column.type()))));
+    }
+
+    /** Moves the conditions that can go to one input of the filter's input. */
+    private static Optional<PlanNode> push(
+            Filter filter, int side, Predicate<Expr> available, UnaryOperator<Expr> translate) {
         List<Expr> pushed = new ArrayList<>();
         List<Expr> kept = new ArrayList<>();
         for (Expr condition : conjuncts(filter.condition())) {
@@ -54,7 +71,7 @@ final class PushFilters implements Rule {
             return Optional.empty();
         }
         List<PlanNode> inputs = new ArrayList<>(filter.input().inputs());
-        inputs.set(0, filtered(inputs.get(0), pushed));
+        inputs.set(side, filtered(inputs.get(side), pushed));
         return Optional.of(filtered(filter.input().withInputs(inputs), kept));
     }
 

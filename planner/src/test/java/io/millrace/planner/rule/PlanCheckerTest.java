@@ -7,8 +7,8 @@ import io.millrace.planner.analyze.Scans;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Scan;
-import io.millrace.planner.plan.StreamTableJoin;
 import io.millrace.planner.type.SqlType;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,7 +32,8 @@ class PlanCheckerTest {
 
     @Test
     void aJoinOfRowsThatLieApartIsCaught() {
-        assertThatThrownBy(() -> PlanChecker.check(new StreamTableJoin(orders, shops, List.of(1), false), true))
-                .hasMessage("the input of a StreamTableJoin is wrongly partitioned");
+        assertThatThrownBy(() -> PlanChecker.check(
+                        new Join(orders, shops, List.of(1), List.of(0), Join.Kind.INNER, null, false), true))
+                .hasMessage("the input of a Join is wrongly partitioned");
     }
 }

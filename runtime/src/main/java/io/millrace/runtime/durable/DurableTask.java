@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
-import io.millrace.planner.plan.Scan;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
-import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.slot.Slot;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.MemoryState;
@@ -65,7 +63,7 @@ final class DurableTask {
     private @Nullable TaskStart start;
     private @Nullable Task task;
     private @Nullable TopicWatch topics;
-    private @Nullable IdleWatch idleness;
+    private List<IdleWatch> idleness = List.of();
     private @Nullable TaskFailure fetchFailure;
     private long readableFrom;
     private long epochStartMillis = -1;
@@ -114,8 +112,8 @@ final class DurableTask {
                 throw fetchFailure;
             }
             requireNonNull(topics).poll(nowMillis);
-            if (idleness != null) {
-                idleness.poll(nowMillis);
+            for (IdleWatch watch : idleness) {
+                watch.poll(nowMillis);
             }
             return mayRun && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
         } catch (RuntimeException | StackOverflowError e) {
@@ -150,12 +148,7 @@ final class DurableTask {
         task = started;
         fetcher.add(started, failure -> fetchFailure = failure);
         topics = new TopicWatch(spec.topics(), services.brokers(), nowMillis);
-        if (spec.stage().leaves().get(0) instanceof Scan && spec.wiring().isTimed(spec.stageIndex())) {
-            idleness = new IdleWatch(
-                    started,
-                    this::siblingClock,
-                    input -> services.brokers().offset(Fetcher.partitionOf(input), Brokers.Mark.HIGH_WATERMARK));
-        }
+        idleness = IdleWatch.allOf(spec, started, services);
         readableFrom = point.readableFrom();
         purgedMillis = nowMillis;
         if (spec.changelogTopic() != null) {
@@ -164,17 +157,6 @@ final class DurableTask {
             // A table's copy is stored, and becomes readable, through a commit. Make sure that one comes.
             committed = committed.withStatus(TaskReport.Status.STARTING, null);
         }
-    }
-
-    private long siblingClock() {
-        long latest = EventClock.UNSET;
-        for (int partition = spec.stage().partitions() - 1; partition >= 0; partition--) {
-            byte[] checkpoint = services.board().latest(spec.deployment(), spec.stageIndex(), partition);
-            latest = checkpoint == null
-                    ? latest
-                    : Math.max(latest, Checkpoint.decode(checkpoint).clockMillis());
-        }
-        return latest;
     }
 
     private void offerReads(Checkpoint stored) {
@@ -313,7 +295,7 @@ final class DurableTask {
         start = null;
         task = null;
         topics = null;
-        idleness = null;
+        idleness = List.of();
         fetchFailure = null;
         epochStartMillis = -1;
     }

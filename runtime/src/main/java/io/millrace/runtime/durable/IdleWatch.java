@@ -1,40 +1,95 @@
 package io.millrace.runtime.durable;
 
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Stage;
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.operator.EventClock;
+import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.Task;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a source task with nothing to send from holding back event time in later stages.
+ * Keeps a partition of a stream with nothing to send from holding back event time in joins and later stages.
  *
- * <p>The task may announce a sibling's clock as its own, but only one that was committed before it proved itself idle:
- * it saw that clock, then sent nothing for a timeout, and then reached a freshly fetched high watermark. So a task that
- * is dead, slow or about to wake is never passed over, and when no sibling moves, nothing is written.
+ * <p>It may announce the clock of any other partition of the query's streams as its own, but only one that was
+ * committed before it proved itself idle: it saw that clock, then sent nothing for a timeout, and then reached a freshly
+ * fetched high watermark. So a task that is dead, slow or about to wake is never passed over, and when no other
+ * partition moves, nothing is written.
  */
 final class IdleWatch {
     private static final long TIMEOUT_MILLIS = 5_000;
     private static final long LOOK_INTERVAL_MILLIS = 250;
 
-    private final Task task;
-    private final LongSupplier siblingClock;
-    private final Function<Input, CompletableFuture<Long>> highWatermark;
+    private final Input input;
+    private final LongSupplier latestClock;
+    private final Supplier<CompletableFuture<Long>> highWatermark;
     private long lookedMillis = -LOOK_INTERVAL_MILLIS;
     private long candidateMillis = EventClock.UNSET;
     private long quietSinceMillis;
     private long rowsSeen;
-    private @Nullable CompletableFuture<List<Long>> ends;
+    private @Nullable CompletableFuture<Long> end;
 
-    IdleWatch(Task task, LongSupplier siblingClock, Function<Input, CompletableFuture<Long>> highWatermark) {
-        this.task = task;
-        this.siblingClock = siblingClock;
+    IdleWatch(Input input, LongSupplier latestClock, Supplier<CompletableFuture<Long>> highWatermark) {
+        this.input = input;
+        this.latestClock = latestClock;
         this.highWatermark = highWatermark;
+    }
+
+    /** One for each input of a task that needs it. */
+    static List<IdleWatch> allOf(TaskSpec spec, Task task, Services services) {
+        if (!spec.wiring().sharesTime(spec.stageIndex())) {
+            return List.of();
+        }
+        List<List<Integer>> streams = spec.deployment().plan().stages().stream()
+                .map(IdleWatch::streamsOf)
+                .toList();
+        return streams.get(spec.stageIndex()).stream()
+                .map(task.inputs()::get)
+                .map(input -> new IdleWatch(
+                        input,
+                        () -> latestClock(spec.deployment(), streams, services.board()),
+                        () -> services.brokers().offset(Fetcher.partitionOf(input), Brokers.Mark.HIGH_WATERMARK)))
+                .toList();
+    }
+
+    /** Which of a stage's inputs read a stream from its own topic. */
+    private static List<Integer> streamsOf(Stage stage) {
+        List<PlanNode> leaves = stage.leaves();
+        return IntStream.range(0, leaves.size())
+                .filter(leaf ->
+                        leaves.get(leaf) instanceof Scan scan && !scan.traits().table())
+                .boxed()
+                .toList();
+    }
+
+    private static long latestClock(Deployment query, List<List<Integer>> streams, CheckpointBoard board) {
+        long latest = EventClock.UNSET;
+        for (int stage = 0; stage < streams.size(); stage++) {
+            int partitions = streams.get(stage).isEmpty()
+                    ? 0
+                    : query.plan().stages().get(stage).partitions();
+            for (int partition = 0; partition < partitions; partition++) {
+                byte[] checkpoint = board.latest(query, stage, partition);
+                if (checkpoint != null) {
+                    List<Checkpoint.Position> inputs =
+                            Checkpoint.decode(checkpoint).inputs();
+                    for (int stream : streams.get(stage)) {
+                        latest = Math.max(latest, inputs.get(stream).clockMillis());
+                    }
+                }
+            }
+        }
+        return latest;
     }
 
     void poll(long nowMillis) {
@@ -42,22 +97,18 @@ final class IdleWatch {
             return;
         }
         lookedMillis = nowMillis;
-        if (task.rowsSeen() != rowsSeen || candidateMillis <= task.announcedClockMillis()) {
-            rowsSeen = task.rowsSeen();
-            candidateMillis = siblingClock.getAsLong();
+        EventClock clock = input.clock();
+        if (clock.rowsSeen() != rowsSeen || candidateMillis <= clock.announcedMillis()) {
+            rowsSeen = clock.rowsSeen();
+            candidateMillis = latestClock.getAsLong();
             quietSinceMillis = nowMillis;
-            ends = null;
+            end = null;
         } else if (nowMillis - quietSinceMillis < TIMEOUT_MILLIS) {
             return;
-        } else if (ends == null || ends.isCompletedExceptionally()) {
-            ends = Brokers.all(task.inputs().stream().map(highWatermark).toList());
-        } else if (ends.isDone() && hasReached(ends.join())) {
-            task.adoptClock(candidateMillis);
+        } else if (end == null || end.isCompletedExceptionally()) {
+            end = highWatermark.get();
+        } else if (end.isDone() && input.position() >= end.join()) {
+            clock.adopt(candidateMillis);
         }
-    }
-
-    private boolean hasReached(List<Long> offsets) {
-        List<Input> inputs = task.inputs();
-        return IntStream.range(0, inputs.size()).allMatch(i -> inputs.get(i).position() >= offsets.get(i));
     }
 }

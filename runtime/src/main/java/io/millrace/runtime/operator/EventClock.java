@@ -1,12 +1,16 @@
 package io.millrace.runtime.operator;
 
+import io.millrace.planner.plan.Join;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Scan;
 import io.millrace.runtime.row.Row;
 
 /**
- * A task's event time, which never goes back. Windows close and state expires by it.
+ * The event time of one flow of rows through a task, which never goes back. Windows close and state expires by it. Each
+ * input has one, and so has the result of a join of streams, which sets it.
  *
- * <p>In a task that reads a source it is the latest time among the rows that reached a window or a repartition. After
- * a repartition it is the least of the senders' clocks, so that a fast sender closes no window on a slow one.
+ * <p>For a source it is the latest time among the rows that reached a window, a join of streams or a repartition.
+ * After a repartition it is the least of the senders' clocks, so that a fast sender closes no window on a slow one.
  */
 public final class EventClock {
     /** Event times are never negative. */
@@ -15,7 +19,10 @@ public final class EventClock {
     private final boolean followsRows;
     private final Origin origin;
     private long nowMillis;
+    private long limitMillis = Long.MAX_VALUE;
     private long rowsSeen;
+    private long adoptedMillis = UNSET;
+    private long rowsSeenAtAdoption;
 
     public EventClock(boolean followsRows, long nowMillis, Origin origin) {
         this.followsRows = followsRows;
@@ -23,12 +30,47 @@ public final class EventClock {
         this.origin = origin;
     }
 
+    /**
+     * A new clock for the rows that come out of a node.
+     *
+     * @param inOrder whether the task gets all of the query's rows in the order of their sources, so that no input of a
+     *     join can be behind another
+     */
+    public static EventClock of(PlanNode node, boolean inOrder, Origin origin) {
+        if (node instanceof Join join && join.within() != null) {
+            return new EventClock(inOrder, UNSET, origin);
+        }
+        return node.inputs().isEmpty()
+                ? new EventClock(node instanceof Scan, UNSET, origin)
+                : of(node.inputs().get(0), inOrder, origin);
+    }
+
+    boolean followsRows() {
+        return followsRows;
+    }
+
     public long nowMillis() {
         return nowMillis;
     }
 
     public void advanceTo(long millis) {
-        nowMillis = Math.max(nowMillis, millis);
+        nowMillis = Math.max(nowMillis, Math.min(millis, limitMillis));
+    }
+
+    /** Keeps it from passing a time, because rows that old are still to come. */
+    void holdAt(long millis) {
+        limitMillis = millis;
+    }
+
+    /** Lets later steps pass over this source up to a time, because it has been idle since that time was reached. */
+    public void adopt(long millis) {
+        adoptedMillis = millis;
+        rowsSeenAtAdoption = rowsSeen;
+    }
+
+    /** What joins and later stages are told: an adopted time counts until the next row. */
+    public long announcedMillis() {
+        return rowsSeen == rowsSeenAtAdoption ? Math.max(nowMillis, adoptedMillis) : nowMillis;
     }
 
     /**
@@ -43,7 +85,7 @@ public final class EventClock {
         return Math.max(nowMillis, origin.streamTimeMillis);
     }
 
-    /** Stands still while the task is idle. */
+    /** Stands still while the input is idle. */
     public long rowsSeen() {
         return rowsSeen;
     }

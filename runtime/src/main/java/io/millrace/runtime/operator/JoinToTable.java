@@ -1,6 +1,6 @@
 package io.millrace.runtime.operator;
 
-import io.millrace.planner.plan.StreamTableJoin;
+import io.millrace.planner.plan.Join;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
@@ -16,12 +16,12 @@ final class JoinToTable implements Operator {
     private final Row output;
     private final Operator next;
 
-    JoinToTable(StreamTableJoin node, int storeId, TaskContext context, Operator next) {
+    JoinToTable(Join node, int storeId, TaskContext context, Operator next) {
         this.context = context;
-        this.table = new TableRows(node.table().traits(), storeId);
-        this.streamKey = RowCodec.forKey(node.stream().traits().types(), node.streamKey());
-        this.outer = node.outer();
-        this.padding = new Row(node.table().traits().schema().size());
+        this.table = new TableRows(node.right().traits(), storeId);
+        this.streamKey = RowCodec.forKey(node.left().traits().types(), node.leftKey());
+        this.outer = node.kind().keepsLeft();
+        this.padding = new Row(node.right().traits().schema().size());
         this.output = new Row(node.traits().schema().size());
         this.next = next;
     }

@@ -14,6 +14,9 @@ public final class Origin {
     /** After a repartition, the stream time of the row's source partition when the row was read. */
     public long streamTimeMillis = EventClock.UNSET;
 
+    /** Whether the record had no key at all. Unlike the rest, this does not survive a repartition. */
+    public boolean keyless;
+
     /** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
     @SuppressWarnings("ReferenceEquality")
     public void setSource(Partition partition, List<Header> headers) {

@@ -2,6 +2,8 @@ package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
@@ -11,42 +13,47 @@ import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
-import io.millrace.planner.plan.StreamTableJoin;
 import io.millrace.planner.plan.TableRead;
+import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The operators of one task, built from a plan. The task feeds its leaves, and supplies where its rows end up. */
 public final class Pipeline {
-    /** A leaf of the plan, and the operator that takes its rows. */
-    public record Entry(PlanNode leaf, Operator operator) {}
+    /** A leaf of the plan, the operator that takes its rows, and a context with their clock. */
+    public record Entry(PlanNode leaf, Operator operator, TaskContext context) {}
+
+    /** Timers of windows, which may fire only once every row before their time has been flushed. */
+    private record WindowTimers(Timers timers, EventClock clock) {}
 
     /** How many rows timers may touch before the task yields. */
     private static final int TIMER_BUDGET = 10_000;
 
-    private final TaskContext context;
     private final Compilers compilers;
     private final List<PlanNode> stateful;
     private final List<Entry> entries;
-    private final List<Timers> timers = new ArrayList<>();
+    private final List<WindowTimers> timers = new ArrayList<>();
+    /** Inputs first. */
+    private final List<Backlog> backlogs = new ArrayList<>();
     /** Inputs first. */
     private final List<Operator> operators = new ArrayList<>();
 
     /**
      * Builds everything from {@code top} down.
      *
+     * @param context has the clock of the rows that reach {@code end}
      * @param needsBefore whether {@code end} must be told which rows of a table are replaced
      */
     public Pipeline(PlanNode top, TaskContext context, Operator end, boolean needsBefore) {
-        this.context = context;
+
         this.compilers = Compilers.reportingTo(context.skips());
         this.stateful = new Stage(top).statefulNodes();
         operators.add(end);
-        this.entries = top.accept(new Builder(end, needsBefore));
+        this.entries = top.accept(new Builder(end, needsBefore, context));
         Collections.reverse(operators);
+        Collections.reverse(backlogs);
     }
 
     /** Left to right. */
@@ -54,14 +61,25 @@ public final class Pipeline {
         return entries;
     }
 
+    /** Lets joins go on with the work that they have apart from taking rows. Returns whether there was any. */
+    public boolean catchUp() {
+        boolean worked = false;
+        for (Backlog backlog : backlogs) {
+            worked |= backlog.isBehind();
+            backlog.catchUp(TIMER_BUDGET);
+        }
+        return worked;
+    }
+
     /** Makes every operator pass on what it holds, after firing timers that are due. */
     public void flush() {
+        catchUp();
         for (Operator operator : operators) {
             operator.flush();
         }
         if (hasDueTimers()) {
-            for (Timers each : timers) {
-                each.fire(context.clock().nowMillis(), TIMER_BUDGET);
+            for (WindowTimers each : timers) {
+                each.timers().fire(each.clock().nowMillis(), TIMER_BUDGET);
             }
             operators.forEach(Operator::flush);
         }
@@ -69,8 +87,13 @@ public final class Pipeline {
 
     /** Whether a {@link #flush} has work to do even without new rows. */
     public boolean hasDueTimers() {
-        for (Timers each : timers) {
-            if (each.mayBeDue(context.clock().nowMillis())) {
+        for (WindowTimers each : timers) {
+            if (each.timers().mayBeDue(each.clock().nowMillis())) {
+                return true;
+            }
+        }
+        for (Backlog backlog : backlogs) {
+            if (backlog.isBehind()) {
                 return true;
             }
         }
@@ -85,7 +108,7 @@ public final class Pipeline {
         return bytes;
     }
 
-    /** Each stateful node has two store ids: this one for its rows, and the next for its timers. */
+    /** Each stateful node has two store ids: this one for its rows, and the next for its timers or other side. */
     static int storeId(List<PlanNode> stateful, PlanNode node) {
         for (int position = 0; position < stateful.size(); position++) {
             if (stateful.get(position) == node) {
@@ -99,19 +122,44 @@ public final class Pipeline {
         private final Operator next;
         private final boolean needsBefore;
 
-        Builder(Operator next, boolean needsBefore) {
+        private final TaskContext context;
+
+        Builder(Operator next, boolean needsBefore, TaskContext context) {
             this.next = next;
             this.needsBefore = needsBefore;
+            this.context = context;
         }
 
         private List<Entry> feed(Operator operator, PlanNode input, boolean inputNeedsBefore) {
             operators.add(operator);
             return input.accept(
-                    new Builder(operator, inputNeedsBefore && input.traits().table()));
+                    new Builder(operator, inputNeedsBefore && input.traits().table(), context));
+        }
+
+        /** For a join whose rows go by the clock of its left input. */
+        private List<Entry> feedBoth(PlanNode node, Operator left, Operator right) {
+            return feedBoth(
+                    node, left, context.clock(), right, newClock(node.inputs().get(1)));
+        }
+
+        private List<Entry> feedBoth(
+                PlanNode node, Operator left, EventClock leftClock, Operator right, EventClock rightClock) {
+            List<Entry> both =
+                    new ArrayList<>(timedBy(leftClock).feed(left, node.inputs().get(0), false));
+            both.addAll(timedBy(rightClock).feed(right, node.inputs().get(1), false));
+            return both;
+        }
+
+        private Builder timedBy(EventClock clock) {
+            return new Builder(next, needsBefore, context.withClock(clock));
+        }
+
+        private EventClock newClock(PlanNode input) {
+            return EventClock.of(input, context.clock().followsRows(), context.origin());
         }
 
         private List<Entry> leaf(PlanNode node) {
-            return List.of(new Entry(node, next));
+            return List.of(new Entry(node, next, context));
         }
 
         @Override
@@ -144,20 +192,55 @@ public final class Pipeline {
             WindowSpec window = node.window();
             if (window != null && window.kind() == WindowSpec.Kind.SESSION) {
                 AggregateSessions sessions = new AggregateSessions(node, storeId(stateful, node), context, next);
-                timers.add(sessions.timers());
+                timers.add(new WindowTimers(sessions.timers(), context.clock()));
                 return feed(sessions, node.input(), false);
             }
             AggregateRows groups = new AggregateRows(node, storeId(stateful, node), needsBefore, context, next);
-            timers.addAll(groups.timers());
+            groups.timers().forEach(each -> timers.add(new WindowTimers(each, context.clock())));
             return feed(groups, node.input(), true);
         }
 
         @Override
-        public List<Entry> streamTableJoin(StreamTableJoin node) {
-            JoinToTable join = new JoinToTable(node, storeId(stateful, node), context, next);
-            List<Entry> stream = feed(join, node.stream(), false);
-            return Stream.concat(stream.stream(), feed(join.tableSide(), node.table(), false).stream())
-                    .toList();
+        public List<Entry> join(Join node) {
+            int storeId = storeId(stateful, node);
+            return switch (node.method()) {
+                case LOOKUP -> {
+                    JoinToTable join = new JoinToTable(node, storeId, context, next);
+                    yield feedBoth(node, join, join.tableSide());
+                }
+                case PRIMARY_KEY -> {
+                    JoinTables join = new JoinTables(node, storeId, context, next);
+                    yield feedBoth(node, join.leftSide(), join.rightSide());
+                }
+                case STREAMS -> {
+                    EventClock left = newClock(node.left());
+                    EventClock right = newClock(node.right());
+                    JoinStreams join = new JoinStreams(node, storeId, context, left, right, next);
+                    backlogs.add(join);
+                    yield feedBoth(node, join, left, join.rightSide(), right);
+                }
+                case FOREIGN_KEY -> throw new IllegalStateException("a foreign-key join runs in steps");
+            };
+        }
+
+        @Override
+        public List<Entry> foreignKeyStep(ForeignKeyStep node) {
+            int storeId = storeId(stateful, node);
+            PlanNode first = node.inputs().get(0);
+            return switch (node.step()) {
+                case SUBSCRIBE -> feed(new SubscribeRows(node, storeId, context.store(), next), first, false);
+                case ANSWER -> {
+                    AnswerSubscriptions answers = new AnswerSubscriptions(node, storeId, context.store(), next);
+                    backlogs.add(answers);
+                    yield feedBoth(node, answers, answers.rightSide());
+                }
+                case SETTLE -> feed(new SettleAnswers(node, storeId, context.store(), next), first, false);
+            };
+        }
+
+        @Override
+        public List<Entry> unnest(Unnest node) {
+            return feed(new UnnestRows(node, compilers, context.skips(), next), node.input(), false);
         }
 
         @Override

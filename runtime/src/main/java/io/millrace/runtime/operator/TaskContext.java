@@ -6,6 +6,10 @@ import java.util.function.Supplier;
 
 /** All that operators have of their task. */
 public record TaskContext(Store store, EventClock clock, Origin origin, Skips skips) {
+    TaskContext withClock(EventClock other) {
+        return new TaskContext(store, other, origin, skips);
+    }
+
     /** Accounts for what is left out. The {@link Origin} says which record it was. */
     public interface Skips {
         /** The detail is computed only if it is logged. */

@@ -5,12 +5,13 @@ import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.RowCodec;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.Store;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * An operator's durable timers, which fire in time order by whichever clock is passed to {@link #fire}.
  *
- * <pre>store id | time | payload  ->  nothing</pre>
+ * <pre>store id | [lane] | time | payload  ->  nothing</pre>
  */
 final class Timers {
     private static final byte[] NOTHING = {};
@@ -22,15 +23,27 @@ final class Timers {
     }
 
     private final Store store;
-    private final int storeId;
+    private final byte[] prefix;
     private final Handler handler;
     private final ByteWriter key = new ByteWriter();
     /** No timer is earlier. Seeking from here passes over the deleted ones. */
     private long earliestMillis;
 
+    /** Whether a timer is known to be set for just that time. */
+    private boolean exact;
+
     Timers(Store store, int storeId, Handler handler) {
+        this(store, new byte[] {(byte) storeId}, handler);
+    }
+
+    /** For an operator that keeps more than one thing under a store id. */
+    Timers(Store store, int storeId, int lane, Handler handler) {
+        this(store, new byte[] {(byte) storeId, (byte) lane}, handler);
+    }
+
+    private Timers(Store store, byte[] prefix, Handler handler) {
         this.store = store;
-        this.storeId = storeId;
+        this.prefix = prefix;
         this.handler = handler;
     }
 
@@ -42,8 +55,22 @@ final class Timers {
         }
     }
 
+    /** Cancelling a timer that is not set writes nothing. */
     void cancel(long timeMillis, ByteWriter payload) {
-        store.delete(keyAt(timeMillis).write(payload));
+        if (store.get(keyAt(timeMillis).write(payload)) != null) {
+            store.delete(key);
+            exact &= timeMillis != earliestMillis;
+        }
+    }
+
+    /** The time of the first timer; {@code Long.MAX_VALUE} if there is none. */
+    long earliestMillis() {
+        if (!exact) {
+            byte[] first = store.firstKey(remaining());
+            earliestMillis = first == null ? Long.MAX_VALUE : RowCodec.readLong(reader(first));
+            exact = true;
+        }
+        return earliestMillis;
     }
 
     boolean mayBeDue(long nowMillis) {
@@ -54,13 +81,17 @@ final class Timers {
     void fire(long nowMillis, int budget) {
         int left = budget;
         while (left > 0 && mayBeDue(nowMillis)) {
-            KeyRange all = KeyRange.prefixedBy(key.clear().writeByte(storeId));
-            List<byte[]> timers =
-                    store.keys(all.startingAt(keyAt(earliestMillis).toArray()), BATCH);
+            List<byte[]> timers = new ArrayList<>();
+            store.scan(
+                    remaining(),
+                    (timer, nothing) -> timers.add(timer)
+                            && timers.size() < BATCH
+                            && RowCodec.readLong(reader(timer)) <= nowMillis);
+            exact = false;
             earliestMillis = Long.MAX_VALUE;
             long reached = Long.MAX_VALUE;
             for (byte[] timer : timers) {
-                ByteReader in = new ByteReader().reset(timer, 1, timer.length - 1);
+                ByteReader in = reader(timer);
                 reached = RowCodec.readLong(in);
                 // A handler may have set a timer that comes before the rest of this batch.
                 if (reached > nowMillis || reached > earliestMillis || left <= 0) {
@@ -73,7 +104,16 @@ final class Timers {
         }
     }
 
+    private KeyRange remaining() {
+        return KeyRange.prefixedBy(key.clear().write(prefix))
+                .startingAt(keyAt(earliestMillis).toArray());
+    }
+
+    private ByteReader reader(byte[] timer) {
+        return new ByteReader().reset(timer, prefix.length, timer.length - prefix.length);
+    }
+
     private ByteWriter keyAt(long timeMillis) {
-        return RowCodec.writeLong(timeMillis, key.clear().writeByte(storeId));
+        return RowCodec.writeLong(timeMillis, key.clear().write(prefix));
     }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All of a task that is not in its store. It commits with the task's output, and is stored with its state.
  *
+ * @param clockMillis of the rows that leave the task
  * @param changelogOffset of the last change written, or -1
  * @param inputs in the order of the stage's leaves
  * @param outputOffsets of the last record written to each output partition that has had one
@@ -32,13 +33,15 @@ public record Checkpoint(
     private static final int VERSION = 1;
     private static final int MAX_ERROR_CHARS = 4_000;
 
-    /** The next record to process, how many of its rows are done, and what each sender has said. */
+    /** The next record to process, how many of its rows are done, the input's clock, and what each sender has said. */
     public static final class Position {
         private final long offset;
         final int rowsDone;
+        private final long clockMillis;
         final List<Progress> senders;
 
-        Position(long offset, int rowsDone, List<Progress> senders) {
+        Position(long offset, int rowsDone, long clockMillis, List<Progress> senders) {
+            this.clockMillis = clockMillis;
             this.offset = offset;
             this.rowsDone = rowsDone;
             this.senders = senders;
@@ -46,6 +49,10 @@ public record Checkpoint(
 
         public long offset() {
             return offset;
+        }
+
+        public long clockMillis() {
+            return clockMillis;
         }
     }
 
@@ -55,7 +62,7 @@ public record Checkpoint(
     /** Of a task that has done nothing yet. */
     public static Checkpoint startingAt(List<Long> offsets) {
         List<Position> inputs = offsets.stream()
-                .map(offset -> new Position(offset, 0, List.of()))
+                .map(offset -> new Position(offset, 0, EventClock.UNSET, List.of()))
                 .toList();
         return new Checkpoint(
                 TaskReport.Status.STARTING, null, EventClock.UNSET, -1, inputs, Map.of(), new Counts(0, 0, Map.of()));
@@ -74,7 +81,8 @@ public record Checkpoint(
     /** For filling in offsets that were left as {@link Deployment#OLDEST}. */
     public Checkpoint withOffsets(List<Long> offsets) {
         List<Position> moved = IntStream.range(0, inputs.size())
-                .mapToObj(i -> new Position(offsets.get(i), inputs.get(i).rowsDone, inputs.get(i).senders))
+                .mapToObj(i -> new Position(
+                        offsets.get(i), inputs.get(i).rowsDone, inputs.get(i).clockMillis, inputs.get(i).senders))
                 .toList();
         return new Checkpoint(status, error, clockMillis, changelogOffset, moved, outputOffsets, counts);
     }
@@ -84,7 +92,8 @@ public record Checkpoint(
         out.writeByte(status.ordinal()).writeString(error == null ? "" : error);
         out.writeSigned(clockMillis).writeSigned(changelogOffset).writeUnsigned(inputs.size());
         for (Position input : inputs) {
-            out.writeSigned(input.offset).writeUnsigned(input.rowsDone).writeUnsigned(input.senders.size());
+            out.writeSigned(input.offset).writeUnsigned(input.rowsDone).writeSigned(input.clockMillis);
+            out.writeUnsigned(input.senders.size());
             input.senders.forEach(
                     sender -> out.writeSigned(sender.clockMillis()).writeByte(sender.caughtUp() ? 1 : 0));
         }
@@ -113,7 +122,7 @@ public record Checkpoint(
         long changelogOffset = in.readSigned();
         List<Position> inputs = new ArrayList<>();
         for (int left = in.readCount(); left > 0; left--) {
-            inputs.add(new Position(in.readSigned(), in.readCount(), readSenders(in)));
+            inputs.add(new Position(in.readSigned(), in.readCount(), in.readSigned(), readSenders(in)));
         }
         Map<Integer, Long> outputOffsets = new TreeMap<>();
         for (int left = in.readCount(); left > 0; left--) {

@@ -1,6 +1,7 @@
 package io.millrace.runtime.task;
 
 import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.row.Row;
 import java.util.ArrayDeque;
@@ -19,13 +20,15 @@ public abstract class Input {
     /** The next row, once {@link #peek} has found one. */
     final Row row;
 
+    private final EventClock clock;
     private boolean ready;
     private long nextOffset;
     private long endOffset = Long.MAX_VALUE;
     private long queuedBytes;
     private long completeUpToMillis = BEHIND;
 
-    Input(Origin.Partition partition, Traits traits, long offset) {
+    Input(Origin.Partition partition, Traits traits, long offset, EventClock clock) {
+        this.clock = clock;
         this.partition = partition;
         this.table = traits.table();
         this.row = new Row(traits.schema().size());
@@ -38,6 +41,10 @@ public abstract class Input {
 
     public int partition() {
         return partition.partition();
+    }
+
+    public EventClock clock() {
+        return clock;
     }
 
     /** The first offset that has not been offered or passed over. */
@@ -130,6 +137,6 @@ public abstract class Input {
     abstract void deliver(Incoming record);
 
     Checkpoint.Position checkpoint() {
-        return new Checkpoint.Position(position(), 0, List.of());
+        return new Checkpoint.Position(position(), 0, clock.nowMillis(), List.of());
     }
 }

@@ -13,7 +13,7 @@ import java.util.List;
 final class RepartitionInput extends Input {
     private final Envelope.Reader envelope;
     private final Progress[] senders;
-    private final boolean drivesClock;
+
     private final TaskContext context;
     private final Operator operator;
     private boolean open;
@@ -24,15 +24,14 @@ final class RepartitionInput extends Input {
             Traits traits,
             Checkpoint.Position from,
             int senderCount,
-            boolean drivesClock,
             TaskContext context,
             Operator operator) {
-        super(partition, traits, from.offset());
+        super(partition, traits, from.offset(), context.clock());
         this.envelope = new Envelope.Reader(traits);
         this.senders = new Progress[senderCount];
         Arrays.setAll(senders, sender -> sender < from.senders.size() ? from.senders.get(sender) : Progress.UNHEARD);
         this.rowsDone = from.rowsDone;
-        this.drivesClock = drivesClock;
+
         this.context = context;
         this.operator = operator;
     }
@@ -55,13 +54,10 @@ final class RepartitionInput extends Input {
         Progress progress = envelope.progress();
         if (progress != null) {
             senders[envelope.sender()] = progress;
-            if (drivesClock) {
-                context.clock()
-                        .advanceTo(Arrays.stream(senders)
-                                .mapToLong(Progress::clockMillis)
-                                .min()
-                                .orElseThrow());
-            }
+            clock().advanceTo(Arrays.stream(senders)
+                    .mapToLong(Progress::clockMillis)
+                    .min()
+                    .orElseThrow());
         }
         return false;
     }
@@ -94,6 +90,6 @@ final class RepartitionInput extends Input {
 
     @Override
     Checkpoint.Position checkpoint() {
-        return new Checkpoint.Position(position(), rowsDone, List.of(senders));
+        return new Checkpoint.Position(position(), rowsDone, clock().nowMillis(), List.of(senders));
     }
 }

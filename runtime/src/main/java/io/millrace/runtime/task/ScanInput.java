@@ -22,7 +22,7 @@ final class ScanInput extends Input {
     private final Operator operator;
 
     ScanInput(Scan scan, int partition, long offset, int partitions, TaskContext context, Operator operator) {
-        super(new Origin.Partition(scan.topic(), partition), scan.traits(), offset);
+        super(new Origin.Partition(scan.topic(), partition), scan.traits(), offset, context.clock());
         this.decoder = new RecordDecoder(scan);
         this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
         this.verifiedPartitions = scan.verifiesHash() ? partitions : 1;
@@ -86,6 +86,7 @@ final class ScanInput extends Input {
         Origin origin = context.origin();
         origin.offset = record.offset();
         origin.records = 1;
+        origin.keyless = record.key() == null;
         origin.streamTimeMillis = EventClock.UNSET;
         origin.setSource(partition, record.headers());
     }

@@ -1,9 +1,14 @@
 package io.millrace.runtime.task;
 
+import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.RecordLayout;
+import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.format.Formats;
 import io.millrace.runtime.format.PayloadWriter;
@@ -22,6 +27,9 @@ final class SinkOutput extends Output {
     private final PayloadWriter valueWriter;
     private final RecordLayout.@Nullable KeyWindow window;
     private final int keyWidth;
+    /** Whether a record that had no key gets none, instead of one whose columns are NULL. */
+    private final boolean keepsSourceKey;
+
     private final @Nullable EventTime eventTime;
     /** Where keyless records go. One task's stay in order. */
     private final int ownPartition;
@@ -37,6 +45,7 @@ final class SinkOutput extends Output {
         RecordLayout layout = sink.layout();
         this.window = layout.window();
         this.keyWidth = layout.keyColumns().size();
+        this.keepsSourceKey = hasSourceKey(sink.input());
         int firstValue = window == null ? keyWidth : keyWidth + 2;
         this.keyWriter = keyWidth == 0
                 ? null
@@ -55,6 +64,23 @@ final class SinkOutput extends Output {
         this.written = mergesUpdates && sink.traits().table() && !emitsOncePerEpoch(sink) ? new KeyTable() : null;
     }
 
+    private static boolean hasSourceKey(PlanNode node) {
+        if (node instanceof Scan scan) {
+            return scan.traits().key().stream()
+                            .filter(column -> scan.reads().get(column).part() == Scan.Part.KEY)
+                            .count()
+                    == scan.layout().keyColumns().size();
+        }
+        if (node instanceof Project project) {
+            List<Integer> copied = project.key().stream()
+                    .map(column -> project.expressions().get(column) instanceof ColumnRef copy ? copy.index() : -1)
+                    .toList();
+            return copied.equals(project.input().traits().key()) && hasSourceKey(project.input());
+        }
+        return (node instanceof Filter || node instanceof Unnest)
+                && hasSourceKey(node.inputs().get(0));
+    }
+
     private static boolean emitsOncePerEpoch(PlanNode node) {
         if (node instanceof Aggregate aggregate) {
             return aggregate.window() == null || aggregate.window().kind() != WindowSpec.Kind.SESSION;
@@ -69,7 +95,7 @@ final class SinkOutput extends Output {
             return;
         }
         key.clear();
-        boolean keyed = keyWriter != null && keyWriter.write(row, key);
+        boolean keyed = keyWriter != null && !(keepsSourceKey && context.origin().keyless) && keyWriter.write(row, key);
         int partition = keyed ? Bytes.murmur2Partition(key.array(), 0, key.length(), partitions) : ownPartition;
         if (window != null && !row.isNull(keyWidth)) {
             keyed = true;

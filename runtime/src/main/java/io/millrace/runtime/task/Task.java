@@ -40,11 +40,6 @@ public final class Task {
 
     private long recordsIn;
     private boolean touched;
-    /** A clock of the stage's other tasks, which this one announces as its own until it sees another row. */
-    private long adoptedClockMillis = EventClock.UNSET;
-
-    private long rowsSeenAtAdoption;
-
     /** A task of a persistent query, going on from a checkpoint whose state is {@code committed}. */
     public Task(Wiring wiring, int stageIndex, int partition, Checkpoint from, StoreView committed) {
         Stage stage = wiring.plan().stages().get(stageIndex);
@@ -53,7 +48,7 @@ public final class Task {
         this.start = from;
         this.mergesUpdates = wiring.plan().mergesUpdates();
         this.skips = new SkipLog(wiring.query(), origin, from.counts().skipped());
-        EventClock clock = new EventClock(stage.leaves().get(0) instanceof Scan, from.clockMillis(), origin);
+        EventClock clock = EventClock.of(root, wiring.singlePartition(), origin);
         this.context = new TaskContext(new Store(committed), clock, origin, skips);
         if (root instanceof Sink sink) {
             output = new SinkOutput(sink, wiring.partitions(sink.partitions()), partition, mergesUpdates, context);
@@ -76,15 +71,17 @@ public final class Task {
         for (int i = 0; i < inputs.length; i++) {
             PlanNode leaf = pipeline.entries().get(i).leaf();
             Operator operator = pipeline.entries().get(i).operator();
+            TaskContext own = pipeline.entries().get(i).context();
             Checkpoint.Position position = from.inputs().get(i);
+            own.clock().advanceTo(position.clockMillis());
             if (leaf instanceof Receive receive) {
                 Origin.Partition source = new Origin.Partition(wiring.topicOf(leaf), partition);
                 int senders = wiring.partitions(
                         wiring.plan().stages().get(receive.stage()).partitions());
-                inputs[i] = new RepartitionInput(source, leaf.traits(), position, senders, i == 0, context, operator);
+                inputs[i] = new RepartitionInput(source, leaf.traits(), position, senders, own, operator);
             } else {
                 int partitions = wiring.partitions(stage.partitions());
-                inputs[i] = new ScanInput((Scan) leaf, partition, position.offset(), partitions, context, operator);
+                inputs[i] = new ScanInput((Scan) leaf, partition, position.offset(), partitions, own, operator);
             }
         }
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
@@ -111,7 +108,7 @@ public final class Task {
             Scan scan = (Scan) entry.leaf();
             List<Long> starts = offsets.apply(scan);
             for (int partition = 0; partition < starts.size(); partition++) {
-                all.add(new ScanInput(scan, partition, starts.get(partition), 1, context, entry.operator()));
+                all.add(new ScanInput(scan, partition, starts.get(partition), 1, entry.context(), entry.operator()));
             }
         }
         this.inputs = all.toArray(Input[]::new);
@@ -124,6 +121,12 @@ public final class Task {
 
     /** Processes up to {@code maxRows} rows. Returns whether it stopped only for that limit. */
     public boolean run(int maxRows) {
+        boolean more = takeRows(maxRows);
+        touched |= pipeline.catchUp();
+        return more;
+    }
+
+    private boolean takeRows(int maxRows) {
         for (int rows = 0; rows < maxRows; rows++) {
             Input next = inputs.length == 1 ? (inputs[0].peek() ? inputs[0] : null) : earliest();
             if (next == null) {
@@ -219,24 +222,7 @@ public final class Task {
         context.store().evict();
     }
 
-    /** The clock that later stages are told. */
-    public long announcedClockMillis() {
-        long own = context.clock().nowMillis();
-        return rowsSeen() == rowsSeenAtAdoption ? Math.max(own, adoptedClockMillis) : own;
-    }
-
-    /** Stands still while the task has nothing to send. */
-    public long rowsSeen() {
-        return context.clock().rowsSeen();
-    }
-
-    /** Lets later stages pass over this task up to a time, because it has been idle since that time was reached. */
-    public void adoptClock(long clockMillis) {
-        adoptedClockMillis = clockMillis;
-        rowsSeenAtAdoption = rowsSeen();
-    }
-
     private Progress progress() {
-        return new Progress(announcedClockMillis(), isDrained());
+        return new Progress(context.clock().announcedMillis(), isDrained() && !hasDueTimers());
     }
 }

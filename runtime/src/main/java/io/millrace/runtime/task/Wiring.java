@@ -1,6 +1,7 @@
 package io.millrace.runtime.task;
 
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Scan;
@@ -20,12 +21,22 @@ public record Wiring(String query, StagedPlan plan, IntFunction<String> repartit
     }
 
     /** Whether a stage after this one goes by event time, to close windows or to order the sides of a join. */
-    public boolean isTimed(int stage) {
+    boolean isTimed(int stage) {
         return plan.stages().stream()
                 .skip(stage + 1L)
                 .flatMap(later -> later.root().walk())
                 .anyMatch(node -> node.inputs().size() > 1
                         || (node instanceof Aggregate aggregate && aggregate.window() != null));
+    }
+
+    /** Whether a quiet source of this stage would hold back anything but its own rows. */
+    public boolean sharesTime(int stage) {
+        return isTimed(stage)
+                || plan.stages()
+                        .get(stage)
+                        .root()
+                        .walk()
+                        .anyMatch(node -> node instanceof Join join && join.within() != null);
     }
 
     int partitions(int planned) {

@@ -16,9 +16,9 @@ class IdleWatchTest {
     private long highWatermark;
     private long nowMillis;
     private final IdleWatch watch = new IdleWatch(
-            simulation.task(0, 1),
-            () -> simulation.task(0, 0).announcedClockMillis(),
-            input -> CompletableFuture.completedFuture(highWatermark));
+            simulation.task(0, 1).inputs().get(0),
+            () -> simulation.task(0, 0).inputs().get(0).clock().nowMillis(),
+            () -> CompletableFuture.completedFuture(highWatermark));
 
     private void write(int partition, long timeMillis) {
         simulation.write("s", partition, timeMillis, null, "{\"k\":\"a\"}");
