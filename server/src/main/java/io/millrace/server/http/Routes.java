@@ -40,9 +40,9 @@ final class Routes {
                         .setStatusCode(307)
                         .putHeader(HttpHeaders.LOCATION, "/info")
                         .end());
-        router.route().failureHandler(Routes::refuse);
-        router.errorHandler(400, Routes::refuse);
-        router.errorHandler(405, Routes::refuse);
+        router.route().failureHandler(context -> refuse(context, context.statusCode()));
+        router.errorHandler(400, context -> refuse(context, 400));
+        router.errorHandler(405, context -> refuse(context, 405));
         router.errorHandler(
                 404,
                 context -> context.response()
@@ -52,8 +52,7 @@ final class Routes {
         return router;
     }
 
-    private static void refuse(RoutingContext context) {
-        int status = context.statusCode();
+    private static void refuse(RoutingContext context, int status) {
         if (status >= 400 && status < 500) { // The router's own objection.
             String problem = status == 405 ? "This path does not take that method." : "The request is malformed.";
             Errors.send(context.response(), Errors.generic(status * 100, problem));

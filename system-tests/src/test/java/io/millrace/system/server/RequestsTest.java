@@ -1,5 +1,6 @@
 package io.millrace.system.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.system.server.Api.Reply;
@@ -11,6 +12,9 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.RequestOptions;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -72,6 +76,17 @@ class RequestsTest {
         assertThat(api.post("/inserts-stream", " ".repeat(9 << 20)).errorCode()).isEqualTo(41300);
         assertThat(api.post("/ksql", "[".repeat(100_000)).errorCode()).isEqualTo(40000);
         assertThat(api.post("/ksql", SHOW).status()).isEqualTo(200);
+    }
+
+    @Test
+    void refusesAPathThatCannotBeDecoded() throws IOException {
+        URI url = URI.create(api.url());
+        try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+            String request = "GET /%zz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
+            socket.getOutputStream().write(request.getBytes(UTF_8));
+
+            assertThat(socket.getInputStream().readAllBytes()).asString(UTF_8).contains("\"error_code\":40000");
+        }
     }
 
     @Test
