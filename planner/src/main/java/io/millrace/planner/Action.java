@@ -1,5 +1,7 @@
 package io.millrace.planner;
 
+import static io.millrace.sql.error.ErrorCode.ASSERTION_FAILED;
+
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
@@ -12,6 +14,8 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.SourceKind;
+import io.millrace.sql.error.SqlException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +37,8 @@ public sealed interface Action {
         R runQuery(RunQuery action);
 
         R stopPushQuery(StopPushQuery action);
+
+        R assertTopic(AssertTopic action);
 
         R listSources(ListSources action);
 
@@ -126,7 +132,7 @@ public sealed interface Action {
     }
 
     /**
-     * Runs a push or pull query.
+     * Runs a push or pull query. A PRINT is a push query of each record's key and value as BYTES, time and partition.
      *
      * @param keyColumns the positions of the columns that hold the result's key or window bounds
      * @param sources what it reads, left to right; for a table pull, the one table
@@ -146,6 +152,34 @@ public sealed interface Action {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.stopPushQuery(this);
+        }
+    }
+
+    /** Waits until a topic exists, with the counts that are given, or until it does not. */
+    record AssertTopic(
+            String topic,
+            boolean exists,
+            @Nullable Long partitions,
+            @Nullable Long replicas,
+            Duration timeout) implements Action {
+        /** Empty if the assertion holds now. */
+        public Optional<SqlException> failure(Topics topics) {
+            Topics.Description found = topics.describe(topic).orElse(null);
+            String problem = null;
+            if (exists != (found != null)) {
+                problem = exists ? "does not exist" : "exists";
+            } else if (found != null && partitions != null && partitions != found.partitions()) {
+                problem = "has " + found.partitions() + " partitions, not " + partitions;
+            } else if (found != null && replicas != null && replicas != found.replicas()) {
+                problem = "has " + found.replicas() + " replicas, not " + replicas;
+            }
+            return Optional.ofNullable(problem)
+                    .map(text -> SqlException.of(ASSERTION_FAILED).because("topic %s %s", topic, text));
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.assertTopic(this);
         }
     }
 

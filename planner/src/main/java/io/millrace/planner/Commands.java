@@ -2,13 +2,16 @@ package io.millrace.planner;
 
 import static io.millrace.sql.error.ErrorCode.ALREADY_EXISTS;
 
+import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
+import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Answers that several statements share, in the words that ksqlDB's clients look for. */
@@ -34,5 +37,17 @@ final class Commands {
         }
         return new Action.Warn("Cannot add " + Context.word(kind) + " `" + name.name() + "`: A "
                 + Context.word(existing.kind()) + " with the same name already exists.");
+    }
+
+    /** A hidden query holds rows with the old columns, so it stops; the next pull starts another. */
+    static List<CatalogChange> put(Source source, Catalog catalog) {
+        List<CatalogChange> changes = new ArrayList<>();
+        for (PersistentQuery query : catalog.allQueries()) {
+            if (!query.writes() && query.sink().equals(source.name())) {
+                changes.add(new CatalogChange.StopQuery(query.id()));
+            }
+        }
+        changes.add(new CatalogChange.PutSource(source));
+        return changes;
     }
 }

@@ -8,6 +8,7 @@ import io.millrace.planner.analyze.Dialect;
 import io.millrace.planner.analyze.QueryAnalyzer;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
@@ -28,6 +29,10 @@ record Context(Catalog catalog, Topics topics, Settings settings) {
 
     ExpressionAnalyzer expressions() {
         return Dialect.of(settings).expressions(catalog);
+    }
+
+    Strictness strictness() {
+        return new Strictness(settings.isOn(Setting.FAIL_ON_UNREADABLE), settings.isOn(Setting.FAIL_ON_UNTIMED));
     }
 
     SqlType type(DataType type) {

@@ -1,6 +1,5 @@
 package io.millrace.planner;
 
-import static io.millrace.sql.error.ErrorCode.INCOMPATIBLE_REPLACEMENT;
 import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
 import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.READ_ONLY;
@@ -8,23 +7,18 @@ import static io.millrace.sql.error.ErrorCode.READ_ONLY;
 import io.millrace.planner.WithClause.Name;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
-import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
-import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.ColumnDefinition;
 import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Plans the statements that declare a stream or table over a topic, or change such a declaration. */
 final class Declarations {
@@ -80,9 +74,10 @@ final class Declarations {
                 statement.readOnly(),
                 statement.span())));
         if (existing != null) {
-            requireCompatible(existing, source, statement.name().span());
+            requireDeclared(existing, statement.name().span());
+            Replacement.requireCompatible(existing, source, statement.name().span());
         }
-        List<CatalogChange> changes = put(source);
+        List<CatalogChange> changes = Commands.put(source, catalog);
         if (source.isTable() && source.isReadOnly()) {
             changes.add(new CatalogChange.StartQuery(TableReaders.query(source, source.partitions(), catalog)));
         }
@@ -113,22 +108,10 @@ final class Declarations {
                     .because("the value of %s is one bare column, so it has no room for another", source.describe());
         }
         return Commands.of(
-                put(altered),
+                Commands.put(altered, catalog),
                 Context.word(source.kind()) + "/" + source.name() + "/alter",
                 title(source) + " " + source.name() + " altered.",
                 statement);
-    }
-
-    /** A hidden query holds rows with the old columns, so it stops; the next pull starts another. */
-    private List<CatalogChange> put(Source source) {
-        List<CatalogChange> changes = new ArrayList<>();
-        for (PersistentQuery query : catalog.allQueries()) {
-            if (!query.writes() && query.sink().equals(source.name())) {
-                changes.add(new CatalogChange.StopQuery(query.id()));
-            }
-        }
-        changes.add(new CatalogChange.PutSource(source));
-        return changes;
     }
 
     private static void requireColumns(Statement.CreateSource statement, List<SourceColumn> columns) {
@@ -150,37 +133,6 @@ final class Declarations {
         if (source.origin() == Source.Origin.DERIVED) {
             throw SqlException.at(span, READ_ONLY)
                     .because("%s takes its columns from the query that created it", source.describe());
-        }
-    }
-
-    private static void requireCompatible(Source old, Source next, Span span) {
-        requireDeclared(old, span);
-        requireSame("kind", old.kind(), next.kind(), span);
-        requireSame("topic", old.topic(), next.topic(), span);
-        requireSame("key format", old.keyFormat(), next.keyFormat(), span);
-        requireSame("value format", old.valueFormat(), next.valueFormat(), span);
-        requireSame("window", old.window(), next.window(), span);
-        requireSame("TIMESTAMP column", old.time(), next.time(), span);
-        requireSame("key columns", old.columns(Role.KEY), next.columns(Role.KEY), span);
-        List<Column> values = next.columns(Role.VALUE);
-        List<Column> oldValues = old.columns(Role.VALUE);
-        requireSame(
-                "existing value columns",
-                oldValues,
-                values.subList(0, Math.min(oldValues.size(), values.size())),
-                span);
-        requireSame("header columns", headers(old), headers(next), span);
-    }
-
-    private static List<SourceColumn> headers(Source source) {
-        return source.columns().stream().filter(SourceColumn::isHeader).toList();
-    }
-
-    private static void requireSame(String what, @Nullable Object old, @Nullable Object next, Span span) {
-        if (!Objects.equals(old, next)) {
-            throw SqlException.at(span, INCOMPATIBLE_REPLACEMENT)
-                    .because("OR REPLACE cannot change the %s", what)
-                    .hint("It can only add value columns at the end. For other changes, DROP and CREATE.");
         }
     }
 

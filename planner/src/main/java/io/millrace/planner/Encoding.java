@@ -5,6 +5,7 @@ import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
 import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
 
 import io.millrace.planner.WithClause.Name;
+import io.millrace.planner.analyze.Dialect;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.function.time.TimePattern;
@@ -19,6 +20,7 @@ import io.millrace.sql.Identifiers;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Settles how a new stream or table lies in its records: formats, window and event time. */
 final class Encoding {
     private static final String DELIMITER = "delimiter";
+    private static final String QUOTING = "quoting";
     private static final Pattern DURATION = Pattern.compile(
             "\\s*([0-9]{1,18})\\s+(MILLISECOND|SECOND|MINUTE|HOUR|DAY)S?\\s*", Pattern.CASE_INSENSITIVE);
 
@@ -77,8 +80,13 @@ final class Encoding {
                 .or(() -> inherited(inherited))
                 .orElseGet(() -> configured(Setting.DEFAULT_VALUE_FORMAT, Name.VALUE_FORMAT));
         format.requireHolds(columns, "VALUE", span(Name.VALUE_FORMAT));
-        return new FormatSpec(
-                format.name(), wrapped(format, columns), options(format, Name.VALUE_DELIMITER, inherited));
+        Map<String, String> options = new HashMap<>(options(format, Name.VALUE_DELIMITER, inherited));
+        options.remove(QUOTING);
+        // Keys are always quoted one way, since their bytes decide their partition.
+        if (format == Format.DELIMITED && !Dialect.of(settings).quotesEagerly()) {
+            options.put(QUOTING, "minimal");
+        }
+        return new FormatSpec(format.name(), wrapped(format, columns), Map.copyOf(options));
     }
 
     @Nullable

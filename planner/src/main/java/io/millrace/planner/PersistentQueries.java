@@ -2,6 +2,7 @@ package io.millrace.planner;
 
 import static io.millrace.sql.error.ErrorCode.ALREADY_EXISTS;
 import static io.millrace.sql.error.ErrorCode.INVALID_NAME;
+import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
 import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
@@ -9,6 +10,7 @@ import static io.millrace.sql.error.ErrorCode.WRONG_KIND;
 
 import io.millrace.planner.WithClause.Name;
 import io.millrace.planner.analyze.AnalyzedQuery;
+import io.millrace.planner.analyze.Dialect;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
@@ -18,9 +20,11 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.Traits;
 import io.millrace.planner.rule.Optimizer;
+import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.SqlPrinter;
@@ -30,14 +34,19 @@ import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans CREATE ... AS SELECT and INSERT INTO ... SELECT. */
 final class PersistentQueries {
@@ -55,14 +64,22 @@ final class PersistentQueries {
     Action create(Statement.CreateAsSelect statement) {
         Identifier name = statement.name();
         Source existing = context.catalog().source(name.name()).orElse(null);
-        if (existing != null) {
-            if (statement.orReplace() && !statement.ifNotExists()) {
-                throw SqlException.at(name.span(), NOT_SUPPORTED)
-                        .because("Millrace cannot replace %s with a query", existing.describe())
-                        .hint("Drop it, then create it again.");
-            }
+        if (existing == null) {
+            return create(statement, null, null);
+        }
+        if (!statement.orReplace() || statement.ifNotExists()) {
             return Commands.nameTaken(existing, statement.kind(), name, statement.ifNotExists());
         }
+        Replacement replacement =
+                Replacement.of(existing, context.catalog(), name.span()).orElse(null);
+        Settings settings = replacement == null ? context.settings() : replacement.settings(context.settings());
+        return new PersistentQueries(new Context(context.catalog(), context.topics(), settings))
+                .create(statement, existing, replacement);
+    }
+
+    private Action create(
+            Statement.CreateAsSelect statement, @Nullable Source existing, @Nullable Replacement replacement) {
+        Identifier name = statement.name();
         WithClause with = WithClause.of(statement);
         AnalyzedQuery query = context.queries().persistent(statement.query());
         requireKind(statement, query);
@@ -98,11 +115,32 @@ final class PersistentQueries {
                 : sink.time().in(query.root().traits().schema());
         Sink root = new Sink(query.root(), sink.topic(), sink.partitions(), sink.layout(), time);
         String id = (sink.isTable() ? "CTAS_" : "CSAS_") + sink.name().toUpperCase(Locale.ROOT) + "_" + number;
-        return command(
-                List.of(new CatalogChange.PutSource(sink)),
-                persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), query, sink, root),
-                sink,
-                topic.toCreate());
+        PersistentQuery started = persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), query, sink, root);
+        if (existing != null) {
+            Replacement.requireCompatible(existing, sink, name.span());
+            requireNoCycle(started, name.span());
+        }
+        if (replacement != null) {
+            StagedPlan plan = replacement.check(started.plan(), started.sources(), Dialect.of(context.settings()));
+            started = started.inPlaceOf(replacement.running(), plan);
+        }
+        return command(Commands.put(sink, context.catalog()), started, sink, topic.toCreate());
+    }
+
+    /** A name that exists already may be among those that the query's own input is derived from. */
+    private void requireNoCycle(PersistentQuery query, Span span) {
+        Set<String> downstream = new HashSet<>();
+        Deque<String> pending = new ArrayDeque<>(List.of(query.sink()));
+        while (!pending.isEmpty()) {
+            String name = pending.remove();
+            if (query.sources().contains(name)) {
+                throw SqlException.at(span, INVALID_QUERY)
+                        .because("the query would read its own output through %s", name);
+            }
+            if (downstream.add(name)) {
+                pending.addAll(context.catalog().dependents(name));
+            }
+        }
     }
 
     Action insert(Statement.InsertSelect statement) {
@@ -140,7 +178,8 @@ final class PersistentQueries {
                 sql,
                 query.sources().stream().map(Source::name).toList(),
                 sink.name(),
-                Optimizer.staged(root, context.settings().mergesUpdates()),
+                WholeRows.apply(Optimizer.staged(root, context.settings().mergesUpdates()), query.root())
+                        .withStrictness(context.strictness()),
                 context.settings().overrides());
     }
 

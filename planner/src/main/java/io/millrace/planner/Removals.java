@@ -1,6 +1,7 @@
 package io.millrace.planner;
 
 import static io.millrace.sql.error.ErrorCode.IN_USE;
+import static io.millrace.sql.error.ErrorCode.WRONG_KIND;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
@@ -16,7 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Plans DROP STREAM, DROP TABLE and TERMINATE. */
+/** Plans DROP STREAM, DROP TABLE, TERMINATE, PAUSE and RESUME. */
 final class Removals {
     private static final String PUSH_QUERY_PREFIX = "TRANSIENT_";
 
@@ -59,13 +60,17 @@ final class Removals {
                 SqlPrinter.print(statement));
     }
 
-    Action terminate(Statement.ControlQuery statement) {
+    Action control(Statement.ControlQuery statement) {
         Identifier id = statement.queryId();
         if (id == null) {
-            return stop(
+            return control(
                     catalog.queries().stream().filter(PersistentQuery::writes).toList(), "ALL", statement);
         }
         if (id.name().toUpperCase(Locale.ROOT).startsWith(PUSH_QUERY_PREFIX)) {
+            if (statement.action() != Statement.ControlQuery.Action.TERMINATE) {
+                throw SqlException.at(id.span(), WRONG_KIND)
+                        .because("%s takes only persistent queries", statement.action());
+            }
             return new Action.StopPushQuery(id.name());
         }
         PersistentQuery query = catalog.requireQuery(id);
@@ -74,14 +79,19 @@ final class Removals {
                     .because("query %s keeps SOURCE TABLE %s readable", query.id(), query.sink())
                     .hint("It stops when the table is dropped.");
         }
-        return stop(List.of(query), query.id(), statement);
+        return control(List.of(query), query.id(), statement);
     }
 
-    private static Action stop(List<PersistentQuery> queries, String subject, Statement statement) {
+    private static Action control(List<PersistentQuery> queries, String subject, Statement.ControlQuery statement) {
         List<CatalogChange> changes = queries.stream()
-                .<CatalogChange>map(query -> new CatalogChange.StopQuery(query.id()))
+                .<CatalogChange>map(query -> switch (statement.action()) {
+                    case TERMINATE -> new CatalogChange.StopQuery(query.id());
+                    case PAUSE -> new CatalogChange.PauseQuery(query.id(), true);
+                    case RESUME -> new CatalogChange.PauseQuery(query.id(), false);
+                })
                 .toList();
-        return Commands.of(changes, "terminate/" + subject + "/execute", "Query terminated.", statement);
+        String verb = statement.action().name().toLowerCase(Locale.ROOT);
+        return Commands.of(changes, verb + "/" + subject + "/execute", "Query " + verb + "d.", statement);
     }
 
     private void requireUnused(Source source, Span span) {

@@ -3,6 +3,7 @@ package io.millrace.planner;
 import static io.millrace.sql.error.ErrorCode.ALREADY_EXISTS;
 import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
+import static io.millrace.sql.error.ErrorCode.INVALID_SETTING;
 import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
 import static io.millrace.sql.error.ErrorCode.TYPE_NOT_FOUND;
@@ -27,7 +28,7 @@ import java.util.List;
 /** Hands each statement to its planner, and plans the small ones itself. */
 final class StatementPlanner implements Statement.Visitor<Action> {
     private static final String CONNECTORS = "connectors";
-    private static final String ASSERTIONS = "ASSERT statements";
+    private static final String ASSERTIONS = "this assertion outside 'millrace test'";
 
     private final Context context;
     private final Catalog catalog;
@@ -75,7 +76,8 @@ final class StatementPlanner implements Statement.Visitor<Action> {
                 kind,
                 Optimizer.local(analyzed.root()),
                 query.limit() == null ? Long.MAX_VALUE : query.limit().rows(),
-                context.settings().mergesUpdates());
+                context.settings().mergesUpdates(),
+                context.strictness());
         Traits result = analyzed.root().traits();
         return new Action.RunQuery(plan, result.schema(), result.key(), analyzed.sources(), analyzed.alias());
     }
@@ -87,10 +89,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action controlQuery(Statement.ControlQuery node) {
-        if (node.action() != Statement.ControlQuery.Action.TERMINATE) {
-            throw unsupported(node, "PAUSE and RESUME");
-        }
-        return new Removals(context).terminate(node);
+        return new Removals(context).control(node);
     }
 
     @Override
@@ -222,12 +221,14 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action print(Statement.Print node) {
-        throw unsupported(node, "PRINT").hint("Declare a stream on the topic, and SELECT from it.");
+        return TopicStatements.print(node, context);
     }
 
     @Override
     public Action alterSystem(Statement.AlterSystem node) {
-        throw unsupported(node, "ALTER SYSTEM").hint("Use SET, or change the server's configuration.");
+        throw SqlException.at(node.span(), INVALID_SETTING)
+                .because("a server's settings cannot be altered while it runs")
+                .hint("Use SET, or change the server's configuration.");
     }
 
     @Override
@@ -252,12 +253,12 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action assertTopic(Statement.AssertTopic node) {
-        throw unsupported(node, ASSERTIONS);
+        return TopicStatements.assertion(node, context);
     }
 
     @Override
     public Action assertSchema(Statement.AssertSchema node) {
-        throw unsupported(node, ASSERTIONS);
+        throw unsupported(node, "ASSERT SCHEMA");
     }
 
     @Override

@@ -80,6 +80,10 @@ final class WithClause {
                 statement.target().span());
     }
 
+    static WithClause of(Statement.AssertTopic statement) {
+        return new WithClause(statement.properties(), EnumSet.of(Name.PARTITIONS, Name.REPLICAS), statement.span());
+    }
+
     boolean has(Name name) {
         return values.containsKey(name);
     }

@@ -82,9 +82,11 @@ public final class MillraceServer implements AutoCloseable {
                         options.memoryBytes(),
                         options.slots(),
                         options.maxPushQueries(),
+                        settings,
                         reason -> ended.complete(Optional.of(reason))),
                 connection.admin()));
 
+        engine.declareProcessingLog(settings);
         warm.join();
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
         int port =

@@ -57,6 +57,13 @@ public final class SqlParser {
         return new SqlParser(script, variables).statements();
     }
 
+    /** As {@link #parse(String)}, but <code>${name}</code> in a string stays as it is, and elsewhere is an error. */
+    public static List<ParsedStatement> parseWithoutVariables(String script) {
+        SqlParser parser = new SqlParser(script, Map.of());
+        parser.variables.disable();
+        return parser.statements();
+    }
+
     public static Expression parseExpression(String text) {
         SqlParser parser = new SqlParser(text, Map.of());
         SingleExpressionContext tree =

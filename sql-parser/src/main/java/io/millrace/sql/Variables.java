@@ -22,15 +22,22 @@ final class Variables {
     private final Source source;
     private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private long expandedLength;
+    private boolean enabled = true;
 
     Variables(Source source, Map<String, String> initial) {
         this.source = source;
         values.putAll(initial);
     }
 
+    /** From now on no variable has a value. */
+    void disable() {
+        enabled = false;
+        values.clear();
+    }
+
     /** Follows DEFINE and UNDEFINE. */
     void observe(Statement statement) {
-        if (statement instanceof Statement.Define define) {
+        if (enabled && statement instanceof Statement.Define define) {
             values.put(define.name(), define.value());
         } else if (statement instanceof Statement.Undefine undefine) {
             values.remove(undefine.name());

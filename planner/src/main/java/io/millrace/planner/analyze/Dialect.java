@@ -8,18 +8,43 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.planner.typing.Semantics;
 import io.millrace.planner.typing.TypeResolver;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Every choice of the planner that {@code millrace.sql.semantics} decides. The choices about expressions are made by
  * {@link ExpressionAnalyzer}.
  */
-public record Dialect(Semantics semantics) {
+public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits) {
     public static Dialect of(Settings settings) {
-        return new Dialect(settings.is(Setting.SEMANTICS, "standard") ? Semantics.STANDARD : Semantics.KSQL);
+        Map<String, Integer> limits = new HashMap<>();
+        Map.of("COLLECT_LIST", Setting.COLLECT_LIST_LIMIT, "COLLECT_SET", Setting.COLLECT_SET_LIMIT)
+                .forEach((function, setting) -> settings.get(setting)
+                        .map(Long::valueOf)
+                        .filter(limit -> limit > 0 && limit < Integer.MAX_VALUE)
+                        .ifPresent(limit -> limits.put(function, limit.intValue())));
+        return new Dialect(
+                settings.is(Setting.SEMANTICS, "standard") ? Semantics.STANDARD : Semantics.KSQL, Map.copyOf(limits));
     }
 
     public ExpressionAnalyzer expressions(Catalog catalog) {
-        return new ExpressionAnalyzer(Functions.builtIn(), new TypeResolver(catalog.types()), semantics);
+        return new ExpressionAnalyzer(
+                Functions.builtIn(), new TypeResolver(catalog.types()), semantics, aggregateLimits);
+    }
+
+    /** Whether OR REPLACE refuses all that ksqlDB refuses, even where the stored state would keep its meaning. */
+    public boolean restrictsReplacements() {
+        return semantics == Semantics.KSQL;
+    }
+
+    /** Whether any replacement brings a table's topic up to date. If not, only new columns of ungrouped rows do. */
+    public boolean republishesReplacedTables() {
+        return semantics == Semantics.STANDARD;
+    }
+
+    /** Whether a DELIMITED value quotes fields that need no quotes, such as a leading negative number. */
+    public boolean quotesEagerly() {
+        return semantics == Semantics.KSQL;
     }
 
     /** Whether a row with a NULL grouping value is skipped instead of forming a group. */

@@ -202,6 +202,11 @@ public final class Catalog {
         }
 
         @Override
+        public Catalog pauseQuery(CatalogChange.PauseQuery change) {
+            return Catalog.this;
+        }
+
+        @Override
         public Catalog putType(CatalogChange.PutType change) {
             return new Catalog(sources, queries, with(types, change.name(), change.type()), lastQueryNumber);
         }

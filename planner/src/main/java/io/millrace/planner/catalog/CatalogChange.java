@@ -16,6 +16,8 @@ public sealed interface CatalogChange {
 
         R stopQuery(StopQuery change);
 
+        R pauseQuery(PauseQuery change);
+
         R putType(PutType change);
 
         R dropType(DropType change);
@@ -37,6 +39,7 @@ public sealed interface CatalogChange {
         }
     }
 
+    /** Starts a query, or gives the one of its id and number a new plan. */
     record StartQuery(PersistentQuery query) implements CatalogChange {
         @Override
         public <R> R accept(Visitor<R> visitor) {
@@ -48,6 +51,14 @@ public sealed interface CatalogChange {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.stopQuery(this);
+        }
+    }
+
+    /** PAUSE or RESUME. It concerns only whoever runs the query, so the catalog stays as it is. */
+    record PauseQuery(String id, boolean paused) implements CatalogChange {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.pauseQuery(this);
         }
     }
 

@@ -42,4 +42,9 @@ public record PersistentQuery(
     public boolean writes() {
         return kind == Kind.CREATE_AS || kind == Kind.INSERT;
     }
+
+    /** This query under the id and number of the one that it replaces. */
+    public PersistentQuery inPlaceOf(PersistentQuery old, StagedPlan checkedPlan) {
+        return new PersistentQuery(old.id, old.number, kind, sql, sources, sink, checkedPlan, settings);
+    }
 }

@@ -7,8 +7,29 @@ import java.util.List;
  *
  * @param stages senders before their receivers; the last writes the result
  * @param mergesUpdates whether a table's changes to one key within an epoch may be written as one
+ * @param edition raised by each replacement after which a table's stored rows must be written to its topic again
  */
-public record StagedPlan(List<Stage> stages, boolean mergesUpdates) {
+public record StagedPlan(List<Stage> stages, boolean mergesUpdates, Strictness strictness, int edition) {
+    public StagedPlan(List<Stage> stages, boolean mergesUpdates) {
+        this(stages, mergesUpdates, Strictness.LENIENT, 0);
+    }
+
+    public StagedPlan withStages(List<Stage> others) {
+        return new StagedPlan(others, mergesUpdates, strictness, edition);
+    }
+
+    public StagedPlan withStrictness(Strictness other) {
+        return new StagedPlan(stages, mergesUpdates, other, edition);
+    }
+
+    public StagedPlan withEdition(int other) {
+        return new StagedPlan(stages, mergesUpdates, strictness, other);
+    }
+
+    public StagedPlan unmerged() {
+        return new StagedPlan(stages, false, strictness, edition);
+    }
+
     public Stage lastStage() {
         return stages.get(stages.size() - 1);
     }

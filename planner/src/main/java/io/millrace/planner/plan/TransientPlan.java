@@ -7,7 +7,7 @@ package io.millrace.planner.plan;
  * @param limit the most rows to return; {@code Long.MAX_VALUE} for no limit
  * @param mergesUpdates as in {@link StagedPlan}
  */
-public record TransientPlan(Kind kind, PlanNode root, long limit, boolean mergesUpdates) {
+public record TransientPlan(Kind kind, PlanNode root, long limit, boolean mergesUpdates, Strictness strictness) {
     public enum Kind {
         /** Runs until its limit is reached or its client leaves. */
         PUSH,

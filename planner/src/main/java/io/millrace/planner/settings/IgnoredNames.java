@@ -15,14 +15,14 @@ final class IgnoredNames {
             ksql.schema.registry.url ksql.connect.url ksql.max.push.queries ksql.idle.connection.timeout.seconds
             ksql.server.command.response.timeout.ms ksql.internal.topic.replicas ksql.internal.topic.min.insync.replicas
             ksql.heartbeat.enable ksql.lag.reporting.enable ksql.hidden.topics ksql.queries.file
-            ksql.fail.on.deserialization.error ksql.fail.on.production.error ksql.timestamp.throw.on.invalid
+            ksql.fail.on.production.error
             ksql.suppress.enabled ksql.suppress.buffer.size.bytes ksql.create.or.replace.enabled ksql.lambdas.enabled
             ksql.headers.columns.enabled ksql.rowpartition.rowoffset.enabled ksql.source.table.materialization.enabled
             ksql.runtime.feature.shared.enabled ksql.nested.error.set.null ksql.cast.strings.preserve.nulls
             ksql.sink.partitions ksql.sink.replicas ksql.sink.window.change.log.additional.retention
             ksql.persistent.prefix ksql.transient.prefix ksql.pull.queries.enable ksql.udfs.enabled
-            ksql.udf.collect.metrics ksql.variable.substitution.enable ksql.udf.enable.security.manager ksql.metrics.tags.custom
-            ksql.assert.topic.default.timeout.ms ksql.assert.schema.default.timeout.ms
+            ksql.udf.collect.metrics ksql.udf.enable.security.manager ksql.metrics.tags.custom
+            ksql.assert.schema.default.timeout.ms
             ksql.query.persistent.active.limit ksql.query.retry.backoff.initial.ms ksql.query.retry.backoff.max.ms
             ksql.query.error.max.queue.size ksql.query.status.running.threshold.seconds
             ksql.query.persistent.max.bytes.buffering.total ksql.query.transient.max.bytes.buffering.total

@@ -17,6 +17,20 @@ public enum Setting {
     OUTPUT_TOPIC_PREFIX("ksql.output.topic.name.prefix", "", Scope.QUERY, Values.TEXT),
     TABLE_SCANS("ksql.query.pull.table.scan.enabled", "true", Scope.QUERY, Values.FLAG),
     STREAM_PULLS("ksql.query.pull.stream.enabled", "true", Scope.QUERY, Values.FLAG),
+    FAIL_ON_UNREADABLE("ksql.fail.on.deserialization.error", "false", Scope.QUERY, Values.FLAG),
+    FAIL_ON_UNTIMED("ksql.timestamp.throw.on.invalid", "false", Scope.QUERY, Values.FLAG),
+    COLLECT_LIST_LIMIT("ksql.functions.collect_list.limit", null, Scope.QUERY, Values.LIMIT),
+    COLLECT_SET_LIMIT("ksql.functions.collect_set.limit", null, Scope.QUERY, Values.LIMIT),
+    VARIABLES("ksql.variable.substitution.enable", "true", Scope.QUERY, Values.FLAG),
+    ASSERT_TOPIC_MILLIS("ksql.assert.topic.default.timeout.ms", "1000", Scope.QUERY, Values.COUNT),
+    LOG_CREATES_TOPIC("ksql.logging.processing.topic.auto.create", "false", Scope.SERVER, Values.FLAG),
+    LOG_CREATES_STREAM("ksql.logging.processing.stream.auto.create", "false", Scope.SERVER, Values.FLAG),
+    /** Unset, it is named after the service id. */
+    LOG_TOPIC("ksql.logging.processing.topic.name", null, Scope.SERVER, Values.TEXT),
+    LOG_STREAM("ksql.logging.processing.stream.name", "KSQL_PROCESSING_LOG", Scope.SERVER, Values.TEXT),
+    LOG_PARTITIONS("ksql.logging.processing.topic.partitions", "1", Scope.SERVER, Values.FEW),
+    LOG_REPLICAS("ksql.logging.processing.topic.replication.factor", "1", Scope.SERVER, Values.FEW),
+    LOG_INCLUDES_ROWS("ksql.logging.processing.rows.include", "false", Scope.SERVER, Values.FLAG),
     INSERT_VALUES("ksql.insert.into.values.enabled", "true", Scope.SERVER, Values.FLAG),
     READ_ONLY_TOPICS(
             "ksql.readonly.topics",
@@ -67,6 +81,9 @@ public enum Setting {
     record Values(String pattern, String description) {
         static final Values TEXT = new Values("(?s).*", "text");
         static final Values COUNT = new Values("[0-9]{1,18}", "a whole number that is not negative");
+        static final Values FEW = new Values("[1-9][0-9]{0,3}", "a whole number from 1 to 9999");
+        static final Values LIMIT =
+                new Values("-?[1-9][0-9]{0,9}", "a positive number, or a negative one for no limit");
         static final Values FLAG = oneOf("true", "false");
 
         static Values oneOf(String first, String second) {

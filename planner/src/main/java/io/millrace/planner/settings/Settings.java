@@ -158,7 +158,8 @@ public final class Settings {
         return Optional.ofNullable(BY_KEY.get(bare(name))).filter(setting -> setting.scope() == Scope.QUERY);
     }
 
-    private Settings override(Setting setting, @Nullable String value) {
+    /** With a value that the planner has settled, which no denylist forbids. Null removes the override. */
+    public Settings override(Setting setting, @Nullable String value) {
         Map<Setting, String> changed = new EnumMap<>(Setting.class);
         changed.putAll(overrides);
         changed.compute(setting, (key, old) -> value);

@@ -6,6 +6,8 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.error.Span;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** Gives expressions their types and meaning. Every method throws {@code SqlException} for SQL that has none. */
 public final class ExpressionAnalyzer {
@@ -13,10 +15,19 @@ public final class ExpressionAnalyzer {
     private final TypeResolver types;
     private final KsqlRewrites ksql;
 
+    private final Map<String, Integer> limits;
+
     public ExpressionAnalyzer(Functions functions, TypeResolver types, Semantics semantics) {
+        this(functions, types, semantics, Map.of());
+    }
+
+    /** {@code limits} gives, by the name of an aggregate, the last argument of its calls that have only one. */
+    public ExpressionAnalyzer(
+            Functions functions, TypeResolver types, Semantics semantics, Map<String, Integer> limits) {
         this.functions = functions;
         this.types = types;
         this.ksql = new KsqlRewrites(semantics);
+        this.limits = limits;
     }
 
     /** A bare NULL has the type {@link SqlType#NULL}. An aggregate call that the scope does not intercept is refused. */
@@ -47,6 +58,12 @@ public final class ExpressionAnalyzer {
 
     /** The scope is that of the rows before they are grouped. */
     public ResolvedAggregate aggregate(Expression.Call call, Scope scope) {
+        Integer limit = limits.get(call.name().name().toUpperCase(Locale.ROOT));
+        if (limit != null && call.arguments().size() == 1) {
+            List<Expression> limited =
+                    List.of(call.arguments().get(0), new Expression.IntegerLiteral(limit, call.span()));
+            return aggregate(new Expression.Call(call.name(), limited, false, call.span()), scope);
+        }
         List<Expr> arguments = call.arguments().stream()
                 .map(argument -> analyze(argument, scope))
                 .toList();

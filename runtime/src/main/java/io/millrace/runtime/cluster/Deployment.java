@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * topics exist before it is.
  *
  * @param number names its tasks' state and checkpoints; positive, and never reused in a cluster
+ * @param version raised each time that it is replaced, paused or resumed; its tasks then restart from their checkpoints
  * @param stages one for each stage of the plan
  * @param topicIds the id of every topic it reads or writes, by name, where the broker gives one
  * @param startOffsets for each topic it scans, where each partition starts; {@link #OLDEST} for the oldest record
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Deployment(
         String queryId,
         int number,
+        int version,
         StagedPlan plan,
         List<Placement> stages,
         Map<String, String> topicIds,
@@ -29,6 +31,8 @@ public record Deployment(
 
     public enum State {
         RUNNING,
+        /** Its tasks take no input, and its table stays readable. */
+        PAUSED,
         /** Each task commits a last checkpoint that says it has stopped. Only then may its topics be deleted. */
         STOPPING
     }
@@ -49,6 +53,11 @@ public record Deployment(
     }
 
     public Deployment withState(State state) {
-        return new Deployment(queryId, number, plan, stages, topicIds, startOffsets, state);
+        return new Deployment(queryId, number, version + 1, plan, stages, topicIds, startOffsets, state);
+    }
+
+    /** The plan must give the state and the internal topics the meaning that they have. */
+    public Deployment withPlan(StagedPlan plan) {
+        return new Deployment(queryId, number, version + 1, plan, stages, topicIds, startOffsets, state);
     }
 }

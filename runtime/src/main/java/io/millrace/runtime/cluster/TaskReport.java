@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a task last committed, as any node can see it.
  *
+ * @param version of the deployment that it ran as
  * @param error why it is {@link Status#FAILED}, in the user's terms
  * @param inputs one for each scan or receive of the stage
  */
 public record TaskReport(
         int stage,
         int partition,
+        int version,
         Status status,
         @Nullable String error,
         List<Position> inputs,

@@ -47,7 +47,7 @@ public record ClusterState(long offset, Catalog catalog, Map<Integer, Deployment
     /** A user may choose the id of a query that is still stopping, so only a running one is meant. */
     private List<Deployment> stoppedBy(Command command) {
         return deployments.values().stream()
-                .filter(deployment -> deployment.state() == Deployment.State.RUNNING
+                .filter(deployment -> deployment.state() != Deployment.State.STOPPING
                         && command.changes().contains(new CatalogChange.StopQuery(deployment.queryId())))
                 .toList();
     }

@@ -9,7 +9,7 @@ import java.util.Map;
  * One atomic step of a cluster, with everything decided. Applying it needs no planner and no Kafka.
  *
  * @param sql for whoever reads the topic; never parsed
- * @param deployments one for each query that the changes start
+ * @param deployments one for each query that the changes start, replace, pause or resume
  * @param topicsToDelete ids by name. The internal topics of stopped queries go without saying
  * @param finishedCleanups the ids of those that are done
  */

@@ -97,8 +97,7 @@ public final class DurableHost implements AutoCloseable {
         boolean backlog = false;
         for (DurableTask task : slots.tasks()) {
             busy |= task.turn(nowMillis, held < epochBytes);
-            Task running = task.task();
-            backlog |= running != null && !running.isDrained();
+            backlog |= task.hasBacklog();
         }
         boolean pressed = held >= epochBytes;
         if (membership.isJoining()

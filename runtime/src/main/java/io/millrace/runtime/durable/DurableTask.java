@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
@@ -97,6 +98,14 @@ final class DurableTask {
         return task;
     }
 
+    boolean hasBacklog() {
+        return task != null && !isPaused() && !task.isDrained();
+    }
+
+    private boolean isPaused() {
+        return spec.deployment().state() == Deployment.State.PAUSED;
+    }
+
     boolean isStarting() {
         return start != null && task == null;
     }
@@ -115,7 +124,7 @@ final class DurableTask {
             for (IdleWatch watch : idleness) {
                 watch.poll(nowMillis);
             }
-            return mayRun && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
+            return mayRun && !isPaused() && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
         } catch (RuntimeException | StackOverflowError e) {
             fail(Brokers.cause(e), nowMillis);
             return false;
@@ -123,7 +132,10 @@ final class DurableTask {
     }
 
     private void tryToStart(long nowMillis) {
-        if (stopped || nowMillis < history.retryAtMillis) {
+        // A later version has committed, so this node has yet to read the command that made it.
+        if (stopped
+                || nowMillis < history.retryAtMillis
+                || committed.version() > spec.deployment().version()) {
             return;
         }
         if (start == null) {
@@ -143,12 +155,15 @@ final class DurableTask {
                 spec.wiring(),
                 spec.stageIndex(),
                 spec.partition(),
-                point.checkpoint(),
+                point.checkpoint().atLeast(spec.deployment().version()),
                 state == null ? new MemoryState() : state);
         task = started;
-        fetcher.add(started, failure -> fetchFailure = failure);
+        started.reportSkipsTo(services.processingLog());
+        if (!isPaused()) {
+            fetcher.add(started, failure -> fetchFailure = failure);
+        }
         topics = new TopicWatch(spec.topics(), services.brokers(), nowMillis);
-        idleness = IdleWatch.allOf(spec, started, services);
+        idleness = isPaused() ? List.of() : IdleWatch.allOf(spec, started, services);
         readableFrom = point.readableFrom();
         purgedMillis = nowMillis;
         if (spec.changelogTopic() != null) {
@@ -170,6 +185,12 @@ final class DurableTask {
         if (task == null) {
             return statusToReport() != null;
         }
+        if (committed.version() < spec.deployment().version()) {
+            return true; // The statement that changed the query waits for this.
+        }
+        if (isPaused()) {
+            return false;
+        }
         boolean drained = task.isDrained();
         if (!task.hasWork(nowMillis) && !(drained && committed.status() != TaskReport.Status.RUNNING)) {
             return false;
@@ -186,8 +207,13 @@ final class DurableTask {
         if (!stopped && error == null) {
             return null;
         }
-        Checkpoint wanted = committed.withStatus(status, error);
-        return status == committed.status() && Objects.equals(wanted.error(), committed.error()) ? null : wanted;
+        Checkpoint wanted =
+                committed.withStatus(status, error).atLeast(spec.deployment().version());
+        return status == committed.status()
+                        && wanted.version() == committed.version()
+                        && Objects.equals(wanted.error(), committed.error())
+                ? null
+                : wanted;
     }
 
     /** What it has to commit: its epoch, or only a change of status. */
@@ -285,7 +311,7 @@ final class DurableTask {
     /** Drops everything that is not committed. */
     void discard() {
         services.readable().remove(spec.id(), this);
-        if (task != null) {
+        if (task != null && !isPaused()) {
             fetcher.remove(task);
         }
         TaskState state = start == null ? null : start.state();

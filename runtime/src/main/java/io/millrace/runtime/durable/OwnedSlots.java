@@ -1,5 +1,7 @@
 package io.millrace.runtime.durable;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
@@ -93,8 +95,19 @@ final class OwnedSlots implements Membership.Owner {
             discard(task -> !current.containsKey(task.spec().id().query()));
             histories.keySet().removeIf(task -> !current.containsKey(task.query()));
             active.values().forEach(slot -> slot.retainQueries(current.keySet()));
+            discardOutdated(current);
             current.values().forEach(this::deploy);
         }
+    }
+
+    /** They start again from their checkpoints, and with no pause, since a new plan may cure a failure. */
+    private void discardOutdated(Map<Integer, Deployment> current) {
+        Predicate<DurableTask> outdated = task -> task.spec().deployment().version()
+                != requireNonNull(current.get(task.spec().id().query())).version();
+        tasks.values().stream()
+                .filter(outdated)
+                .forEach(task -> histories.remove(task.spec().id()));
+        discard(outdated);
     }
 
     private void takeOver(int slot) {

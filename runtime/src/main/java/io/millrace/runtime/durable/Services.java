@@ -3,6 +3,7 @@ package io.millrace.runtime.durable;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.TaskId;
@@ -20,4 +21,5 @@ public record Services(
         CheckpointBoard board,
         Restorer restorer,
         Database database,
+        ProcessingLog processingLog,
         Map<TaskId, Object> readable) {}

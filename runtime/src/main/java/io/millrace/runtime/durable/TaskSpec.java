@@ -97,6 +97,7 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
         return new TaskReport(
                 stageIndex,
                 partition,
+                checkpoint.version(),
                 checkpoint.status(),
                 checkpoint.error(),
                 positions,

@@ -1,12 +1,16 @@
 package io.millrace.runtime.engine;
 
 import io.millrace.planner.Action.ChangeCatalog;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.Command;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -17,30 +21,40 @@ import org.slf4j.LoggerFactory;
 /** Carries out changes to the catalog, and leaves no topic behind from one that does not take effect. */
 final class CatalogWriter {
     private static final Logger LOG = LoggerFactory.getLogger(CatalogWriter.class);
-    private static final Duration CLEANUP_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final CommandLog log;
     private final Provisioner provisioner;
+    private final Function<Deployment, List<TaskReport>> reports;
 
-    CatalogWriter(CommandLog log, Provisioner provisioner) {
+    CatalogWriter(CommandLog log, Provisioner provisioner, Function<Deployment, List<TaskReport>> reports) {
+        this.reports = reports;
         this.log = log;
         this.provisioner = provisioner;
     }
 
     /**
      * @param offset that of the command, or of the last one if there was nothing to write
-     * @param settled false if queries that it stops may still be writing
+     * @param settled false if queries that it stops may still be writing, or those that it changes may still run as before
      */
     record Written(long offset, boolean settled) {}
 
     /** The planner is called again whenever another command comes first, and gives nothing if nothing is to do. */
     Written write(Function<ClusterState, Optional<ChangeCatalog>> planner) {
         Map<String, String> created = new HashMap<>();
+        List<Deployment> deployed = new ArrayList<>();
         try {
             OptionalLong offset = log.submit(state -> planner.apply(state)
                     .filter(change -> !change.changes().isEmpty())
-                    .map(change -> provisioner.provision(change, state, created::put)));
-            return new Written(offset.orElse(log.state().offset()), awaitCleanup(offset));
+                    .map(change -> {
+                        Command command = provisioner.provision(change, state, created::put);
+                        deployed.clear();
+                        deployed.addAll(command.deployments());
+                        return command;
+                    }));
+            return new Written(
+                    offset.orElse(log.state().offset()),
+                    awaitCleanup(offset) && (offset.isEmpty() || awaitVersions(deployed)));
         } finally {
             discardUnused(created);
         }
@@ -65,10 +79,19 @@ final class CatalogWriter {
         }
     }
 
+    /** Once a task has committed under a version, none of its input is processed under an earlier one. */
+    private boolean awaitVersions(List<Deployment> deployments) {
+        return Waiting.until(
+                PATIENCE,
+                () -> deployments.stream()
+                        .allMatch(deployment -> reports.apply(deployment).stream()
+                                .allMatch(task -> task.version() >= deployment.version())));
+    }
+
     private boolean awaitCleanup(OptionalLong command) {
         return command.isEmpty()
                 || Waiting.until(
-                        CLEANUP_PATIENCE,
+                        PATIENCE,
                         () -> log.state().cleanups().stream()
                                 .noneMatch(cleanup -> cleanup.id() == command.getAsLong()));
     }

@@ -3,14 +3,17 @@ package io.millrace.runtime.engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
@@ -18,6 +21,7 @@ import io.millrace.sql.error.SqlException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -39,6 +43,7 @@ public final class Engine implements AutoCloseable {
     private final TransientQueries queries;
     private final Scripts scripts;
     private final Janitor janitor;
+    private final @Nullable ProcessingLogTopic processingLog;
 
     /**
      * How the node is to run.
@@ -54,12 +59,14 @@ public final class Engine implements AutoCloseable {
             long memoryBytes,
             int slots,
             int maxPushQueries,
+            Settings settings,
             Consumer<String> onFatal) {}
 
     private Engine(Options options, Admin admin, Topics topics, ClusterTopics cluster, CommandLog log) {
         this.log = log;
         this.topics = topics;
         int slots = cluster.slots().partitions();
+        processingLog = ProcessingLogTopic.open(options.settings(), options.kafka(), topics);
         runtime = TaskRuntime.start(
                 new TaskRuntime.Options(
                         options.kafka(),
@@ -70,17 +77,22 @@ public final class Engine implements AutoCloseable {
                         options.workers(),
                         options.memoryBytes(),
                         slots,
+                        processingLog == null ? ProcessingLog.OFF : processingLog,
                         options.onFatal()),
                 admin,
                 log);
         log.onChange(runtime::deploymentsChanged);
         runtime.deploymentsChanged(); // For a command that came before the listener.
         inserts = new Inserts(options.kafka());
-        CatalogWriter writer = new CatalogWriter(log, new Provisioner(topics, options.kafka(), slots));
+        CatalogWriter writer =
+                new CatalogWriter(log, new Provisioner(topics, options.kafka(), slots), runtime::reports);
         queries = new TransientQueries(log, topics, writer, runtime, options.maxPushQueries());
         scripts = new Scripts(log, topics, writer, inserts, queries);
         janitor = new Janitor(log, topics, runtime::reports);
         janitor.start();
+        if (processingLog != null) {
+            processingLog.start();
+        }
     }
 
     /** Joins the cluster, or founds it. The caller closes the admin client, after the engine. */
@@ -106,7 +118,17 @@ public final class Engine implements AutoCloseable {
         scripts.run(script, session, onOutcome);
     }
 
-    /** Plans a SELECT. The first pull query on a table that no query keeps starts one that does. */
+    /** Declares the stream over the processing log, if the settings ask for one and its name is free. */
+    public void declareProcessingLog(Settings settings) {
+        if (processingLog != null && settings.isOn(Setting.LOG_CREATES_STREAM)) {
+            execute(
+                    SqlParser.parse(processingLog.declaration(settings)),
+                    new Session(settings, Map.of()),
+                    outcome -> {});
+        }
+    }
+
+    /** Plans a SELECT or a PRINT. The first pull query on a table that no query keeps starts one that does. */
     public TransientQuery open(ParsedStatement select, Settings settings) {
         long known = log.state().offset();
         try {
@@ -186,6 +208,9 @@ public final class Engine implements AutoCloseable {
         try {
             runtime.close();
         } finally {
+            if (processingLog != null) {
+                processingLog.close();
+            }
             log.close();
         }
     }

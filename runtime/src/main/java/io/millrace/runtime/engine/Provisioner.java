@@ -1,6 +1,7 @@
 package io.millrace.runtime.engine;
 
 import io.millrace.planner.Action.ChangeCatalog;
+import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Repartition;
@@ -59,6 +60,10 @@ final class Provisioner {
 
     /** @param created told the name and id of each topic that is made, even if this then fails */
     Command provision(ChangeCatalog change, ClusterState state, BiConsumer<String, String> created) {
+        List<Deployment> revised = revised(change, state);
+        if (!revised.isEmpty()) {
+            return new Command(change.sql(), change.changes(), revised, Map.of(), List.of());
+        }
         Map<String, String> toDelete = idsOf(change.topicsToDelete());
         List<NewTopic> wanted = new ArrayList<>(userTopics(change));
         Optional<PersistentQuery> query = change.startedQuery();
@@ -70,6 +75,27 @@ final class Provisioner {
         List<Deployment> deployments =
                 query.map(started -> deploy(started, placements, made)).stream().toList();
         return new Command(change.sql(), change.changes(), deployments, toDelete, List.of());
+    }
+
+    /** The running queries that the change replaces, pauses or resumes, as they are to be. */
+    private List<Deployment> revised(ChangeCatalog change, ClusterState state) {
+        List<Deployment> revised = new ArrayList<>();
+        for (CatalogChange step : change.changes()) {
+            if (step instanceof CatalogChange.PauseQuery pause) {
+                Deployment running = state.deployment(
+                        state.catalog().query(pause.id()).orElseThrow().number());
+                Deployment.State wanted = pause.paused() ? Deployment.State.PAUSED : Deployment.State.RUNNING;
+                revised.add(running.state() == wanted ? running : running.withState(wanted));
+            } else if (step instanceof CatalogChange.StartQuery start
+                    && state.deployments().containsKey(start.query().number())) {
+                if (!change.topicsToCreate().isEmpty()) {
+                    throw Topics.missing(change.topicsToCreate().get(0).name());
+                }
+                revised.add(state.deployment(start.query().number())
+                        .withPlan(start.query().plan()));
+            }
+        }
+        return revised;
     }
 
     private Map<String, String> idsOf(List<String> names) {
@@ -150,6 +176,7 @@ final class Provisioner {
         return new Deployment(
                 query.id(),
                 query.number(),
+                0,
                 query.plan(),
                 placements,
                 ids,

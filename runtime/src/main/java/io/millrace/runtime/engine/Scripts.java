@@ -16,6 +16,7 @@ import io.millrace.sql.error.SqlException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Runs scripts of any statements but SELECT. A script is first tried whole, so that wrong SQL changes nothing. */
 final class Scripts {
@@ -120,6 +121,8 @@ final class Scripts {
             } else if (action instanceof Action.InsertRow insert) {
                 TopicWriter target = inserts.into(topics.require(insert.target().topic()));
                 Waiting.get(target.write(encode(insert)), "insert the row");
+            } else if (action instanceof Action.AssertTopic assertion) {
+                await(assertion);
             } else if (action instanceof Action.StopPushQuery stop && !queries.stop(stop.id())) {
                 throw noQuery(stop.id());
             } else if (action instanceof Action.SetVariable variable
@@ -131,11 +134,20 @@ final class Scripts {
             return new Outcome(statement, action, draft.state, session, sequenceNumber);
         }
 
+        private void await(Action.AssertTopic assertion) {
+            Supplier<Optional<SqlException>> failure = () -> assertion.failure(new TopicView(topics, log.state()));
+            if (!Waiting.until(assertion.timeout(), () -> failure.get().isEmpty())) {
+                failure.get().ifPresent(error -> {
+                    throw error;
+                });
+            }
+        }
+
         /** The change, with a message that owns up to what is still to come. */
         private ChangeCatalog report(ChangeCatalog change, Written written) {
             String message = change.message();
             if (!written.settled()) {
-                message += " Stopping queries and deleting topics goes on in the background.";
+                message += " Not every task has acted on it yet; the rest goes on in the background.";
             } else if (!topics.describe(change.topicsToDelete()).isEmpty()) {
                 message += " The topic still exists; the server's log says why if Kafka refused to delete it.";
             }

@@ -10,14 +10,16 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
-/** Writes one line of CSV with no terminator. It quotes what ksqlDB quotes. */
+/** Writes one line of CSV with no terminator. It quotes what ksqlDB quotes or, if minimal, what a reader needs. */
 final class DelimitedWriter implements PayloadWriter {
     private final List<Column> columns;
     private final int[] sources;
     private final byte[] delimiter;
+    private final boolean minimal;
     private final ByteWriter field = new ByteWriter();
 
-    DelimitedWriter(List<Column> columns, int[] sources, byte[] delimiter) {
+    DelimitedWriter(List<Column> columns, int[] sources, byte[] delimiter, boolean minimal) {
+        this.minimal = minimal;
         this.columns = columns;
         this.sources = sources.clone();
         this.delimiter = delimiter;
@@ -61,12 +63,9 @@ final class DelimitedWriter implements PayloadWriter {
 
     private boolean needsQuotes(byte[] bytes, int length, boolean first) {
         if (length == 0) {
-            return first;
+            return first || minimal;
         }
-        if ((bytes[0] & 0xFF) <= '#' || (bytes[length - 1] & 0xFF) <= ' ') {
-            return true;
-        }
-        if (first && !(bytes[0] > 0 && Character.isLetterOrDigit(bytes[0]))) {
+        if (minimal ? first && Utf8.skipByteOrderMark(bytes, 0, length) > 0 : hasOddEnds(bytes, length, first)) {
             return true;
         }
         for (int at = 0; at < length; at++) {
@@ -80,6 +79,12 @@ final class DelimitedWriter implements PayloadWriter {
             }
         }
         return false;
+    }
+
+    private static boolean hasOddEnds(byte[] bytes, int length, boolean first) {
+        return (bytes[0] & 0xFF) <= '#'
+                || (bytes[length - 1] & 0xFF) <= ' '
+                || (first && !(bytes[0] > 0 && Character.isLetterOrDigit(bytes[0])));
     }
 
     private static void writeQuoted(byte[] bytes, int length, ByteWriter out) {

@@ -47,7 +47,12 @@ public final class Formats {
         return switch (format.name()) {
             case "JSON" -> new JsonWriter(columns, sources, format.wrapped());
             case "KAFKA" -> new KafkaWriter(only(columns), sources[0]);
-            case "DELIMITED" -> new DelimitedWriter(columns, sources, delimiter(format));
+            case "DELIMITED" ->
+                new DelimitedWriter(
+                        columns,
+                        sources,
+                        delimiter(format),
+                        "minimal".equals(format.options().get("quoting")));
             default -> throw unknown(format);
         };
     }

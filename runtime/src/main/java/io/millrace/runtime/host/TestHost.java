@@ -18,9 +18,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,23 +38,49 @@ public final class TestHost {
     /** Far enough apart that nothing waits on a rate limit. */
     private static final long EPOCH_MILLIS = 60_000;
 
+    private static final int ROWS_PER_TURN = 4_096;
+
     private record Written(String topic, Incoming record) {}
 
     private final Map<String, List<Message>> topics = new HashMap<>();
     private final List<Written> history = new ArrayList<>();
     private final Map<String, List<HostedTask>> queries = new LinkedHashMap<>();
+    private final Set<String> paused = new HashSet<>();
     private int delivered;
     private int deployments;
     private long wallMillis;
 
-    /** Starts a query. Scans that start from the beginning first get what their topics hold, in written order. */
+    /**
+     * Starts a query, or restarts the one of this id on a new plan. Scans that start from the beginning first get what
+     * their topics hold, in written order.
+     */
     public void deploy(String queryId, StagedPlan plan) {
-        String prefix = "_repartition_" + deployments++ + "_";
-        Wiring wiring = new Wiring(queryId, new StagedPlan(plan.stages(), false), stage -> prefix + stage, true);
-        List<HostedTask> tasks = IntStream.range(0, plan.stages().size())
-                .mapToObj(stage -> new HostedTask(wiring, stage))
-                .toList();
-        queries.put(queryId, tasks);
+        List<HostedTask> running = queries.get(queryId);
+        if (running == null) {
+            String prefix = "_repartition_" + deployments++ + "_";
+            Wiring wiring = new Wiring(queryId, plan.unmerged(), stage -> prefix + stage, true);
+            queries.put(
+                    queryId,
+                    IntStream.range(0, plan.stages().size())
+                            .mapToObj(stage -> new HostedTask(wiring, stage))
+                            .toList());
+        } else {
+            running.forEach(task -> task.replace(plan.unmerged()));
+        }
+        catchUp(queryId);
+    }
+
+    /** A paused query takes no input. When it is resumed, it gets all that it missed. */
+    public void setPaused(String queryId, boolean pause) {
+        if (pause) {
+            paused.add(queryId);
+        } else if (paused.remove(queryId)) {
+            catchUp(queryId);
+        }
+    }
+
+    private void catchUp(String queryId) {
+        List<HostedTask> tasks = requireNonNull(queries.get(queryId));
         int past = history.size();
         tasks.forEach(HostedTask::settle);
         drain();
@@ -65,6 +93,7 @@ public final class TestHost {
     }
 
     public void stop(String queryId) {
+        paused.remove(queryId);
         queries.remove(queryId);
     }
 
@@ -118,7 +147,7 @@ public final class TestHost {
     }
 
     private final class HostedTask {
-        private final Wiring wiring;
+        private Wiring wiring;
         private final int stage;
         private final MemoryState state = new MemoryState();
         private byte[] checkpoint;
@@ -140,12 +169,20 @@ public final class TestHost {
             return Checkpoint.decode(checkpoint);
         }
 
+        void replace(StagedPlan plan) {
+            wiring = new Wiring(wiring.query(), plan, wiring.repartitionTopic(), true);
+            restore();
+        }
+
         private void restore() {
             task = new Task(wiring, stage, 0, checkpoint(), state);
             task.inputs().forEach(input -> input.markCaughtUp(Long.MAX_VALUE));
         }
 
         void offer(Written written) {
+            if (paused.contains(wiring.query())) {
+                return;
+            }
             List<Input> readers = task.inputs().stream()
                     .filter(input -> input.topic().equals(written.topic()))
                     .toList();
@@ -156,7 +193,10 @@ public final class TestHost {
         }
 
         void settle() {
-            task.run(Integer.MAX_VALUE);
+            boolean more = !paused.contains(wiring.query());
+            while (more) {
+                more = task.run(ROWS_PER_TURN);
+            }
             wallMillis += EPOCH_MILLIS;
             while (task.hasWork(wallMillis)) {
                 Epoch epoch = task.endEpoch(wallMillis);

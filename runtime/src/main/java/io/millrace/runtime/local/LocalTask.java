@@ -6,7 +6,9 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.RowSink;
+import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.fetch.ExpectedTopic;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
@@ -44,6 +46,7 @@ public final class LocalTask {
     private final ResultRows result;
     private final Brokers brokers;
     private final Database database;
+    private final ProcessingLog processingLog;
     private final List<Scan> scans;
     private final CompletableFuture<List<Extent>> extents;
     private volatile boolean cancelled;
@@ -54,13 +57,14 @@ public final class LocalTask {
     private long epochStartMillis;
 
     /** The number must be negative, and unique on this node. */
-    public LocalTask(int number, TransientPlan plan, RowSink sink, Brokers brokers, Database database) {
+    public LocalTask(int number, TransientPlan plan, RowSink sink, Services services) {
         this.number = number;
         this.plan = plan;
         this.sink = sink;
         this.result = new ResultRows(plan, sink);
-        this.brokers = brokers;
-        this.database = database;
+        this.brokers = services.brokers();
+        this.database = services.database();
+        this.processingLog = services.processingLog();
         this.scans =
                 new Stage(plan.root()).leaves().stream().map(Scan.class::cast).toList();
         this.extents = Brokers.all(scans.stream().map(this::locate).toList());
@@ -143,6 +147,7 @@ public final class LocalTask {
                     .forEach(input -> input.endAt(extent.ends().get(input.partition())));
         }
         task = started;
+        started.reportSkipsTo(processingLog);
         fetcher.add(started, failure -> fetchFailure = failure);
         topics = new TopicWatch(found.stream().map(Extent::topic).toList(), brokers, nowMillis);
         epochStartMillis = nowMillis;

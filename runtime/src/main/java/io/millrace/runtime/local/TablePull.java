@@ -157,7 +157,7 @@ public final class TablePull {
     /** Throws unless waiting longer for a task makes sense. */
     private void checkHope(String table, int partition) {
         Deployment current = services.deployments().current().get(keeper.number());
-        if (current == null || current.state() != Deployment.State.RUNNING) {
+        if (current == null || current.state() == Deployment.State.STOPPING) {
             throw SqlException.of(ErrorCode.UNAVAILABLE)
                     .because("the query that kept table %s has just been stopped", table);
         }

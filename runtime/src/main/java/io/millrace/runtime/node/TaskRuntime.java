@@ -6,6 +6,7 @@ import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.Restorer;
@@ -59,6 +60,7 @@ public final class TaskRuntime implements AutoCloseable {
             int workers,
             long memoryBytes,
             int slots,
+            ProcessingLog processingLog,
             Consumer<String> onFatal) {}
 
     /** A push or pull query in progress. */
@@ -84,7 +86,14 @@ public final class TaskRuntime implements AutoCloseable {
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
         Restorer restorer = new Restorer(options.kafka());
         services = new Services(
-                options.kafka(), brokers, deployments, board, restorer, database, new ConcurrentHashMap<>());
+                options.kafka(),
+                brokers,
+                deployments,
+                board,
+                restorer,
+                database,
+                options.processingLog(),
+                new ConcurrentHashMap<>());
         workers = IntStream.range(0, options.workers())
                 .mapToObj(index -> new Worker(services, options.nodeId(), index, memory))
                 .toList();
@@ -167,7 +176,7 @@ public final class TaskRuntime implements AutoCloseable {
     /** Starts a push query, or a pull query on a stream. */
     public Running run(TransientPlan plan, RowSink sink) {
         int count = Math.floorMod(localQueries.getAndIncrement(), Integer.MAX_VALUE);
-        LocalTask task = new LocalTask(-1 - count, plan, sink, services.brokers(), services.database());
+        LocalTask task = new LocalTask(-1 - count, plan, sink, services);
         workers.get(count % workers.size()).submit(task);
         // Its worker looks at the sink in every turn.
         return running(task::cancel, () -> {});

@@ -7,6 +7,7 @@ import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.expr.Condition;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.StoreView;
@@ -24,13 +25,20 @@ public final class TableView {
 
     /** Passes rows to {@code next} with the columns of a {@link TableRead}. */
     public TableView(Stage lastStage, Operator next) {
+        this(lastStage, next, false);
+    }
+
+    /** If {@code deletesHidden}, a row that is filtered out is passed on as a tombstone. */
+    TableView(Stage lastStage, Operator next, boolean deletesHidden) {
         PlanNode node = lastStage.root() instanceof Sink sink ? sink.input() : lastStage.root();
         // The query reported these failures when it computed the rows.
         Compilers compilers = Compilers.reportingTo((reason, detail) -> {});
         Operator operator = appendingTime(node.traits().schema().size(), next);
         while (true) {
             if (node instanceof Filter filter) {
-                operator = new FilterRows(filter, compilers, (reason, detail) -> {}, operator);
+                operator = deletesHidden
+                        ? deleting(compilers.quiet().condition(filter.condition()), operator)
+                        : new FilterRows(filter, compilers, (reason, detail) -> {}, operator);
             } else if (node instanceof Project project) {
                 operator = new ProjectRows(project, compilers, operator);
             } else {
@@ -46,12 +54,19 @@ public final class TableView {
         this.first = operator;
     }
 
+    private static Operator deleting(Condition condition, Operator next) {
+        return (row, before) -> {
+            row.stamp(row.timeMillis(), row.isTombstone() || !condition.test(row));
+            next.accept(row, null);
+        };
+    }
+
     private static Operator appendingTime(int width, Operator next) {
         Row output = new Row(width + 1);
         return (row, before) -> {
             output.copy(0, row, 0, width);
             output.setLong(width, row.timeMillis());
-            output.stamp(row.timeMillis(), false);
+            output.stamp(row.timeMillis(), row.isTombstone());
             next.accept(output, null);
         };
     }

@@ -1,5 +1,6 @@
 package io.millrace.runtime.operator;
 
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.state.Store;
 import java.util.function.Supplier;
@@ -14,5 +15,9 @@ public record TaskContext(Store store, EventClock clock, Origin origin, Skips sk
     public interface Skips {
         /** The detail is computed only if it is logged. */
         void skipped(SkipReason reason, Supplier<String> detail);
+
+        default void unreadable(ProcessingLog.Payload payload, Supplier<String> detail) {
+            skipped(SkipReason.UNREADABLE, detail);
+        }
     }
 }

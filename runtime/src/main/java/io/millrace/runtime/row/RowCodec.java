@@ -93,10 +93,11 @@ public final class RowCodec {
         return out;
     }
 
+    /** Columns that the bytes end before are NULL, so a stored row outlives the appending of columns. */
     public void read(ByteReader in, Row row) {
         for (int i = 0; i < columns.length; i++) {
             int column = columns[i];
-            int tag = in.readByte();
+            int tag = in.remaining() > 0 ? in.readByte() : NULL;
             if (tag == NULL) {
                 row.setNull(column);
             } else if (integers[i]) {

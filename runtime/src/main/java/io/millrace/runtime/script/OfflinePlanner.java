@@ -42,9 +42,10 @@ public final class OfflinePlanner {
 
     /** With the variables defined so far. */
     public List<Statement> parse(String text) {
-        return SqlParser.parse(text, variables).stream()
-                .map(ParsedStatement::statement)
-                .toList();
+        List<ParsedStatement> script = settings.isOn(Setting.VARIABLES)
+                ? SqlParser.parse(text, variables)
+                : SqlParser.parseWithoutVariables(text);
+        return script.stream().map(ParsedStatement::statement).toList();
     }
 
     /** Does nothing if the topic exists. */
@@ -76,6 +77,10 @@ public final class OfflinePlanner {
                     .forEach(topic -> topics.put(
                             topic.name(), after.describe(topic.name()).orElseThrow()));
             change.topicsToDelete().forEach(topics::remove);
+        } else if (action instanceof Action.AssertTopic assertion) {
+            assertion.failure(before).ifPresent(error -> {
+                throw error;
+            });
         } else if (action instanceof Action.ChangeSettings change) {
             settings = change.settings();
         } else if (action instanceof Action.SetVariable variable) {

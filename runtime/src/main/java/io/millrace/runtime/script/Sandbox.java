@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.planner.Action;
 import io.millrace.planner.analyze.Dialect;
+import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.json.PlanJson;
 import io.millrace.planner.plan.StagedPlan;
@@ -91,6 +92,11 @@ final class Sandbox {
             change.topicsToDelete().forEach(host::deleteTopic);
             change.topicsToDelete().forEach(recordsRead::remove);
             change.startedQuery().ifPresent(query -> feed(() -> host.deploy(query.id(), stored(query.plan()))));
+            for (CatalogChange step : change.changes()) {
+                if (step instanceof CatalogChange.PauseQuery pause) {
+                    feed(() -> host.setPaused(pause.id(), pause.paused()));
+                }
+            }
         } else if (action instanceof Action.InsertRow row) {
             write(row.target(), RowEncoder.encode(row, nowMillis));
         } else if (action instanceof Action.RunQuery || action instanceof Action.StopPushQuery) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All of a task that is not in its store. It commits with the task's output, and is stored with its state.
  *
+ * @param version that of the {@link Deployment} that wrote it
  * @param clockMillis of the rows that leave the task
  * @param changelogOffset of the last change written, or -1
  * @param inputs in the order of the stage's leaves
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record Checkpoint(
         TaskReport.Status status,
         @Nullable String error,
+        int version,
         long clockMillis,
         long changelogOffset,
         List<Position> inputs,
@@ -65,17 +67,37 @@ public record Checkpoint(
                 .map(offset -> new Position(offset, 0, EventClock.UNSET, List.of()))
                 .toList();
         return new Checkpoint(
-                TaskReport.Status.STARTING, null, EventClock.UNSET, -1, inputs, Map.of(), new Counts(0, 0, Map.of()));
+                TaskReport.Status.STARTING,
+                null,
+                0,
+                EventClock.UNSET,
+                -1,
+                inputs,
+                Map.of(),
+                new Counts(0, 0, Map.of()));
     }
 
     public Checkpoint withStatus(TaskReport.Status status, @Nullable String error) {
         String brief = error != null && error.length() > MAX_ERROR_CHARS ? error.substring(0, MAX_ERROR_CHARS) : error;
-        return new Checkpoint(status, brief, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+        return new Checkpoint(status, brief, version, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+    }
+
+    /** The version never goes back. */
+    public Checkpoint atLeast(int deployed) {
+        return new Checkpoint(
+                status,
+                error,
+                Math.max(version, deployed),
+                clockMillis,
+                changelogOffset,
+                inputs,
+                outputOffsets,
+                counts);
     }
 
     /** Once the broker has said where an epoch's records went. */
     public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> outputOffsets) {
-        return new Checkpoint(status, error, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+        return new Checkpoint(status, error, version, clockMillis, changelogOffset, inputs, outputOffsets, counts);
     }
 
     /** For filling in offsets that were left as {@link Deployment#OLDEST}. */
@@ -84,12 +106,12 @@ public record Checkpoint(
                 .mapToObj(i -> new Position(
                         offsets.get(i), inputs.get(i).rowsDone, inputs.get(i).clockMillis, inputs.get(i).senders))
                 .toList();
-        return new Checkpoint(status, error, clockMillis, changelogOffset, moved, outputOffsets, counts);
+        return new Checkpoint(status, error, version, clockMillis, changelogOffset, moved, outputOffsets, counts);
     }
 
     public byte[] encode() {
         ByteWriter out = new ByteWriter().writeByte(VERSION);
-        out.writeByte(status.ordinal()).writeString(error == null ? "" : error);
+        out.writeByte(status.ordinal()).writeString(error == null ? "" : error).writeUnsigned(version);
         out.writeSigned(clockMillis).writeSigned(changelogOffset).writeUnsigned(inputs.size());
         for (Position input : inputs) {
             out.writeSigned(input.offset).writeUnsigned(input.rowsDone).writeSigned(input.clockMillis);
@@ -111,13 +133,14 @@ public record Checkpoint(
     /** Throws {@link TaskFailure} for a version that this release does not know. */
     public static Checkpoint decode(byte[] bytes) {
         ByteReader in = new ByteReader().reset(bytes);
-        int version = in.readByte();
-        if (version != VERSION) {
+        int format = in.readByte();
+        if (format != VERSION) {
             throw new TaskFailure(
-                    "its checkpoint has format " + version + ", which needs a newer Millrace on this node");
+                    "its checkpoint has format " + format + ", which needs a newer Millrace on this node");
         }
         TaskReport.Status status = TaskReport.Status.values()[in.readByte()];
         String error = in.readString();
+        int version = in.readCount();
         long clockMillis = in.readSigned();
         long changelogOffset = in.readSigned();
         List<Position> inputs = new ArrayList<>();
@@ -130,7 +153,14 @@ public record Checkpoint(
         }
         Counts counts = new Counts(in.readUnsigned(), in.readUnsigned(), readSkipped(in));
         return new Checkpoint(
-                status, error.isEmpty() ? null : error, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+                status,
+                error.isEmpty() ? null : error,
+                version,
+                clockMillis,
+                changelogOffset,
+                inputs,
+                outputOffsets,
+                counts);
     }
 
     private static List<Progress> readSenders(ByteReader in) {

@@ -29,6 +29,8 @@ final class RecordDecoder {
     /** The columns that come from neither payload. */
     private final int[] others;
 
+    private boolean inKey;
+
     RecordDecoder(Scan scan) {
         RecordLayout layout = scan.layout();
         this.reads = scan.reads();
@@ -62,6 +64,7 @@ final class RecordDecoder {
         if (key == null || value == null) {
             row.setAllNull();
         }
+        inKey = true;
         if (key != null && keyReader != null) {
             if (hashedLength(key) < 0) {
                 throw new FormatException("its key is too short to hold window bounds");
@@ -72,6 +75,7 @@ final class RecordDecoder {
                 throw new FormatException("in its key: " + e.getMessage());
             }
         }
+        inKey = false;
         if (value != null) {
             valueReader.read(value.array(), value.arrayOffset() + value.position(), value.remaining(), row);
         }
@@ -86,6 +90,11 @@ final class RecordDecoder {
                 case KEY, VALUE, ROWTIME -> {}
             }
         }
+    }
+
+    /** After {@link #read} has thrown: whether the key was at fault, and not the value. */
+    boolean failedInKey() {
+        return inKey;
     }
 
     /** Copies the row's event time to its ROWTIME column, if it has one. */

@@ -1,6 +1,9 @@
 package io.millrace.runtime.task;
 
 import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Strictness;
+import io.millrace.planner.settings.Setting;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.format.FormatException;
 import io.millrace.runtime.operator.EventClock;
@@ -20,14 +23,32 @@ final class ScanInput extends Input {
 
     private final TaskContext context;
     private final Operator operator;
+    private final TaskContext.Skips unreadable;
+    private final TaskContext.Skips untimed;
 
-    ScanInput(Scan scan, int partition, long offset, int partitions, TaskContext context, Operator operator) {
+    ScanInput(
+            Scan scan,
+            int partition,
+            long offset,
+            int partitions,
+            Strictness strictness,
+            TaskContext context,
+            Operator operator) {
         super(new Origin.Partition(scan.topic(), partition), scan.traits(), offset, context.clock());
         this.decoder = new RecordDecoder(scan);
         this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
         this.verifiedPartitions = scan.verifiesHash() ? partitions : 1;
         this.context = context;
         this.operator = operator;
+        this.unreadable = strictness.unreadable() ? fatal(Setting.FAIL_ON_UNREADABLE) : context.skips();
+        this.untimed = strictness.untimed() ? fatal(Setting.FAIL_ON_UNTIMED) : context.skips();
+    }
+
+    private TaskContext.Skips fatal(Setting setting) {
+        return (reason, detail) -> {
+            throw new TaskFailure("%s is on, and the record at topic %s, partition %d, offset %d is unusable: %s"
+                    .formatted(setting.key(), topic(), partition(), context.origin().offset, detail.get()));
+        };
     }
 
     @Override
@@ -41,7 +62,10 @@ final class ScanInput extends Input {
         try {
             decoder.read(record, partition(), row);
         } catch (FormatException e) {
-            context.skips().skipped(SkipReason.UNREADABLE, () -> String.valueOf(e.getMessage()));
+            boolean inKey = decoder.failedInKey();
+            unreadable.unreadable(
+                    new ProcessingLog.Payload(inKey, inKey ? key : record.value()),
+                    () -> String.valueOf(e.getMessage()));
             return false;
         }
         if (key != null && verifiedPartitions > 1) {
@@ -56,10 +80,10 @@ final class ScanInput extends Input {
     private long timeOf(Incoming record) {
         // A delete has no value to take a time from, and must not be lost for that.
         if (eventTime != null && !(table && record.value() == null && eventTime.isNull(row))) {
-            return eventTime.of(row, context.skips());
+            return eventTime.of(row, context.skips(), untimed);
         }
         if (record.timestampMillis() < 0) {
-            context.skips().skipped(SkipReason.BAD_TIMESTAMP, () -> "it has no timestamp");
+            untimed.skipped(SkipReason.BAD_TIMESTAMP, () -> "it has no timestamp");
         }
         return record.timestampMillis();
     }

@@ -1,12 +1,15 @@
 package io.millrace.runtime.task;
 
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.operator.TaskContext;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +24,7 @@ final class SkipLog implements TaskContext.Skips {
     private final long[] counts = new long[SkipReason.values().length];
     private long minuteStartNanos = System.nanoTime();
     private int lines;
+    private ProcessingLog log = ProcessingLog.OFF;
 
     SkipLog(String query, Origin origin, Map<SkipReason, Long> soFar) {
         this.query = query;
@@ -28,8 +32,40 @@ final class SkipLog implements TaskContext.Skips {
         soFar.forEach((reason, count) -> counts[reason.ordinal()] = count);
     }
 
+    void reportTo(ProcessingLog log) {
+        this.log = log;
+    }
+
     @Override
     public void skipped(SkipReason reason, Supplier<String> detail) {
+        report(reason, detail, null);
+    }
+
+    @Override
+    public void unreadable(ProcessingLog.Payload payload, Supplier<String> detail) {
+        report(SkipReason.UNREADABLE, detail, payload);
+    }
+
+    private boolean comesFromLog() {
+        for (Header header : origin.headers) {
+            if (header.name().equals(ProcessingLog.HEADER)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void report(SkipReason reason, Supplier<String> detail, ProcessingLog.@Nullable Payload payload) {
+        if (!comesFromLog()) {
+            log.report(() -> new ProcessingLog.Entry(
+                    query,
+                    reason,
+                    origin.partition.topic(),
+                    origin.partition.partition(),
+                    origin.offset,
+                    detail.get(),
+                    payload));
+        }
         counts[reason.ordinal()] += reason == SkipReason.FAILED_EXPRESSION ? 1 : origin.records;
         if (System.nanoTime() - minuteStartNanos > MINUTE_NANOS) {
             minuteStartNanos = System.nanoTime();

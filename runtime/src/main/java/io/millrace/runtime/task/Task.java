@@ -7,11 +7,13 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.operator.Pipeline;
+import io.millrace.runtime.operator.Republication;
 import io.millrace.runtime.operator.TaskContext;
 import io.millrace.runtime.state.Store;
 import io.millrace.runtime.state.StoreView;
@@ -35,6 +37,7 @@ public final class Task {
     private final @Nullable Output output;
     private final Pipeline pipeline;
     private final Input[] inputs;
+    private @Nullable Republication republication;
     /** As of the last epoch's end. */
     private final long[] positions;
 
@@ -81,11 +84,21 @@ public final class Task {
                 inputs[i] = new RepartitionInput(source, leaf.traits(), position, senders, own, operator);
             } else {
                 int partitions = wiring.partitions(stage.partitions());
-                inputs[i] = new ScanInput((Scan) leaf, partition, position.offset(), partitions, own, operator);
+                inputs[i] = new ScanInput(
+                        (Scan) leaf,
+                        partition,
+                        position.offset(),
+                        partitions,
+                        wiring.plan().strictness(),
+                        own,
+                        operator);
             }
         }
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
         this.recordsIn = from.counts().recordsIn();
+        if (output instanceof SinkOutput && wiring.plan().edition() > 0) {
+            republication = new Republication(wiring.plan(), context.store(), output);
+        }
     }
 
     /**
@@ -108,11 +121,23 @@ public final class Task {
             Scan scan = (Scan) entry.leaf();
             List<Long> starts = offsets.apply(scan);
             for (int partition = 0; partition < starts.size(); partition++) {
-                all.add(new ScanInput(scan, partition, starts.get(partition), 1, entry.context(), entry.operator()));
+                all.add(new ScanInput(
+                        scan,
+                        partition,
+                        starts.get(partition),
+                        1,
+                        plan.strictness(),
+                        entry.context(),
+                        entry.operator()));
             }
         }
         this.inputs = all.toArray(Input[]::new);
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
+    }
+
+    /** From now on, each skipped record is also reported there. */
+    public void reportSkipsTo(ProcessingLog log) {
+        skips.reportTo(log);
     }
 
     public List<Input> inputs() {
@@ -121,6 +146,11 @@ public final class Task {
 
     /** Processes up to {@code maxRows} rows. Returns whether it stopped only for that limit. */
     public boolean run(int maxRows) {
+        if (republication != null && !republication.isDone()) {
+            republication.advance(maxRows);
+            touched = true;
+            return true;
+        }
         boolean more = takeRows(maxRows);
         touched |= pipeline.catchUp();
         return more;
@@ -163,6 +193,9 @@ public final class Task {
 
     /** Whether it has processed all the input there is, including what earlier stages have yet to send. */
     public boolean isDrained() {
+        if (republication != null && !republication.isDone()) {
+            return false;
+        }
         for (Input input : inputs) {
             if (!input.isDrained()) {
                 return false;
@@ -194,6 +227,7 @@ public final class Task {
         Checkpoint checkpoint = new Checkpoint(
                 TaskReport.Status.RUNNING,
                 null,
+                start.version(),
                 context.clock().nowMillis(),
                 start.changelogOffset(),
                 Arrays.stream(inputs).map(Input::checkpoint).toList(),

@@ -34,6 +34,7 @@ class ReplayTest {
         Deployment deployment = new Deployment(
                 "Q",
                 number,
+                0,
                 new StagedPlan(List.of(), true),
                 List.of(new Deployment.Placement(0, "changelog", null)),
                 Map.of("source", "id-1", "changelog", "id-2"),

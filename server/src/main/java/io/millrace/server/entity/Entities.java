@@ -71,6 +71,12 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     }
 
     @Override
+    public Optional<ObjectNode> assertTopic(Action.AssertTopic action) {
+        return Optional.of(
+                entity("assert_topic").put("topicName", action.topic()).put("exists", action.exists()));
+    }
+
+    @Override
     public Optional<ObjectNode> listSources(Action.ListSources action) {
         String kind = action.kind() == SourceKind.STREAM ? "streams" : "tables";
         ObjectNode entity = entity(kind);

@@ -8,6 +8,7 @@ import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.engine.Engine;
@@ -40,7 +41,10 @@ final class QueryEntities {
         return engine.reports(state.deployment(query.number()));
     }
 
-    private static String status(List<TaskReport> reports) {
+    private String status(PersistentQuery query, List<TaskReport> reports) {
+        if (state.deployment(query.number()).state() == Deployment.State.PAUSED) {
+            return "PAUSED";
+        }
         return reports.stream().anyMatch(report -> report.status() == TaskReport.Status.FAILED) ? "ERROR" : RUNNING;
     }
 
@@ -50,7 +54,7 @@ final class QueryEntities {
                 query.id(),
                 query.sql(),
                 PERSISTENT,
-                status(reports(query)),
+                status(query, reports(query)),
                 sink.stream().toList());
     }
 
@@ -122,7 +126,7 @@ final class QueryEntities {
                         .put("type", "UNKNOWN"));
         Progress progress = new Progress(reports, engine.topics());
         reports.forEach(report -> tasks.add(task(report, progress)));
-        return running(json, query.id(), status(reports), query.settings());
+        return running(json, query.id(), status(query, reports), query.settings());
     }
 
     private ObjectNode running(ObjectNode json, String id, String status, Map<String, String> settings) {

@@ -22,17 +22,17 @@ final class QueryResponse implements RowSink {
     private final TransientQuery query;
 
     // Guarded by this. The query is never called with the lock held, since the runtime calls here with its own.
-    private final ResultWriter writer;
+    private final Reply writer;
     private boolean started;
     private boolean finished;
     private boolean sending;
 
-    QueryResponse(Context loop, HttpServerResponse response, ResultFormat format, TransientQuery query) {
+    QueryResponse(Context loop, HttpServerResponse response, ResultFormat format, TransientQuery query, Reply writer) {
         this.loop = loop;
         this.response = response;
         this.format = format;
         this.query = query;
-        this.writer = new ResultWriter(format, query.action());
+        this.writer = writer;
     }
 
     /** Call on the event loop. */
@@ -128,6 +128,10 @@ final class QueryResponse implements RowSink {
         }
         if (!response.headWritten()) {
             response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType()).setChunked(!last);
+            if (!last && bytes.length() == 0) {
+                response.writeHead(); // A PRINT has no header, and its client must still learn that the reading has
+                // begun.
+            }
         }
         if (last) {
             query.close();

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Encodes the reply to one query into a buffer. Used by one thread at a time. */
-final class ResultWriter {
+/** The reply to a SELECT. */
+final class ResultWriter implements Reply {
     private final ResultFormat format;
     private final RunQuery query;
     private final boolean tablePull;
@@ -49,7 +49,8 @@ final class ResultWriter {
         };
     }
 
-    void header(String queryId) {
+    @Override
+    public void header(String queryId) {
         ObjectNode header = Json.object().put("queryId", queryId);
         List<Column> columns = query.columns();
         if (format == ResultFormat.ENVELOPED) {
@@ -68,7 +69,8 @@ final class ResultWriter {
         }
     }
 
-    void row(Row row) {
+    @Override
+    public void row(Row row) {
         if (row.isTombstone() && !showsDeletes) {
             return;
         }
@@ -87,7 +89,8 @@ final class ResultWriter {
         }
     }
 
-    void complete(boolean limitReached) {
+    @Override
+    public void complete(boolean limitReached) {
         if (format == ResultFormat.ENVELOPED && !tablePull) {
             write("", Json.object().put("finalMessage", limitReached ? "Limit Reached" : "Query Completed"), "]");
         } else if (format != ResultFormat.DELIMITED) {
@@ -96,19 +99,21 @@ final class ResultWriter {
         }
     }
 
-    void fail(ObjectNode error) {
+    @Override
+    public void fail(ObjectNode error) {
         write(
                 beforeValue,
                 format == ResultFormat.ENVELOPED ? Json.object().set("errorMessage", error) : error,
                 format == ResultFormat.DELIMITED ? "\n" : "]");
     }
 
-    int size() {
+    @Override
+    public int size() {
         return buffer.size() + out.getOutputBuffered();
     }
 
-    /** Everything written since the last call. */
-    byte[] take() {
+    @Override
+    public byte[] take() {
         flush();
         byte[] bytes = buffer.toByteArray();
         buffer.reset();

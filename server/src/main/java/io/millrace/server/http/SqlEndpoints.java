@@ -39,12 +39,16 @@ final class SqlEndpoints {
     }
 
     void queryStream(RoutingContext context) {
-        select(context, SqlRequest::queryStream, ResultFormat.negotiate(context, ResultFormat.DELIMITED, ALL_FORMATS));
+        select(
+                context,
+                SqlRequest::queryStream,
+                ResultFormat.negotiate(context, ResultFormat.DELIMITED, ALL_FORMATS),
+                false);
     }
 
     void query(RoutingContext context) {
         ResultFormat format = ResultFormat.negotiate(context, ResultFormat.ENVELOPED, ALL_FORMATS);
-        select(context, SqlRequest::ksql, format == ResultFormat.ARRAY ? ResultFormat.ENVELOPED : format);
+        select(context, SqlRequest::ksql, format == ResultFormat.ARRAY ? ResultFormat.ENVELOPED : format, true);
     }
 
     void closeQuery(RoutingContext context) {
@@ -91,7 +95,7 @@ final class SqlEndpoints {
 
     private Runnable execute(SqlRequest request, String host, HttpServerResponse response) {
         Session session = request.session(defaults);
-        List<ParsedStatement> script = request.statements();
+        List<ParsedStatement> script = request.statements(session.settings());
         for (ParsedStatement statement : script) {
             if (statement.statement() instanceof Statement.Select || statement.statement() instanceof Statement.Print) {
                 ObjectNode error = Errors.aboutStatement(
@@ -107,12 +111,23 @@ final class SqlEndpoints {
         return () -> Json.send(response, 200, entities);
     }
 
-    private void select(RoutingContext context, Function<byte[], SqlRequest> parser, ResultFormat format) {
+    /** @param legacy whether this is /query, where PRINT takes any format and also names its guesses */
+    private void select(
+            RoutingContext context, Function<byte[], SqlRequest> parser, ResultFormat format, boolean legacy) {
         Context loop = context.vertx().getOrCreateContext();
         serve(context, pools.queries(), parser, request -> {
             Settings settings = request.session(defaults).settings();
-            TransientQuery query = engine.open(onlySelect(request.statements()), settings);
-            return new QueryResponse(loop, context.response(), format, query)::start;
+            ParsedStatement only = onlySelect(request.statements(settings));
+            if (only.statement() instanceof Statement.Print && !legacy && format != ResultFormat.DELIMITED) {
+                throw new ApiException(
+                        ApiException.NOT_ACCEPTABLE,
+                        "PRINT needs an Accept header that allows " + ResultFormat.DELIMITED.mediaType() + ".");
+            }
+            TransientQuery query = engine.open(only, settings);
+            Reply reply = only.statement() instanceof Statement.Print print
+                    ? new PrintedRecords(print.interval(), legacy)
+                    : new ResultWriter(format, query.action());
+            return new QueryResponse(loop, context.response(), format, query, reply)::start;
         });
     }
 
@@ -122,12 +137,7 @@ final class SqlEndpoints {
                     .because("a query request holds one statement, but this one has %d", script.size());
         }
         ParsedStatement only = script.get(0);
-        if (only.statement() instanceof Statement.Print) {
-            throw SqlException.at(only.span(), ErrorCode.NOT_SUPPORTED)
-                    .because("Millrace does not run PRINT")
-                    .hint("Declare a stream over the topic and SELECT from it.");
-        }
-        if (!(only.statement() instanceof Statement.Select)) {
+        if (!(only.statement() instanceof Statement.Select || only.statement() instanceof Statement.Print)) {
             throw SqlException.at(only.span(), ErrorCode.INVALID_QUERY)
                     .because("this statement is not a query")
                     .hint("Send it to /ksql.");

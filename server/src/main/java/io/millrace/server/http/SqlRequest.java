@@ -1,6 +1,7 @@
 package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.Session;
@@ -40,8 +41,10 @@ record SqlRequest(String sql, Map<String, String> properties, Map<String, String
         return new Session(defaults.with(properties), variables);
     }
 
-    List<ParsedStatement> statements() {
-        return SqlParser.parse(sql, variables);
+    List<ParsedStatement> statements(Settings settings) {
+        return settings.isOn(Setting.VARIABLES)
+                ? SqlParser.parse(sql, variables)
+                : SqlParser.parseWithoutVariables(sql);
     }
 
     void awaitCommand(Engine engine) {
