@@ -20,6 +20,10 @@ public final class CoreOptions {
             description = "Timed passes. By default three, or two if those take over 30 s.")
     int passes;
 
+    /** On two cores the JIT compiler takes a third of the first 20 s, in either engine. */
+    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Untimed work before the passes (${DEFAULT-VALUE}).")
+    int warmUpSeconds = 25;
+
     @Option(
             names = "--streams-commit-ms",
             paramLabel = "N",

@@ -15,8 +15,6 @@ import java.util.Map;
 
 /** Runs each core benchmark on each engine in turn, with only one engine alive at a time. */
 public final class CoreSuite {
-    /** Long enough for the JIT compiler. */
-    private static final Duration WARM_UP = Duration.ofSeconds(8);
 
     private static final Duration ENOUGH_FOR_TWO_PASSES = Duration.ofSeconds(30);
     private static final int USUAL_PASSES = 3;
@@ -63,7 +61,7 @@ public final class CoreSuite {
     }
 
     private Spread measure(Pass pass, String engine, Digest.Answer answer) throws IOException, InterruptedException {
-        pass.warmUp(WARM_UP);
+        pass.warmUp(Duration.ofSeconds(options.warmUpSeconds));
         List<Double> rates = new ArrayList<>();
         Duration spent = Duration.ZERO;
         while (wantsAnotherPass(rates.size(), spent)) {

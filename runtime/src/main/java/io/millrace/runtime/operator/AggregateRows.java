@@ -26,6 +26,9 @@ final class AggregateRows implements Operator {
     /** What a group costs as a change and as an output record, which it becomes when it is flushed. */
     private static final int FLUSHED_GROUP_BYTES = 32;
 
+    /** More partial groups than fit in the processor's cache cost more to hold than to send twice. */
+    private static final int MAX_PARTIAL_GROUPS = 12_000;
+
     private final Aggregate.Phase phase;
     private final @Nullable WindowSpec window;
     private final boolean dropsNullKeys;
@@ -82,6 +85,9 @@ final class AggregateRows implements Operator {
             accumulation.add(group(row, 0), row);
         } else {
             addToWindows(row, window);
+        }
+        if (phase == Aggregate.Phase.PARTIAL && keys.size() >= MAX_PARTIAL_GROUPS) {
+            flush();
         }
     }
 

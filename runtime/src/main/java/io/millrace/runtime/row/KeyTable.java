@@ -2,14 +2,22 @@ package io.millrace.runtime.row;
 
 import java.util.Arrays;
 
-/** Numbers distinct byte strings from 0 in the order they first come. Open addressing; no object per key. */
+/**
+ * Numbers distinct byte strings from 0 in the order they first come. Open addressing, with no object per key. A large
+ * table's cost is its cache misses, so a short key is found without leaving its slot.
+ */
 public final class KeyTable {
     private static final int SMALL = 16;
+    private static final int MAX_INLINE_BYTES = 7;
+    private static final long NOT_INLINE = -1;
 
-    /** The key's hash in the upper half and its number plus one in the lower; 0 where free. At most half full. */
+    /**
+     * Two longs to a slot, at most three quarters of them used. The first has the key's hash in its upper half and its
+     * number plus one in the lower, or is 0 where free. The second is what {@link #inline} makes of the key.
+     */
     private long[] slots = new long[2 * SMALL];
     /** Key i lies in {@code keys} from {@code starts[i]} to {@code starts[i + 1]}. */
-    private int[] starts = new int[SMALL + 1];
+    private int[] starts = new int[SMALL];
 
     private ByteWriter keys = new ByteWriter();
     private int size;
@@ -20,20 +28,22 @@ public final class KeyTable {
 
     /** The key's number, or -1. */
     public int find(ByteWriter key) {
-        return (int) slots[probe(key, Bytes.hash(key.array(), 0, key.length()))] - 1;
+        return (int) slots[probe(key, Bytes.hash(key.array(), 0, key.length()), inline(key))] - 1;
     }
 
     /** The key's number, which is the former {@link #size()} if the key is new. */
     public int intern(ByteWriter key) {
         int hash = Bytes.hash(key.array(), 0, key.length());
-        int slot = probe(key, hash);
-        if (slots[slot] != 0) {
-            return (int) slots[slot] - 1;
+        long inline = inline(key);
+        int at = probe(key, hash, inline);
+        if (slots[at] != 0) {
+            return (int) slots[at] - 1;
         }
         keys.write(key);
         starts[++size] = keys.length();
-        slots[slot] = (long) hash << 32 | size;
-        if (2 * size == slots.length) {
+        slots[at] = (long) hash << 32 | size;
+        slots[at + 1] = inline;
+        if (size == starts.length / 4 * 3) {
             grow();
         }
         return size - 1;
@@ -56,24 +66,39 @@ public final class KeyTable {
 
     /** Also gives back the memory of a large table. */
     public void clear() {
-        if (size < SMALL) {
+        if (starts.length == SMALL) {
             Arrays.fill(slots, 0);
             keys.clear();
         } else {
             slots = new long[2 * SMALL];
-            starts = new int[SMALL + 1];
+            starts = new int[SMALL];
             keys = new ByteWriter();
         }
         size = 0;
     }
 
-    /** The slot that holds the key, or else the free one where it belongs. */
-    private int probe(ByteWriter key, int hash) {
+    /** A short key's length and bytes in one word. */
+    private static long inline(ByteWriter key) {
+        int length = key.length();
+        if (length > MAX_INLINE_BYTES) {
+            return NOT_INLINE;
+        }
+        // A writer's array is never shorter than a word.
+        return (Bytes.getLong(key.array(), 0) & ~(-1L >>> (Byte.SIZE * length))) | length;
+    }
+
+    /** Where the slot starts that holds the key, or else the free one where it belongs. */
+    private int probe(ByteWriter key, int hash, long inline) {
         int mask = slots.length - 1;
-        for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-            long entry = slots[slot];
-            if (entry == 0 || ((int) (entry >>> 32) == hash && holds((int) entry - 1, key))) {
-                return slot;
+        for (int at = (2 * hash) & mask; ; at = (at + 2) & mask) {
+            long entry = slots[at];
+            if (entry == 0) {
+                return at;
+            }
+            if ((int) (entry >>> 32) == hash
+                    && slots[at + 1] == inline
+                    && (inline != NOT_INLINE || holds((int) entry - 1, key))) {
+                return at;
             }
         }
     }
@@ -85,16 +110,17 @@ public final class KeyTable {
     private void grow() {
         long[] larger = new long[2 * slots.length];
         int mask = larger.length - 1;
-        for (long entry : slots) {
-            if (entry != 0) {
-                int slot = (int) (entry >>> 32) & mask;
-                while (larger[slot] != 0) {
-                    slot = (slot + 1) & mask;
+        for (int from = 0; from < slots.length; from += 2) {
+            if (slots[from] != 0) {
+                int at = (2 * (int) (slots[from] >>> 32)) & mask;
+                while (larger[at] != 0) {
+                    at = (at + 2) & mask;
                 }
-                larger[slot] = entry;
+                larger[at] = slots[from];
+                larger[at + 1] = slots[from + 1];
             }
         }
         slots = larger;
-        starts = Arrays.copyOf(starts, larger.length / 2 + 1);
+        starts = Arrays.copyOf(starts, larger.length / 2);
     }
 }

@@ -54,7 +54,7 @@ public final class Database implements AutoCloseable {
             Files.createDirectories(directory);
             NativeLibrary.load(directory);
             readOptions = own(new ReadOptions());
-            writeOptions = own(new WriteOptions().setDisableWAL(true));
+            writeOptions = own(new WriteOptions().setDisableWAL(true).setMemtableInsertHintPerBatch(true));
             db = own(RocksDB.open(
                     options(memoryBytes), directory.resolve("rocksdb").toString()));
             byte[] owner = (FORMAT_VERSION + " " + clusterIdentity).getBytes(UTF_8);

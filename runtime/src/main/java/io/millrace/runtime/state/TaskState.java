@@ -34,7 +34,7 @@ public final class TaskState extends DiskView {
     /** Stores committed changes and the position they lead to, all or nothing. False if the claim has lapsed. */
     public boolean apply(List<Change> changes, byte[] position) {
         try (WriteBatch batch = new WriteBatch()) {
-            for (Change change : changes) {
+            for (Change change : KeyOrder.roughly(changes)) {
                 byte[] value = change.value();
                 if (value == null) {
                     batch.delete(prefixed(change.key()));

@@ -6,7 +6,9 @@ import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.RowCodec;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -73,6 +75,23 @@ class StoreTest {
                     model = new TreeMap<>(committed);
                 }
             }
+        }
+    }
+
+    @Test
+    void theLastChangeToAKeyInALargeBatchWins() {
+        Random random = new Random(2);
+        List<Change> batch = new ArrayList<>();
+        Map<Integer, Byte> model = new HashMap<>();
+        for (int change = 0; change < 5_000; change++) {
+            int key = random.nextInt(1_000) - 500;
+            batch.addAll(put(key, change));
+            model.put(key, (byte) change);
+        }
+        try (Database database = open("a")) {
+            TaskState state = database.claim(TASK);
+            state.apply(batch, new byte[0]);
+            model.forEach((key, value) -> assertThat(state.get(key(key))).containsExactly(value));
         }
     }
 
