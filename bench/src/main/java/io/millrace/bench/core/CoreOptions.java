@@ -21,7 +21,10 @@ public final class CoreOptions {
     int passes;
 
     /** On two cores the JIT compiler takes a third of the first 20 s, in either engine. */
-    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Untimed work before the passes (${DEFAULT-VALUE}).")
+    @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            description = "Untimed work before the passes (${DEFAULT-VALUE}).")
     int warmUpSeconds = 25;
 
     @Option(

@@ -24,16 +24,16 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
     record Cost(Duration elapsed, Duration cpu) {}
 
     /**
-     * Keeps the engine at work for about so long, which may be several times over the backlog. A slow engine gets twice
-     * that to reach its end, and is then stopped.
+     * Keeps the engine at work for about so long, which may be several times over the backlog. A slow engine is stopped
+     * before its end.
      */
     void warmUp(Duration length) throws IOException, InterruptedException {
-        Duration limit = length.multipliedBy(2);
+
         Duration worked = Duration.ZERO;
         for (int round = 0; round < MOST_WARM_UP_ROUNDS && worked.compareTo(length) < 0; round++) {
             String sink = newSink();
             engine.start(workload, sink);
-            worked = worked.plus(awaitFinish(sink, 0, limit).orElse(limit));
+            worked = worked.plus(awaitFinish(sink, 0, length).orElse(length));
             engine.stop();
             broker.deleteTopics(sink::equals);
         }

@@ -43,6 +43,8 @@ public final class Membership implements AutoCloseable {
         // Members learn of a rebalance by heartbeat, and moving a slot takes two.
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 250);
         settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 60_000);
+        // The heartbeat thread wakes this often, even when idle.
+        settings.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, 50);
         settings.put(SlotAssignor.LISTENER, events);
         consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         consumer.subscribe(List.of(slotTopic), events);
