@@ -44,6 +44,12 @@ public @interface SqlFunction {
     /** The example's value, cast to STRING. */
     String result() default "";
 
+    /**
+     * Makes it a table function, which turns one row into a row for each element of the {@code List} that it returns.
+     * The result of its example is that list.
+     */
+    boolean table() default false;
+
     /** False if equal arguments may give different results. */
     boolean deterministic() default true;
 

@@ -28,6 +28,10 @@ class MutatedSqlTest {
             CREATE TABLE f AS SELECT shop, AVG(qty), WINDOWEND AS w FROM orders WINDOW HOPPING (SIZE 2 HOURS, ADVANCE BY 1 HOUR, RETENTION 3 DAYS) GROUP BY shop EMIT FINAL
             CREATE TABLE g AS SELECT staff, COUNT(city) FROM shops WHERE opened IS NOT NULL GROUP BY staff
             CREATE STREAM h AS SELECT name, o.* FROM orders o LEFT JOIN items ON note = name WHERE price IS NULL AND id IN (1, 2)
+            CREATE STREAM i AS SELECT *, EXPLODE(ARRAY[qty, 1]) FROM orders o FULL JOIN visits WITHIN (1 HOUR, 2 HOURS) GRACE PERIOD 0 SECONDS ON item = who WHERE qty > 1
+            CREATE TABLE j AS SELECT s.shop, price FROM shops s RIGHT JOIN items ON s.shop = name WHERE staff > 1
+            CREATE TABLE l AS SELECT city, SUM(price) FROM shops s JOIN items ON city = name GROUP BY city
+            SELECT * FROM shops s FULL JOIN items ON s.shop = name EMIT CHANGES
             SELECT WINDOWSTART, n FROM hourly WHERE shop IN ('a', 'b') AND WINDOWEND BETWEEN 0 AND '2024' LIMIT 2
             SELECT * FROM items WHERE name = 'a' OR price = 1.5
             SELECT *, CASE WHEN n > 1 THEN ARRAY[n] END FROM hourly WHERE n <> 0 EMIT CHANGES

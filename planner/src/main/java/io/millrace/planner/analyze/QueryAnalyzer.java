@@ -120,8 +120,9 @@ public final class QueryAnalyzer {
                     || (!key.isEmpty() && values(key).equals(values(input.key())));
             keyWindow = keepsKey ? firstSource(input).window() : null;
             List<Expr> bounds = keyWindow == null ? List.of() : input.windowBounds();
-            selection = new Selection(
-                    filtered, rows, SelectList.analyze(query, rows, rows.scope(), dialect, persistent), key, bounds);
+            UnnestScope scope = new UnnestScope(filtered, rows);
+            List<SelectList.Item> items = SelectList.analyze(query, rows, scope, dialect, persistent);
+            selection = new Selection(scope.node(), rows, items, key, bounds);
         }
         List<Binding> bindings = rows.scope().bindings();
         return new AnalyzedQuery(

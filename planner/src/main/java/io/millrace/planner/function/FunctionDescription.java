@@ -12,7 +12,8 @@ public record FunctionDescription(
         String name, Kind kind, String category, String doc, String example, String result, List<Variant> variants) {
     public enum Kind {
         SCALAR,
-        AGGREGATE
+        AGGREGATE,
+        TABLE
     }
 
     /** One overload. */

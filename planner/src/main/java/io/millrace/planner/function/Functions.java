@@ -20,6 +20,7 @@ import io.millrace.planner.function.builtin.RankingAggregates;
 import io.millrace.planner.function.builtin.RegexFunctions;
 import io.millrace.planner.function.builtin.StatisticalAggregates;
 import io.millrace.planner.function.builtin.StringFunctions;
+import io.millrace.planner.function.builtin.TableFunctions;
 import io.millrace.planner.function.builtin.TimeFunctions;
 import io.millrace.planner.function.builtin.UrlFunctions;
 import io.millrace.planner.type.SqlType;
@@ -58,6 +59,7 @@ public final class Functions {
                 .add("MAP", MapFunctions.class)
                 .add("JSON", JsonFunctions.class)
                 .add("URL", UrlFunctions.class)
+                .add("TABLE", TableFunctions.class)
                 .add("AGGREGATE", CollectingAggregates.class)
                 .add("AGGREGATE", RankingAggregates.class)
                 .add("AGGREGATE", StatisticalAggregates.class);
@@ -110,6 +112,10 @@ public final class Functions {
                 || overloads(name).stream().anyMatch(overload -> overload.aggregation() != null);
     }
 
+    public boolean isTableFunction(String name) {
+        return overloads(name).stream().anyMatch(overload -> overload.declared().table());
+    }
+
     /** The method behind a call in a plan. */
     public Overload overloadOf(Expr.Call call) {
         return find(call.name(), overload -> overload.signature().equals(call.signature()));
@@ -153,7 +159,9 @@ public final class Functions {
         SqlFunction first = named.get(0).declared();
         return Optional.of(new FunctionDescription(
                 normal(name),
-                isAggregate(name) ? FunctionDescription.Kind.AGGREGATE : FunctionDescription.Kind.SCALAR,
+                isAggregate(name)
+                        ? FunctionDescription.Kind.AGGREGATE
+                        : isTableFunction(name) ? FunctionDescription.Kind.TABLE : FunctionDescription.Kind.SCALAR,
                 requireNonNull(categories.get(normal(name))),
                 named.stream()
                         .map(overload -> overload.declared().doc())

@@ -50,6 +50,9 @@ public record Overload(
         List<Slot> parameters =
                 Arrays.stream(method.getParameters()).map(Overload::slot).toList();
         Class<?> returned = method.getReturnType();
+        if (declared.table() && !returned.equals(List.class)) {
+            throw new IllegalArgumentException(method + " is a table function, so it must return a List");
+        }
         if (Aggregator.class.isAssignableFrom(returned)
                 && method.getGenericReturnType() instanceof ParameterizedType aggregator) {
             Type[] types = aggregator.getActualTypeArguments();
@@ -140,6 +143,7 @@ public record Overload(
             arguments.add(
                     new FunctionDescription.Argument(slot.name(), slot.pattern().toString(), repeats));
         }
-        return new FunctionDescription.Variant(List.copyOf(arguments), result.toString(), declared.doc());
+        TypePattern shown = declared.table() && result instanceof TypePattern.ArrayOf rows ? rows.element() : result;
+        return new FunctionDescription.Variant(List.copyOf(arguments), shown.toString(), declared.doc());
     }
 }

@@ -56,6 +56,17 @@ public final class ExpressionAnalyzer {
         return functions.isAggregate(functionName);
     }
 
+    public boolean isTableFunction(String functionName) {
+        return functions.isTableFunction(functionName);
+    }
+
+    /** What a call of a table function gives for one row, as an ARRAY. */
+    public Expr tableFunction(Expression.Call call, Scope scope) {
+        Expr rows = translation(scope).resolve(call);
+        Constructors.checkSettled(rows.type(), call.span());
+        return rows;
+    }
+
     /** The scope is that of the rows before they are grouped. */
     public ResolvedAggregate aggregate(Expression.Call call, Scope scope) {
         Integer limit = limits.get(call.name().name().toUpperCase(Locale.ROOT));

@@ -3,6 +3,7 @@ package io.millrace.planner.typing;
 import static io.millrace.sql.error.ErrorCode.DUPLICATE_NAME;
 import static io.millrace.sql.error.ErrorCode.INVALID_AGGREGATE;
 import static io.millrace.sql.error.ErrorCode.INVALID_ARGUMENTS;
+import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
 
@@ -307,6 +308,18 @@ final class Translation implements Expression.Visitor<Expr> {
                             node.name().name())
                     .hint("Aggregates belong in SELECT or HAVING, and not inside one another.");
         }
+        if (functions.isTableFunction(node.name().name())) {
+            throw SqlException.at(node.span(), INVALID_QUERY)
+                    .because(
+                            "the table function %s is not allowed here",
+                            node.name().name())
+                    .hint(
+                            "Table functions belong in the SELECT list of a query that does not aggregate, and not inside one another.");
+        }
+        return resolve(node);
+    }
+
+    Expr resolve(Expression.Call node) {
         Expr call = new ScalarCalls(functions, ksql, this).resolve(node);
         TypeLimits.check(call.type(), node.span());
         return call;

@@ -187,6 +187,38 @@ class RulesTest {
     }
 
     @Test
+    void ofTwoTablesTheOneWithFewerPartitionsMoves() {
+        assertThat(script.explain("CREATE TABLE t AS SELECT name, city FROM items JOIN shops ON name = shop;"))
+                .containsOnlyOnce("Repartition")
+                .contains("Repartition by [NAME] into 4 partitions");
+    }
+
+    @Test
+    void conditionsOnOneStreamPassAnInnerJoinButNotAnOuterOne() {
+        String query =
+                "SELECT id FROM orders %s JOIN visits v WITHIN 1 HOUR ON item = who WHERE qty > 1 AND v.shop = 'a' EMIT CHANGES;";
+
+        assertThat(script.explain(query.formatted("INNER")))
+                .containsSubsequence("Join", "Filter QTY", "Scan ORDERS", "Filter SHOP", "Scan VISITS");
+        assertThat(script.explain(query.formatted("LEFT")))
+                .containsOnlyOnce("Filter")
+                .containsSubsequence("Filter", "Left join");
+    }
+
+    @Test
+    void aForeignKeyJoinSendsLeftRowsToTheRightKeyAndBack() {
+        assertThat(script.explain("CREATE TABLE t AS SELECT shop, price FROM shops JOIN items ON city = name;"))
+                .containsSubsequence(
+                        "Repartition by [CITY] into 2 partitions",
+                        "Follow foreign key [CITY]",
+                        "Scan SHOPS [SHOP, CITY]",
+                        "Repartition by [SHOP] into 4 partitions",
+                        "Join on foreign key [CITY] = [NAME]",
+                        "Store rows by [SHOP]",
+                        "Keep the newest result by [SHOP]");
+    }
+
+    @Test
     void aSecondJoinAndAnAggregateOnTheSameKeyNeedNoFurtherRepartition() {
         script.run(
                 "CREATE TABLE owners (k STRING PRIMARY KEY, who STRING) WITH (kafka_topic='o', partitions=4, value_format='JSON');");

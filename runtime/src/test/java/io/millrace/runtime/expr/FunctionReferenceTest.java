@@ -30,6 +30,7 @@ class FunctionReferenceTest {
             Functions.builtIn().describeAll();
     private static final List<Map.Entry<String, String>> HEADINGS = List.of(
             Map.entry("AGGREGATE", "Aggregates"),
+            Map.entry("TABLE", "Table functions"),
             Map.entry("CONDITIONAL", "NULLs and keys"),
             Map.entry("STRING", "Strings and bytes"),
             Map.entry("DATE_TIME", "Dates and times"),
@@ -70,6 +71,10 @@ class FunctionReferenceTest {
 
             @Override
             public Expr intercept(Expression expression) {
+                if (expression instanceof Expression.Call rows
+                        && sql.analyzer.isTableFunction(rows.name().name())) {
+                    return sql.analyzer.tableFunction(rows, results);
+                }
                 if (!(expression instanceof Expression.Call call)
                         || !sql.analyzer.isAggregate(call.name().name())) {
                     return null;

@@ -43,12 +43,19 @@ public final class Simulation {
 
     /** The script's last statement creates the query, whose sink must be the topic OUT. */
     public Simulation(long seed, String script) {
+        this(seed, "ksql", script);
+    }
+
+    Simulation(long seed, String semantics, String script) {
         random = new Random(seed);
         Catalog catalog = Catalog.EMPTY;
         Topics topics = topic -> Optional.empty();
         for (ParsedStatement statement : SqlParser.parse(script)) {
             Action.ChangeCatalog change = (Action.ChangeCatalog) Planner.plan(
-                    statement.statement(), catalog, topics, Settings.DEFAULTS.with("auto.offset.reset", "earliest"));
+                    statement.statement(),
+                    catalog,
+                    topics,
+                    Settings.DEFAULTS.with("auto.offset.reset", "earliest").with("millrace.sql.semantics", semantics));
             catalog = catalog.apply(change.changes());
             topics = topics.after(change);
         }
@@ -68,7 +75,11 @@ public final class Simulation {
 
     /** The running task of a stage's partition. */
     public Task task(int stage, int partition) {
-        return tasks.stream().filter(task -> task.stage == stage).toList().get(partition).task;
+        return hosted(stage, partition).task;
+    }
+
+    private Hosted hosted(int stage, int partition) {
+        return tasks.stream().filter(task -> task.stage == stage).toList().get(partition);
     }
 
     public void write(String topic, int partition, long timeMillis, String key, String json) {
@@ -114,6 +125,17 @@ public final class Simulation {
         drain();
     }
 
+    /** Gives one task all the input there is, and commits one epoch. */
+    void runEpoch(int stage, int partition) {
+        Hosted task = hosted(stage, partition);
+        task.run(Integer.MAX_VALUE, Integer.MAX_VALUE);
+        task.commit();
+    }
+
+    void crash(int stage, int partition) {
+        hosted(stage, partition).restore();
+    }
+
     public void drain() {
         for (boolean worked = true; worked; ) {
             worked = false;
@@ -132,7 +154,7 @@ public final class Simulation {
         List<Map.Entry<String, String>> records = new ArrayList<>();
         for (int partition = 0; partition < sink.partitions(); partition++) {
             for (Incoming record : log("OUT", partition)) {
-                byte[] key = record.key().array();
+                byte[] key = record.key() == null ? utf8("none") : record.key().array();
                 StringBuilder name = new StringBuilder(new String(key, 0, key.length - 8 * bounds, UTF_8));
                 for (int bound = 1; bound <= bounds; bound++) {
                     name.append('@').append(Bytes.getLong(key, key.length - 8 * bound));

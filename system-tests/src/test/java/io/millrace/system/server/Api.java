@@ -109,8 +109,13 @@ record Api(String url) {
     }
 
     Feed push(String sql, String accept) {
+        return push(sql, Map.of(), accept);
+    }
+
+    Feed push(String sql, Map<String, String> properties, String accept) {
         HttpResponse<InputStream> response = send(
-                request("/query-stream", json(Map.of("sql", sql)), "Accept", accept), BodyHandlers.ofInputStream());
+                request("/query-stream", json(Map.of("sql", sql, "properties", properties)), "Accept", accept),
+                BodyHandlers.ofInputStream());
         assertThat(response.statusCode()).isEqualTo(200);
         return new Feed(response.body(), new BufferedReader(new InputStreamReader(response.body(), UTF_8)));
     }
