@@ -40,13 +40,15 @@ public record Deployment(
     /**
      * Where a stage runs, and its internal topics.
      *
-     * @param slotBase partition p runs in slot {@code (slotBase + p) mod slots}
+     * @param slotBase partition p runs in slot {@code (slotBase + p) mod slotCount}
+     * @param slotCount kept here so that adding partitions to the slot topic moves no task away from its checkpoint
      * @param changelogTopic if the stage needs one: compact-only, keeping deletes for {@link #TOMBSTONE_RETENTION},
      *     with a partition for each task
      * @param repartitionTopic if the stage's root is a repartition: with its partition count and unlimited retention
      */
     public record Placement(
             int slotBase,
+            int slotCount,
             @Nullable String changelogTopic,
             @Nullable String repartitionTopic) {
         public static final Duration TOMBSTONE_RETENTION = Duration.ofDays(7);

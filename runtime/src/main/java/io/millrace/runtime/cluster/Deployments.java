@@ -11,6 +11,9 @@ public interface Deployments {
      */
     Map<Integer, Deployment> current();
 
+    /** Whether it has met a command that it cannot apply. The node must then leave its slots to others. */
+    boolean isHalted();
+
     /** Completes once {@link #current()} reflects every command that was appended before this call. */
     CompletableFuture<Void> catchUp();
 }

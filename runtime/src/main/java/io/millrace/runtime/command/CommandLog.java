@@ -118,6 +118,11 @@ public final class CommandLog implements Deployments, AutoCloseable {
         return halt == null ? null : halt.getMessage();
     }
 
+    @Override
+    public boolean isHalted() {
+        return replay.halt() != null;
+    }
+
     /** The listener runs on the reading thread after each change of {@link #state}, and must not block. */
     public void onChange(Runnable listener) {
         listeners.add(listener);

@@ -1,6 +1,7 @@
 package io.millrace.runtime.durable;
 
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
 import io.millrace.runtime.slot.Slot;
@@ -15,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +37,7 @@ public final class DurableHost implements AutoCloseable {
     private static final long MIN_EPOCH_BYTES = 1 << 20;
 
     private final String slotTopic;
+    private final Deployments deployments;
     private final OwnedSlots slots;
     private final Membership membership;
     private final TransactionalProducer producer;
@@ -52,6 +55,7 @@ public final class DurableHost implements AutoCloseable {
     /** The identity names this worker in the cluster, and must be the same after a restart. */
     public DurableHost(Services services, Fetcher fetcher, String identity, long maxEpochBytes) {
         this.slotTopic = services.kafka().slotTopic();
+        this.deployments = services.deployments();
         this.slots = new OwnedSlots(services, fetcher);
         this.producer = new TransactionalProducer(services.kafka(), identity);
         this.membership = new Membership(services.kafka(), identity, slots);
@@ -82,7 +86,11 @@ public final class DurableHost implements AutoCloseable {
     public boolean turn(long nowMillis) throws InterruptedException {
         if (!ready || nowMillis - polledMillis >= GROUP_POLL_INTERVAL_MILLIS) {
             polledMillis = nowMillis;
-            membership.poll();
+            if (deployments.isHalted()) {
+                membership.resign();
+            } else {
+                membership.poll(nowMillis);
+            }
         }
         Producer<byte[], byte[]> transactional = producer.get();
         if (transactional == null || nowMillis < recoverAtMillis) {
@@ -96,7 +104,9 @@ public final class DurableHost implements AutoCloseable {
         boolean busy = false;
         boolean backlog = false;
         for (DurableTask task : slots.tasks()) {
+            long before = task.heldBytes();
             busy |= task.turn(nowMillis, held < epochBytes);
+            held += task.heldBytes() - before;
             backlog |= task.hasBacklog();
         }
         boolean pressed = held >= epochBytes;
@@ -149,14 +159,16 @@ public final class DurableHost implements AutoCloseable {
         if (kind == PublishFailure.DUPLICATE_NODE) {
             throw new IllegalStateException("another process runs with a copy of this node's data directory", cause);
         }
-        if (kind == PublishFailure.TASK_AT_FAULT && refusal != null) {
+        // A partition that stays unwritable must not be tried again beside the others either.
+        if (refusal != null && (kind == PublishFailure.TASK_AT_FAULT || cause instanceof RetriableException)) {
             refusal.task().history().suspect = true;
             refusal.task()
                     .fail(
-                            new TaskFailure(
-                                    "Kafka refused a record for topic " + refusal.topic() + ": " + cause.getMessage()),
+                            new TaskFailure("Kafka did not take a record for topic " + refusal.topic() + ": "
+                                    + cause.getMessage()),
                             nowMillis);
-        } else {
+        }
+        if (kind != PublishFailure.TASK_AT_FAULT || refusal == null) {
             LOG.warn("A transaction failed, so its work will be done again: {}", cause.toString());
             epochBytes = Math.max(MIN_EPOCH_BYTES, epochBytes / 2);
             recoverAtMillis = nowMillis + (50L << Math.min(failuresInARow++, 7));

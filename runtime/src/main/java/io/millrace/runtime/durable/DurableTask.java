@@ -41,7 +41,7 @@ final class DurableTask {
     private static final int ROWS_PER_TURN = 4_096;
     private static final long FIRST_RETRY_MILLIS = 1_000;
     private static final long LAST_RETRY_MILLIS = 60_000;
-    private static final long PURGE_INTERVAL_MILLIS = 30_000;
+    private static final long TIDY_INTERVAL_MILLIS = 30_000;
 
     /** What outlives the task when a failed transaction makes its worker start over. */
     static final class History {
@@ -65,10 +65,12 @@ final class DurableTask {
     private @Nullable Task task;
     private @Nullable TopicWatch topics;
     private List<IdleWatch> idleness = List.of();
+    private List<StreamBarrier> barriers = List.of();
     private @Nullable TaskFailure fetchFailure;
     private long readableFrom;
     private long epochStartMillis = -1;
-    private long purgedMillis;
+    private long tidiedMillis;
+    private long purgedOffsets;
 
     DurableTask(TaskSpec spec, Slot slot, History history, Services services, Fetcher fetcher) {
         this.spec = spec;
@@ -98,6 +100,10 @@ final class DurableTask {
         return task;
     }
 
+    long heldBytes() {
+        return task == null ? 0 : task.heldBytes();
+    }
+
     boolean hasBacklog() {
         return task != null && !isPaused() && !task.isDrained();
     }
@@ -123,6 +129,11 @@ final class DurableTask {
             requireNonNull(topics).poll(nowMillis);
             for (IdleWatch watch : idleness) {
                 watch.poll(nowMillis);
+            }
+            barriers.forEach(StreamBarrier::poll);
+            if (nowMillis - tidiedMillis >= TIDY_INTERVAL_MILLIS) {
+                tidiedMillis = nowMillis;
+                tidy(task);
             }
             return mayRun && !isPaused() && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
         } catch (RuntimeException | StackOverflowError e) {
@@ -164,8 +175,9 @@ final class DurableTask {
         }
         topics = new TopicWatch(spec.topics(), services.brokers(), nowMillis);
         idleness = isPaused() ? List.of() : IdleWatch.allOf(spec, started, services);
+        barriers = StreamBarrier.allOf(spec, started, services);
         readableFrom = point.readableFrom();
-        purgedMillis = nowMillis;
+        tidiedMillis = nowMillis;
         if (spec.changelogTopic() != null) {
             offerReads(point.checkpoint());
         } else if (state != null) {
@@ -270,9 +282,20 @@ final class DurableTask {
         } catch (StateException | TaskFailure e) {
             fail(e, nowMillis);
         }
-        if (nowMillis - purgedMillis >= PURGE_INTERVAL_MILLIS) {
-            purgedMillis = nowMillis;
+    }
+
+    private void tidy(Task running) {
+        long offsets = committed.inputs().stream()
+                .mapToLong(Checkpoint.Position::offset)
+                .sum();
+        if (offsets != purgedOffsets) {
+            purgedOffsets = offsets;
             purge();
+        }
+        // A quiet copy is still current. Left to age, it would be distrusted after a crash.
+        TaskState state = start == null ? null : start.state();
+        if (start != null && state != null && running.isDrained() && committed.status() == TaskReport.Status.RUNNING) {
+            state.apply(List.of(), start.position(committed));
         }
     }
 
@@ -322,6 +345,7 @@ final class DurableTask {
         task = null;
         topics = null;
         idleness = List.of();
+        barriers = List.of();
         fetchFailure = null;
         epochStartMillis = -1;
     }

@@ -55,7 +55,10 @@ final class OwnedSlots implements Membership.Owner {
 
     @Override
     public void gained(int slot) {
-        owned.add(slot);
+        // Partitions added to the slot topic hold no tasks.
+        if (slot < services.board().slotCount()) {
+            owned.add(slot);
+        }
     }
 
     @Override
@@ -127,11 +130,7 @@ final class OwnedSlots implements Membership.Owner {
 
     private void deploy(Deployment deployment) {
         for (TaskSpec spec : TaskSpec.allOf(deployment)) {
-            Slot slot = active.get(Slot.of(
-                    deployment,
-                    spec.stageIndex(),
-                    spec.partition(),
-                    services.board().slotCount()));
+            Slot slot = active.get(Slot.of(deployment, spec.stageIndex(), spec.partition()));
             if (slot == null) {
                 continue;
             }

@@ -22,7 +22,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +84,11 @@ public final class Restorer extends ClientThread {
                         .completeExceptionally(
                                 new TaskFailure("its local state is older than its changelog, and is being rebuilt"));
             }
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            // Each goes on from where it is at its task's next try.
+            running.values().forEach(restore -> restore.result().completeExceptionally(e));
         }
         if (running.values().removeIf(restore -> restore.result().isDone())) {
             consumer.assign(running.keySet());

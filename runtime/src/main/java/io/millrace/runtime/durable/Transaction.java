@@ -26,6 +26,7 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
@@ -88,10 +89,7 @@ final class Transaction {
         parts.forEach(this::sendRecords);
         // Bounded by the delivery timeout. It does not throw for a failed send.
         producer.flush();
-        Refusal refused = refusal.get();
-        if (refused != null) {
-            throw new ExecutionException(refused.cause());
-        }
+        throwIfRefused();
         for (Map.Entry<DurableTask, Part> entry : parts.entrySet()) {
             DurableTask task = entry.getKey();
             byte[] checkpoint = completeCheckpoint(task, entry.getValue()).encode();
@@ -114,7 +112,7 @@ final class Transaction {
                 while (part.lastOutputs.size() <= record.partition()) {
                     part.lastOutputs.add(null);
                 }
-                part.lastOutputs.set(record.partition(), producer.send(toKafka(topic, record), callback));
+                part.lastOutputs.set(record.partition(), send(toKafka(topic, record), callback));
             }
         }
         String changelog = task.spec().changelogTopic();
@@ -123,11 +121,24 @@ final class Transaction {
             Integer partition = task.spec().partition();
             Long timestamp = System.currentTimeMillis();
             for (Change change : part.epoch.changes()) {
-                part.lastChange = producer.send(
+                part.lastChange = send(
                         new ProducerRecord<>(
                                 changelog, partition, timestamp, ChangelogFormat.key(change), change.value()),
                         callback);
             }
+        }
+    }
+
+    /** Gives up at the first refusal. Each send to a topic that is gone would block for seconds. */
+    private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
+        throwIfRefused();
+        return producer.send(record, callback);
+    }
+
+    private void throwIfRefused() {
+        Refusal refused = refusal.get();
+        if (refused != null) {
+            throw new KafkaException(refused.cause());
         }
     }
 

@@ -30,6 +30,13 @@ record ClusterTopics(Topic commands, Topic slots) {
         if (found.containsKey(slots) && !found.containsKey(commands)) {
             refuseIfUsed(topics, Objects.requireNonNull(found.get(slots)), commands);
         }
+        if (found.containsKey(commands)
+                && !found.containsKey(slots)
+                && isUsed(topics, Objects.requireNonNull(found.get(commands)))) {
+            throw SqlException.of(ErrorCode.TOPIC_NOT_FOUND)
+                    .because("the topic %s has been deleted, so every query would repeat all its output", slots)
+                    .hint("To start afresh, delete %s too, or choose another --service-id.", commands);
+        }
         if (found.containsKey(commands)) {
             require(topics, commands, Topics.unlimitedRetention());
         }
@@ -66,11 +73,15 @@ record ClusterTopics(Topic commands, Topic slots) {
 
     /** A new log would number its queries from the start, and they would take over the old ones' checkpoints. */
     private static void refuseIfUsed(Topics topics, Topic slots, String commands) {
-        if (topics.endOffsets(slots.topicPartitions()).values().stream().anyMatch(end -> end > 0)) {
+        if (isUsed(topics, slots)) {
             throw SqlException.of(ErrorCode.TOPIC_NOT_FOUND)
                     .because("the topic %s, which held this cluster's statements, has been deleted", commands)
                     .hint("To start afresh, delete %s too, or choose another --service-id.", slots.name());
         }
+    }
+
+    private static boolean isUsed(Topics topics, Topic topic) {
+        return topics.endOffsets(topic.topicPartitions()).values().stream().anyMatch(end -> end > 0);
     }
 
     private static void require(Topics topics, String topic, Map<String, String> needed) {

@@ -132,7 +132,7 @@ final class Provisioner {
                 settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, SEGMENT_BYTES);
                 wanted.add(Topics.internal(repartition, shuffle.partitioning().partitions(), brokers, settings));
             }
-            placements.add(new Placement(load.place(stage.partitions()), changelog, repartition));
+            placements.add(new Placement(load.place(stage.partitions()), slots, changelog, repartition));
         }
         return placements;
     }

@@ -3,6 +3,7 @@ package io.millrace.runtime.engine;
 import static io.millrace.runtime.command.Waiting.KAFKA_TIMEOUT;
 
 import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.task.Outgoing;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
@@ -48,7 +49,6 @@ import org.jspecify.annotations.Nullable;
 /** Topic administration. Every call blocks, and fails with a {@link SqlException}. Thread-safe. */
 public final class Topics {
     private static final int MOST_INTERNAL_REPLICAS = 3;
-    private static final int INTERNAL_MESSAGE_BYTES = 8 << 20;
 
     private final Admin admin;
 
@@ -187,7 +187,7 @@ public final class Topics {
         Map<String, String> all = new HashMap<>(settings);
         all.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, replicas == MOST_INTERNAL_REPLICAS ? "2" : "1");
         all.put(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
-        all.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(INTERNAL_MESSAGE_BYTES));
+        all.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Outgoing.MAX_BATCH_BYTES));
         return new NewTopic(name, partitions, (short) replicas).configs(all);
     }
 

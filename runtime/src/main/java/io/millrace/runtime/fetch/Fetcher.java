@@ -33,11 +33,11 @@ public final class Fetcher implements AutoCloseable {
     private final Map<TopicPartition, List<Cursor>> feeds = new HashMap<>();
     private int cursorCount;
 
-    /** The budget is shared by all queues. Each may exceed its share by one poll. */
+    /** The queues share one budget, which each may exceed by a poll. Each consumer may hold as much again. */
     public Fetcher(KafkaAccess kafka, int worker, long budgetBytes) {
-        int maxFetchBytes = (int) Math.max(1 << 20, Math.min(8 << 20, budgetBytes / 4));
-        this.live = new Lane(kafka, "live-" + worker, maxFetchBytes);
-        this.catchUp = new Lane(kafka, "catch-up-" + worker, maxFetchBytes);
+
+        this.live = new Lane(kafka, "live-" + worker, budgetBytes);
+        this.catchUp = new Lane(kafka, "catch-up-" + worker, budgetBytes);
         this.budgetBytes = budgetBytes;
     }
 
@@ -72,10 +72,10 @@ public final class Fetcher implements AutoCloseable {
     public void poll(Duration wait) throws InterruptedException {
         long queueLimit = Math.max(1, Math.min(MAX_QUEUE_BYTES, budgetBytes / Math.max(1, cursorCount)));
         feeds.forEach((partition, cursors) -> steer(partition, cursors, queueLimit));
-        if (live.isIdle()) {
+        if (live.isIdle() && catchUp.isIdle()) {
             Thread.sleep(wait.toMillis());
-        } else if (catchUp.isIdle()) {
-            live.poll(wait);
+        } else if (live.isIdle() || catchUp.isIdle()) {
+            (live.isIdle() ? catchUp : live).poll(wait);
         } else {
             catchUp.poll(live.poll(Duration.ZERO) || wait.isZero() ? Duration.ZERO : SHORT_WAIT);
         }

@@ -15,11 +15,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
@@ -43,11 +45,14 @@ final class Lane implements AutoCloseable {
 
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final int maxPollRecords;
+    private final long maxPaused;
     private final Map<TopicPartition, Track> tracks = new HashMap<>();
     private long lastShortPollMillis;
     private long shortPollBeforeLastMillis;
 
-    Lane(KafkaAccess kafka, String name, int maxFetchBytes) {
+    Lane(KafkaAccess kafka, String name, long budgetBytes) {
+        int maxFetchBytes = (int) Math.max(1 << 20, Math.min(8 << 20, budgetBytes / 4));
+        maxPaused = budgetBytes / (maxFetchBytes / 2);
         Map<String, Object> settings = kafka.reader(name);
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, maxFetchBytes);
         settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, maxFetchBytes / 2);
@@ -68,6 +73,15 @@ final class Lane implements AutoCloseable {
     /** Makes the next poll read from an offset, for those cursors from there on that have less queued than the limit. */
     void follow(TopicPartition partition, long offset, List<Cursor> cursors, long queueLimitBytes) {
         Track track = tracks.get(partition);
+        boolean wanted = false;
+        for (Cursor cursor : cursors) {
+            wanted |= cursor.input().nextOffset() == offset && hasRoom(cursor.input(), queueLimitBytes);
+        }
+        // A paused partition keeps what was fetched ahead, so only so many may be.
+        if (!wanted && (track == null || (!track.paused && pausedCount() >= maxPaused))) {
+            leave(partition);
+            return;
+        }
         if (track == null) {
             track = new Track();
             tracks.put(partition, track);
@@ -80,12 +94,10 @@ final class Lane implements AutoCloseable {
         }
 
         track.served.clear();
-        boolean wanted = false;
         for (Cursor cursor : cursors) {
             Input input = cursor.input();
-            if (input.nextOffset() >= offset && !input.isExhausted() && input.queuedBytes() < queueLimitBytes) {
+            if (input.nextOffset() >= offset && hasRoom(input, queueLimitBytes)) {
                 track.served.add(cursor);
-                wanted |= input.nextOffset() == offset;
             }
         }
         if (track.paused == wanted) {
@@ -96,6 +108,14 @@ final class Lane implements AutoCloseable {
                 consumer.pause(List.of(partition));
             }
         }
+    }
+
+    private static boolean hasRoom(Input input, long queueLimitBytes) {
+        return !input.isExhausted() && input.queuedBytes() < queueLimitBytes;
+    }
+
+    private long pausedCount() {
+        return tracks.values().stream().filter(track -> track.paused).count();
     }
 
     void leave(TopicPartition partition) {
@@ -124,6 +144,16 @@ final class Lane implements AutoCloseable {
                     .forEach(partition ->
                             fail(partition, "Kafka does not let Millrace read topic " + partition.topic()));
             return false;
+        } catch (KafkaException e) {
+            // The client names the partition of a corrupt batch only in its message.
+            List<TopicPartition> named = tracks.keySet().stream()
+                    .filter(partition -> isNamed(partition, e))
+                    .toList();
+            if (named.isEmpty()) {
+                throw e;
+            }
+            named.forEach(partition -> fail(partition, "Kafka cannot be read: " + e.getMessage()));
+            return false;
         }
         // After a full poll the client may hold records of a partition whose lag it still reports as 0.
         long caughtUpAsOf = shortPollBeforeLastMillis - STALENESS_MILLIS;
@@ -138,6 +168,12 @@ final class Lane implements AutoCloseable {
             }
         }
         return !records.isEmpty();
+    }
+
+    private static boolean isNamed(TopicPartition partition, KafkaException failure) {
+        return Pattern.compile(" " + Pattern.quote(partition.toString()) + "(?!\\d)")
+                .matcher(String.valueOf(failure.getMessage()))
+                .find();
     }
 
     private void distribute(

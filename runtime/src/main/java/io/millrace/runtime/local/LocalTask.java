@@ -15,6 +15,7 @@ import io.millrace.runtime.fetch.TopicWatch;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.MemoryState;
+import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.Input;
@@ -27,12 +28,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A push query, or a pull query on a stream: one task on one worker that reads every partition. It commits nothing to
  * Kafka, and any state it keeps ends with it.
  */
 public final class LocalTask {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalTask.class);
     private static final int ROWS_PER_TURN = 1_024;
     private static final long MAX_EPOCH_MILLIS = 200;
     private static final long MAX_EPOCH_BYTES = 4 << 20;
@@ -181,7 +185,11 @@ public final class LocalTask {
             fetcher.remove(task);
         }
         if (state != null) {
-            database.drop(number);
+            try {
+                database.drop(number);
+            } catch (StateException e) {
+                LOG.warn("The state of a finished push query stays until the next start: {}", e.getMessage());
+            }
         }
     }
 }

@@ -36,6 +36,12 @@ final class ResultRows implements Operator {
         }
     }
 
+    /** A full sink counts as much, which ends the task's turn. */
+    @Override
+    public long heldBytes() {
+        return sink.isFull() ? Integer.MAX_VALUE : 0;
+    }
+
     /** What a client is told of a failure. */
     static RuntimeException forClient(Throwable failure) {
         Throwable cause = Brokers.cause(failure);

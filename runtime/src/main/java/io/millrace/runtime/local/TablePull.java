@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TablePull {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final int STALL_SECONDS = 120;
     private static final long RETRY_MILLIS = 10;
     private static final int ENTRIES_PER_TURN = 1_000;
 
@@ -48,6 +49,8 @@ public final class TablePull {
 
     private final Map<Integer, Source> sources = new HashMap<>();
     private volatile boolean cancelled;
+    private volatile boolean alarmSet;
+    private long readNanos = startedNanos;
     private @Nullable TableScan scan;
     private Database.@Nullable Snapshot snapshot;
 
@@ -110,8 +113,10 @@ public final class TablePull {
             sink.started();
         }
         if (sink.isFull()) {
+            awaitClient();
             return;
         }
+        readNanos = System.nanoTime();
         boolean finished = scan.advance(
                 partition -> requireNonNull(sources.get(partition)).state(),
                 partition -> requireNonNull(sources.get(partition)).clockMillis(),
@@ -123,6 +128,22 @@ public final class TablePull {
         } else {
             resume();
         }
+    }
+
+    /** A snapshot keeps RocksDB from dropping old data, so a client that has stopped reading cannot keep one. */
+    private void awaitClient() {
+        if (System.nanoTime() - readNanos > TimeUnit.SECONDS.toNanos(STALL_SECONDS)) {
+            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED).because("the client read no rows for %d s", STALL_SECONDS);
+        }
+        if (!alarmSet) {
+            alarmSet = true;
+            schedule(this::onAlarm, 1_000);
+        }
+    }
+
+    private void onAlarm() {
+        alarmSet = false;
+        resume();
     }
 
     private boolean open(TableScan wanted) {

@@ -43,6 +43,7 @@ final class TableScan {
     record Part(int partition, @Nullable Row key) {}
 
     private final TableRead read;
+    private final RowSink sink;
     private final ResultRows result;
     private final TableView view;
     private final Deque<Part> parts = new ArrayDeque<>();
@@ -57,6 +58,7 @@ final class TableScan {
                 new EventClock(false, EventClock.UNSET, origin),
                 origin,
                 (reason, detail) -> LOG.debug("A pull query gave NULL for a value: {}", detail.get()));
+        this.sink = sink;
         this.result = new ResultRows(plan, sink);
         Pipeline.Entry entry =
                 new Pipeline(plan.root(), context, result, false).entries().get(0);
@@ -113,7 +115,7 @@ final class TableScan {
     /** Reads about {@code entries} more entries. Returns whether it has finished. */
     boolean advance(IntFunction<StoreView> states, IntToLongFunction clocks, int entries) {
         budget = entries;
-        while (budget > 0 && !isLimitReached()) {
+        while (budget > 0 && !isLimitReached() && !sink.isFull()) {
             KeyRange range = ranges.poll();
             if (range != null) {
                 readRange(range, states.apply(partition), clocks.applyAsLong(partition));
@@ -141,7 +143,8 @@ final class TableScan {
         }
         state.scan(range, (key, value) -> {
             view.emit(key, value, clockMillis);
-            if (--budget <= 0) {
+            budget = sink.isFull() ? 0 : budget - 1;
+            if (budget <= 0) {
                 ranges.push(range.after(key));
             }
             return budget > 0 && !isLimitReached();

@@ -51,7 +51,16 @@ final class Worker extends ClientThread {
 
     @Override
     protected void step() throws InterruptedException {
-        fetcher.poll(busy ? Duration.ZERO : durable.isExpectant() || local.isExpectant() ? EXPECTANT_WAIT : IDLE_WAIT);
+        try {
+            fetcher.poll(
+                    busy ? Duration.ZERO : durable.isExpectant() || local.isExpectant() ? EXPECTANT_WAIT : IDLE_WAIT);
+        } finally {
+            // Even if fetching fails, the worker must stay in its group, and be able to stop the query at fault.
+            giveTurns();
+        }
+    }
+
+    private void giveTurns() throws InterruptedException {
         long nowMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - originNanos);
         boolean localBusy = local.turn(nowMillis);
         busy = durable.turn(nowMillis) || localBusy;

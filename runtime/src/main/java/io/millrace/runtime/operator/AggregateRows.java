@@ -45,6 +45,8 @@ final class AggregateRows implements Operator {
     private final int extras;
     private final ByteWriter key = new ByteWriter();
     private final Row output;
+    /** Stands for the lists and strings that held groups refer to. */
+    private long loadedBytes;
 
     AggregateRows(Aggregate node, int storeId, boolean passesBefore, TaskContext context, Operator next) {
         this.phase = node.phase();
@@ -143,6 +145,7 @@ final class AggregateRows implements Operator {
             if (stored == null && lifecycle != null) {
                 lifecycle.opened(groupKey, startMillis);
             }
+            loadedBytes += stored == null ? 0 : stored.length;
             group = accumulation.load(stored, groups.add());
             group.setObject(extras + PARTITION, origin.partition);
             group.setLong(extras + OFFSET, origin.offset);
@@ -165,6 +168,7 @@ final class AggregateRows implements Operator {
         if (count > 0) {
             keys.clear();
             groups.clear();
+            loadedBytes = 0;
         }
     }
 
@@ -195,6 +199,6 @@ final class AggregateRows implements Operator {
 
     @Override
     public long heldBytes() {
-        return keys.sizeBytes() + groups.sizeBytes() + (long) keys.size() * FLUSHED_GROUP_BYTES;
+        return 2 * loadedBytes + keys.sizeBytes() + groups.sizeBytes() + (long) keys.size() * FLUSHED_GROUP_BYTES;
     }
 }

@@ -33,6 +33,7 @@ public final class Pipeline {
 
     private final Compilers compilers;
     private final List<PlanNode> stateful;
+    private final boolean fansOut;
     private final List<Entry> entries;
     private final List<WindowTimers> timers = new ArrayList<>();
     /** Inputs first. */
@@ -50,6 +51,7 @@ public final class Pipeline {
 
         this.compilers = Compilers.reportingTo(context.skips());
         this.stateful = new Stage(top).statefulNodes();
+        this.fansOut = top.walk().anyMatch(Pipeline::multipliesRows);
         operators.add(end);
         this.entries = top.accept(new Builder(end, needsBefore, context));
         Collections.reverse(operators);
@@ -98,6 +100,18 @@ public final class Pipeline {
             }
         }
         return false;
+    }
+
+    /** Whether one row can turn into very many. */
+    public boolean fansOut() {
+        return fansOut;
+    }
+
+    private static boolean multipliesRows(PlanNode node) {
+        WindowSpec window = node instanceof Aggregate aggregate ? aggregate.window() : null;
+        return node instanceof Unnest
+                || (node instanceof Join join && !join.right().traits().table())
+                || (window != null && window.kind() == WindowSpec.Kind.HOPPING);
     }
 
     public long heldBytes() {

@@ -80,7 +80,7 @@ public final class CheckpointBoard extends ClientThread {
 
     /** A little behind the truth. Null if the task has committed nothing. */
     public byte @Nullable [] latest(Deployment deployment, int stage, int partition) {
-        int slot = Slot.of(deployment, stage, partition, slots.size());
+        int slot = Slot.of(deployment, stage, partition);
         return checkpoints.get(slot).get(new TaskId(deployment.number(), stage, partition));
     }
 

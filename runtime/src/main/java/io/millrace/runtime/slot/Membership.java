@@ -25,10 +25,13 @@ public final class Membership implements AutoCloseable {
         void lost(int slot);
     }
 
+    private static final long ROUND_PATIENCE_MILLIS = 2_000;
+
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final String slotTopic;
     private boolean joining = true;
     private boolean dealComplete;
+    private long expectedRoundMillis;
 
     /** The identity must be the same after a restart, which then keeps its slots without a rebalance. */
     public Membership(KafkaAccess kafka, String identity, Owner owner) {
@@ -51,8 +54,23 @@ public final class Membership implements AutoCloseable {
     }
 
     /** Takes part in any rebalance, without waiting. No transaction may be open. */
-    public void poll() {
+    public void poll(long nowMillis) {
         consumer.poll(Duration.ZERO);
+        if (joining || dealComplete) {
+            expectedRoundMillis = nowMillis + ROUND_PATIENCE_MILLIS;
+        } else if (nowMillis >= expectedRoundMillis) {
+            // Whoever gave up slots should have started the next round, but may have been restarted since.
+            consumer.enforceRebalance("some slots have no owner");
+            expectedRoundMillis = nowMillis + ROUND_PATIENCE_MILLIS;
+        }
+    }
+
+    /** Gives up its slots for good. */
+    public void resign() {
+        if (!consumer.subscription().isEmpty()) {
+            consumer.unsubscribe();
+            joining = true;
+        }
     }
 
     /** While true nothing may be published, because the generation and the slots owned may not agree. */

@@ -26,8 +26,9 @@ public final class Slot {
     }
 
     /** The slot of a task. */
-    public static int of(Deployment deployment, int stage, int partition, int slotCount) {
-        return (deployment.stages().get(stage).slotBase() + partition) % slotCount;
+    public static int of(Deployment deployment, int stage, int partition) {
+        Deployment.Placement placement = deployment.stages().get(stage);
+        return (placement.slotBase() + partition) % placement.slotCount();
     }
 
     public int number() {

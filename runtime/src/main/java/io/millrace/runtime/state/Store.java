@@ -123,8 +123,11 @@ public final class Store implements StoreView {
     }
 
     private void write(ByteWriter key, byte @Nullable [] value) {
+        long before = valueBytes;
         int number = remember(key, value);
-        if (!changed.get(number)) {
+        if (changed.get(number)) {
+            changedBytes += valueBytes - before;
+        } else {
             changed.set(number);
             if (changeCount == changedNumbers.length) {
                 changedNumbers = Arrays.copyOf(changedNumbers, 2 * changeCount);

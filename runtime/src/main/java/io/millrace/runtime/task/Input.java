@@ -26,6 +26,8 @@ public abstract class Input {
     private long endOffset = Long.MAX_VALUE;
     private long queuedBytes;
     private long completeUpToMillis = BEHIND;
+    private long releasedBelow = Long.MAX_VALUE;
+    private boolean awaitsRelease;
 
     Input(Origin.Partition partition, Traits traits, long offset, EventClock clock) {
         this.clock = clock;
@@ -89,21 +91,38 @@ public abstract class Input {
         completeUpToMillis = BEHIND;
     }
 
+    /** For a table: only its rows below this offset may go on the word of a stream's senders that they are caught up. */
+    public void releaseBelow(long offset) {
+        releasedBelow = offset;
+        awaitsRelease = false;
+    }
+
+    /** Whether its next row waits for nothing but {@link #releaseBelow}. */
+    public boolean awaitsRelease() {
+        return awaitsRelease;
+    }
+
+    /** Returns whether the next row must wait. */
+    final boolean askForRelease() {
+        awaitsRelease = position() >= releasedBelow;
+        return awaitsRelease;
+    }
+
     /** The first offset that is not wholly processed. */
     public long position() {
         Incoming head = queue.peek();
         return head == null ? nextOffset : head.offset();
     }
 
-    /** Whether everything there is has been processed. */
+    /** Whether everything there is has been processed, but for table rows that would emit nothing. */
     boolean isDrained() {
-        return queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND);
+        return awaitsRelease || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
     }
 
     /** For an input without a row: whether one may be on its way that should go before the other input's. */
     boolean mayPrecede(Input other) {
         // What is known of this partition must be newer than the competing record, if that is only just written.
-        return !isExhausted() && completeUpToMillis <= other.queue.element().timestampMillis();
+        return !isExhausted() && completeUpToMillis < other.queue.element().timestampMillis();
     }
 
     /** Whether there is a next row. */
@@ -124,6 +143,7 @@ public abstract class Input {
     /** Hands the next row to the operators. */
     final void process() {
         ready = false;
+        awaitsRelease = false;
         deliver(queue.element());
     }
 

@@ -16,7 +16,15 @@ public record Outgoing(
     /** The most that one record may hold. A topic may allow less. */
     public static final int MAX_BYTES = 8 << 20;
 
+    /** What a batch with such a record may take, with its framing and compression that gains nothing. */
+    public static final int MAX_BATCH_BYTES = MAX_BYTES + (1 << 20);
+
     int sizeBytes() {
-        return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+        int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+        for (int i = 0; i < headers.size(); i++) {
+            byte[] header = headers.get(i).value();
+            size += headers.get(i).name().length() + (header == null ? 0 : header.length);
+        }
+        return size;
     }
 }

@@ -7,6 +7,8 @@ import java.util.List;
 /** The end of a stage: turns rows into records for one topic, and holds them until the epoch is published. */
 abstract class Output implements Operator {
     private static final int RECORD_OVERHEAD_BYTES = 96;
+    /** Far beyond any epoch that the host would let grow. */
+    private static final long MAX_HELD_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
     final int partitions;
     private final String topic;
@@ -27,6 +29,11 @@ abstract class Output implements Operator {
     /** Returns the record's place in this epoch. */
     final int add(Outgoing record) {
         bytes += RECORD_OVERHEAD_BYTES + checkedSize(record);
+        if (bytes > MAX_HELD_BYTES) {
+            throw new TaskFailure(
+                    "a few input records make more than %d MB for topic %s, too much to hold until it commits. Make fewer rows of each, or raise --memory"
+                            .formatted(MAX_HELD_BYTES >> 20, topic));
+        }
         records.add(record);
         return records.size() - 1;
     }

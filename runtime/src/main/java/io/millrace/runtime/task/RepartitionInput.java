@@ -76,7 +76,10 @@ final class RepartitionInput extends Input {
 
     @Override
     boolean mayPrecede(Input other) {
-        return super.mayPrecede(other) || !allCaughtUpOrPast(other.row.timeMillis());
+        long timeMillis = other.row.timeMillis();
+        return super.mayPrecede(other)
+                || !allCaughtUpOrPast(timeMillis)
+                || (other.table && !table && clock().nowMillis() < timeMillis && other.askForRelease());
     }
 
     private boolean allCaughtUpOrPast(long timeMillis) {

@@ -30,6 +30,11 @@ import org.jspecify.annotations.Nullable;
  * built again from its last checkpoint.
  */
 public final class Task {
+    /** A turn ends when it has added this much, so that the host can commit before memory runs out. */
+    private static final long BYTES_PER_TURN = 4 << 20;
+
+    private static final int ROWS_PER_LOOK = 16;
+
     private final Checkpoint start;
     private final boolean mergesUpdates;
     private final SkipLog skips;
@@ -144,7 +149,7 @@ public final class Task {
         return List.of(inputs);
     }
 
-    /** Processes up to {@code maxRows} rows. Returns whether it stopped only for that limit. */
+    /** Processes up to {@code maxRows} rows, fewer if they take much memory. Returns whether more may be ready. */
     public boolean run(int maxRows) {
         if (republication != null && !republication.isDone()) {
             republication.advance(maxRows);
@@ -157,6 +162,8 @@ public final class Task {
     }
 
     private boolean takeRows(int maxRows) {
+        long heldLimit = heldBytes() + BYTES_PER_TURN;
+        int lookMask = pipeline.fansOut() ? 0 : ROWS_PER_LOOK - 1;
         for (int rows = 0; rows < maxRows; rows++) {
             Input next = inputs.length == 1 ? (inputs[0].peek() ? inputs[0] : null) : earliest();
             if (next == null) {
@@ -167,6 +174,9 @@ public final class Task {
             touched = true;
             if (!mergesUpdates) {
                 pipeline.flush();
+            }
+            if ((rows & lookMask) == 0 && heldBytes() > heldLimit) {
+                break;
             }
         }
         return true;

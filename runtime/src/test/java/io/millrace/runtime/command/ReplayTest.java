@@ -36,7 +36,7 @@ class ReplayTest {
                 number,
                 0,
                 new StagedPlan(List.of(), true),
-                List.of(new Deployment.Placement(0, "changelog", null)),
+                List.of(new Deployment.Placement(0, 8, "changelog", null)),
                 Map.of("source", "id-1", "changelog", "id-2"),
                 Map.of(),
                 Deployment.State.RUNNING);

@@ -4,6 +4,8 @@ import io.millrace.planner.plan.TransientPlan;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.engine.TransientQuery;
 import io.millrace.runtime.row.Row;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
 import io.vertx.core.Context;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -15,6 +17,8 @@ import io.vertx.core.http.HttpServerResponse;
  */
 final class QueryResponse implements RowSink {
     private static final int FULL_BYTES = 128 << 10;
+    /** The query pauses only between input rows, and one of those can make many. */
+    private static final int MAX_BYTES = 32 << 20;
 
     private final Context loop;
     private final HttpServerResponse response;
@@ -66,6 +70,12 @@ final class QueryResponse implements RowSink {
     public synchronized void accept(Row row) {
         if (!finished) {
             writer.row(row);
+            if (writer.size() > MAX_BYTES) {
+                throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                        .because(
+                                "a few input rows make more than %d MB of results, faster than the client reads them",
+                                MAX_BYTES >> 20);
+            }
             if (writer.size() >= FULL_BYTES / 2) {
                 flush();
             }
