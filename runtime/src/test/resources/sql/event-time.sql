@@ -45,3 +45,15 @@ CREATE STREAM o AS SELECT n FROM s WHERE ROWTIME >= '1970-01-01T00:00:01';
 INSERT INTO s (rowtime, n) VALUES (999, 1);
 INSERT INTO s (rowtime, n) VALUES (1000, 2);
 ASSERT VALUES o VALUES (2);
+
+--@test: a script moves the clock that stamps its rows
+CREATE STREAM ticks (n INT) WITH (kafka_topic='ticks', value_format='JSON');
+--@clock: 1970-01-01T00:00:02Z
+INSERT INTO ticks VALUES (1);
+--@clock: +1 MINUTE
+INSERT INTO ticks VALUES (2);
+--@clock: 5
+INSERT INTO ticks VALUES (3);
+ASSERT VALUES ticks (n, rowtime) VALUES (1, 2000);
+ASSERT VALUES ticks (n, rowtime) VALUES (2, 62000);
+ASSERT VALUES ticks (n, rowtime) VALUES (3, 5);

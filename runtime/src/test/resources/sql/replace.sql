@@ -51,6 +51,7 @@ CREATE STREAM copy AS SELECT * FROM sales;
 CREATE OR REPLACE STREAM sales WITH (kafka_topic='sales') AS SELECT * FROM copy;
 
 --@test: after TERMINATE a replacement is a new query, with no state
+SET 'auto.offset.reset'='earliest';
 CREATE TABLE sold AS SELECT item, SUM(qty) AS n FROM sales GROUP BY item;
 INSERT INTO sales VALUES ('a', 'tea', 3);
 TERMINATE ALL;

@@ -47,6 +47,7 @@ INSERT INTO orders VALUES (7, 'a', 5);
 ASSERT VALUES o VALUES (7, 5);
 
 --@test: a query reads the history of another
+SET 'auto.offset.reset'='earliest';
 CREATE STREAM large AS SELECT * FROM orders WHERE amount > 1;
 INSERT INTO orders VALUES (1, 'a', 1);
 INSERT INTO orders VALUES (2, 'a', 2);
@@ -71,6 +72,7 @@ ASSERT VALUES o (id) VALUES (1);
 --@drained: o
 
 --@test: DELETE TOPIC lets a name start afresh
+SET 'auto.offset.reset'='earliest';
 CREATE STREAM o AS SELECT * FROM orders;
 INSERT INTO orders VALUES (1, 'a', 1);
 DROP STREAM o DELETE TOPIC;

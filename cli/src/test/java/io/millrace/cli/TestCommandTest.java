@@ -56,4 +56,25 @@ class TestCommandTest {
     void noFileIsWrongUsage() {
         assertThat(Run.of("test").exitCode()).isEqualTo(2);
     }
+
+    @Test
+    void takesKsqlDbsOlderForm(@TempDir Path folder) throws IOException {
+        String sql = Files.writeString(folder.resolve("q.sql"), """
+      CREATE STREAM s (k STRING KEY, n INT) WITH (kafka_topic='s', value_format='JSON');
+      CREATE TABLE t AS SELECT k, SUM(n) AS total FROM s GROUP BY k;""").toString();
+        String input = Files.writeString(folder.resolve("in.json"), """
+      {"inputs": [{"topic": "s", "key": "a", "value": {"n": 4}, "timestamp": 9}]}""").toString();
+        Path output = folder.resolve("out.json");
+        String expected = """
+      {"outputs": [{"topic": "T", "key": "a", "value": {"TOTAL": 4}, "timestamp": 9}]}""";
+        String[] arguments = {"test", "-s", sql, "-i", input, "-o", output.toString()};
+
+        Files.writeString(output, expected);
+        assertThat(Run.of(arguments).out()).contains("1 passed, 0 failed");
+        Files.writeString(output, expected.replace("4", "5"));
+        assertThat(Run.of(arguments).out())
+                .contains("expected {\"TOTAL\":5} but found {\"TOTAL\":4}", "0 passed, 1 failed");
+        Files.writeString(output, "{}");
+        assertThat(Run.of(arguments).err()).contains("at least one record");
+    }
 }

@@ -28,7 +28,6 @@ import java.util.List;
 /** Hands each statement to its planner, and plans the small ones itself. */
 final class StatementPlanner implements Statement.Visitor<Action> {
     private static final String CONNECTORS = "connectors";
-    private static final String ASSERTIONS = "this assertion outside 'millrace test'";
 
     private final Context context;
     private final Catalog catalog;
@@ -233,7 +232,9 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action runScript(Statement.RunScript node) {
-        throw unsupported(node, "RUN SCRIPT on the server").hint("Send the script's statements instead.");
+        throw SqlException.at(node.span(), INVALID_QUERY)
+                .because("RUN SCRIPT is a command of the shell, and a server reads no files")
+                .hint("Send the script's statements instead.");
     }
 
     @Override
@@ -263,20 +264,25 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action assertValues(Statement.AssertValues node) {
-        throw unsupported(node, ASSERTIONS);
+        throw onlyInTests(node);
     }
 
     @Override
     public Action assertTombstone(Statement.AssertTombstone node) {
-        throw unsupported(node, ASSERTIONS);
+        throw onlyInTests(node);
     }
 
     @Override
     public Action assertSource(Statement.AssertSource node) {
-        throw unsupported(node, ASSERTIONS);
+        throw onlyInTests(node);
     }
 
     private static SqlException unsupported(Statement statement, String what) {
         return SqlException.at(statement.span(), NOT_SUPPORTED).because("Millrace does not support %s", what);
+    }
+
+    private static SqlException onlyInTests(Statement statement) {
+        return SqlException.at(statement.span(), INVALID_QUERY)
+                .because("this assertion belongs in a script for 'millrace test'");
     }
 }

@@ -47,6 +47,11 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
         return semantics == Semantics.KSQL;
     }
 
+    /** Whether a group stays in the result once every row of a table has left it. */
+    boolean keepsEmptiedGroups() {
+        return semantics == Semantics.KSQL;
+    }
+
     /** Whether a row with a NULL grouping value is skipped instead of forming a group. */
     boolean dropsNullGroups() {
         return semantics == Semantics.KSQL;

@@ -60,6 +60,11 @@ final class GroupScope implements Scope {
                         new ColumnRef(groups.size(), SqlType.BIGINT), new ColumnRef(groups.size() + 1, SqlType.BIGINT));
     }
 
+    /** Only a table takes rows back. With no GROUP BY there is one result, even of no rows. */
+    boolean canEmpty() {
+        return overTable && !groups.isEmpty();
+    }
+
     boolean hasCalls() {
         return !calls.isEmpty();
     }

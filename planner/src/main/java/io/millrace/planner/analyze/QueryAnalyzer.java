@@ -17,6 +17,7 @@ import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.typing.ExpressionAnalyzer;
+import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
@@ -162,7 +163,11 @@ public final class QueryAnalyzer {
                     .because("GROUP BY and HAVING need an aggregate function in SELECT or HAVING")
                     .hint("Add one, such as COUNT(*).");
         }
-        PlanNode node = having == null ? groups.aggregate() : new Filter(groups.aggregate(), having);
+        Expr occupied = groups.canEmpty() && !dialect.keepsEmptiedGroups()
+                ? expressions.condition(SqlParser.parseExpression("COUNT(*) > 0"), groups)
+                : null;
+        PlanNode all = occupied == null ? groups.aggregate() : new Filter(groups.aggregate(), occupied);
+        PlanNode node = having == null ? all : new Filter(all, having);
         return new Selection(node, rows, items, groups.key(), groups.windowBounds());
     }
 

@@ -25,11 +25,9 @@ public final class OfflinePlanner {
     private Catalog catalog = Catalog.EMPTY;
     private Settings settings;
 
-    /** Takes a server's configuration. Unless it says otherwise, queries start at the oldest record. */
+    /** Takes a server's configuration. */
     public OfflinePlanner(Map<String, String> configuration) {
-        Map<String, String> complete = new HashMap<>(configuration);
-        complete.putIfAbsent(Setting.AUTO_OFFSET_RESET.key(), "earliest");
-        settings = Settings.ofServer(complete);
+        settings = Settings.ofServer(configuration);
     }
 
     public Catalog catalog() {

@@ -37,7 +37,7 @@ final class Sandbox {
     private final Map<String, Integer> recordsRead = new HashMap<>();
     private final boolean restoring;
 
-    /** The time of a row without a ROWTIME: the latest so far, so that a test never depends on the wall clock. */
+    /** The time of a row without a ROWTIME: the latest so far, unless the script has moved it. Never the wall clock. */
     private long nowMillis;
 
     Sandbox(boolean restoring) {
@@ -146,6 +146,11 @@ final class Sandbox {
         List<Message> records = host.read(source.topic());
         int read = recordsRead.getOrDefault(source.topic(), 0);
         return read < records.size() ? records.get(read) : null;
+    }
+
+    /** Sets the time of the rows that follow, or moves it on. */
+    void moveClock(long millis, boolean relative) {
+        nowMillis = relative ? nowMillis + Math.min(millis, Long.MAX_VALUE - nowMillis) : millis;
     }
 
     void assertDrained(String name) {

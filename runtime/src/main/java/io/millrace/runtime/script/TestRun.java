@@ -15,11 +15,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +32,18 @@ import org.jspecify.annotations.Nullable;
 final class TestRun {
     private static final int MAX_INCLUDES = 1000;
     private static final Pattern SKIPPED = Pattern.compile("(\\S+)\\s+(\\w+)\\s+([0-9]{1,18})");
+    private static final Pattern ADVANCE =
+            Pattern.compile("\\+\\s*([0-9]{1,18})\\s+(MILLISECOND|SECOND|MINUTE|HOUR|DAY)S?", Pattern.CASE_INSENSITIVE);
     private static final List<String> DIRECTIVES = List.of(
-            "test", "expected.error", "expected.message", "refused", "value", "tombstone", "drained", "skipped");
+            "test",
+            "expected.error",
+            "expected.message",
+            "refused",
+            "value",
+            "tombstone",
+            "drained",
+            "skipped",
+            "clock");
 
     private final Sandbox sandbox;
     private final Deque<Step> remaining = new ArrayDeque<>();
@@ -113,9 +127,33 @@ final class TestRun {
             case "value", "tombstone" -> payload = step;
             case "drained" -> sandbox.assertDrained(step.argument());
             case "skipped" -> assertSkipped(step.argument());
+            case "clock" -> moveClock(step.argument());
             case "test" -> throw misuse("a script that is included cannot start a test");
             default -> throw misuse("there is no such directive").suggest(step.directive(), DIRECTIVES);
         }
+    }
+
+    private void moveClock(String argument) {
+        Matcher advance = ADVANCE.matcher(argument);
+        if (advance.matches()) {
+            TimeUnit unit = TimeUnit.valueOf(advance.group(2).toUpperCase(Locale.ROOT) + "S");
+            sandbox.moveClock(unit.toMillis(Long.parseLong(advance.group(1))), true);
+            return;
+        }
+        SqlException malformed = misuse("expected a time since 1970, or a step forward")
+                .hint("Write 2024-03-09T08:00:00Z, a number of milliseconds, or +5 MINUTES.");
+        long millis;
+        try {
+            millis = argument.matches("[0-9]{1,18}")
+                    ? Long.parseLong(argument)
+                    : Instant.parse(argument).toEpochMilli();
+        } catch (DateTimeException | ArithmeticException e) {
+            throw malformed.causedBy(e);
+        }
+        if (millis < 0) {
+            throw malformed;
+        }
+        sandbox.moveClock(millis, false);
     }
 
     private void assertSkipped(String argument) {

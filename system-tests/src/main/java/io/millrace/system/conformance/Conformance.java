@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.cli.console.Printable;
+import io.millrace.runtime.cases.QueryCase;
 import io.millrace.runtime.script.ScriptTest;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,27 +22,65 @@ import java.util.stream.Stream;
 public final class Conformance {
     private final PrintWriter out;
     private int passed;
-    private int failed;
+    private final List<String> failed = new ArrayList<>();
     private int limitations;
 
     private Conformance(PrintWriter out) {
         this.out = out;
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         PrintWriter out = new PrintWriter(System.out, true, UTF_8);
-        System.exit(run(Arrays.stream(arguments).map(Path::of).toList(), out) ? 0 : 1);
+        List<Path> paths = Arrays.stream(arguments).map(Path::of).toList();
+        boolean ok = switch (arguments[0]) {
+            case "--check" -> check(paths.get(1), paths.subList(2, paths.size()), out);
+            case "--record" -> record(paths.get(1), paths.subList(2, paths.size()), out);
+            default -> run(paths, out);
+        };
+        System.exit(ok ? 0 : 1);
+    }
+
+    /** True if the cases that fail are exactly those that the file names, so that none can fail again unnoticed. */
+    static boolean check(Path knownFailures, List<Path> paths, PrintWriter out) throws IOException {
+        Conformance run = runAll(paths, new PrintWriter(Writer.nullWriter()));
+        List<String> stale = new ArrayList<>(Files.readAllLines(knownFailures));
+        List<String> broken = new ArrayList<>();
+        for (String name : run.failed) {
+            if (!stale.remove(name)) {
+                broken.add(name);
+            }
+        }
+        broken.forEach(name -> out.println("NEWLY FAILED " + name));
+        stale.forEach(
+                name -> out.println("NO LONGER FAILS, so remove it from " + knownFailures.getFileName() + ": " + name));
+        out.println(run.totals());
+        return run.passed > 0 && broken.isEmpty() && stale.isEmpty();
+    }
+
+    private static boolean record(Path knownFailures, List<Path> paths, PrintWriter out) throws IOException {
+        Conformance run = runAll(paths, out);
+        Files.write(knownFailures, run.failed);
+        return run.passed > 0;
     }
 
     /** Takes files, and directories to search for them. True if something passed and nothing failed. */
     static boolean run(List<Path> paths, PrintWriter out) {
+        Conformance run = runAll(paths, out);
+        return run.passed > 0 && run.failed.isEmpty();
+    }
+
+    private static Conformance runAll(List<Path> paths, PrintWriter out) {
         Conformance run = new Conformance(out);
         paths.forEach(run::runPath);
         if (run.limitations > 0) {
             out.println(run.limitations + " limitations of ksqlDB, counted apart");
         }
-        out.println(run.passed + " passed, " + run.failed + " failed");
-        return run.passed > 0 && run.failed == 0;
+        out.println(run.totals());
+        return run;
+    }
+
+    private String totals() {
+        return passed + " passed, " + failed.size() + " failed";
     }
 
     private void runPath(Path path) {
@@ -66,7 +106,7 @@ public final class Conformance {
 
     private void runCases(Path file) throws IOException {
         boolean rest = file.toAbsolutePath().endsWith("rest/" + file.getFileName());
-        for (JsonNode test : Payloads.JSON.readTree(Files.readAllBytes(file)).path("tests")) {
+        for (JsonNode test : QueryCase.readJson(file).path("tests")) {
             List<String> formats = new ArrayList<>();
             test.path("format").forEach(format -> formats.add(format.asText()));
             for (String format : formats.isEmpty() ? List.of("") : formats) {
@@ -99,7 +139,7 @@ public final class Conformance {
 
     private void count(Path file, String name, Optional<String> failure) {
         if (failure.isPresent()) {
-            failed++;
+            failed.add(Printable.line(file.getFileName() + " :: " + name));
             print("FAILED", file, name, failure.get().lines().findFirst().orElse(""));
         } else {
             passed++;

@@ -126,4 +126,18 @@ class ConformanceTest {
 
         assertThat(run("")).hasSize(2).endsWith("1 passed, 1 failed");
     }
+
+    @Test
+    void theListOfKnownFailuresMustBeExact(@TempDir Path folder) throws IOException {
+        List<Path> script = List.of(Files.writeString(
+                folder.resolve("a.sql"), "--@test: good\nSHOW STREAMS;\n--@test: bad\nDESCRIBE nothing;\n"));
+        Path known = folder.resolve("known.txt");
+        PrintWriter out = new PrintWriter(new StringWriter());
+
+        assertThat(Conformance.check(Files.writeString(known, "a.sql :: bad\n"), script, out))
+                .isTrue();
+        assertThat(Conformance.check(Files.writeString(known, ""), script, out)).isFalse();
+        assertThat(Conformance.check(Files.writeString(known, "a.sql :: bad\na.sql :: good\n"), script, out))
+                .isFalse();
+    }
 }

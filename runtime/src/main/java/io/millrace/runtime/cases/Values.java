@@ -1,4 +1,4 @@
-package io.millrace.system.conformance;
+package io.millrace.runtime.cases;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;

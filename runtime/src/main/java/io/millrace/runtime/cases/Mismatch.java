@@ -1,4 +1,4 @@
-package io.millrace.system.conformance;
+package io.millrace.runtime.cases;
 
 /** Ends a case that did not go as it should. */
 final class Mismatch extends RuntimeException {

@@ -1,4 +1,4 @@
-package io.millrace.system.conformance;
+package io.millrace.runtime.cases;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -40,10 +40,7 @@ final class Records {
                 .valueStream()
                 .map(header -> new Header(
                         header.path("KEY").asText(),
-                        header.hasNonNull("VALUE")
-                                ? Base64.getDecoder()
-                                        .decode(header.path("VALUE").asText())
-                                : null))
+                        header.hasNonNull("VALUE") ? base64(header.path("VALUE").asText()) : null))
                 .toList();
     }
 
@@ -122,5 +119,13 @@ final class Records {
 
     private static Payloads values(Source source) {
         return new Payloads(source.valueFormat(), source.columns(Role.VALUE));
+    }
+
+    private static byte[] base64(String text) {
+        try {
+            return Base64.getDecoder().decode(text);
+        } catch (IllegalArgumentException e) {
+            throw new Mismatch("the value of a header is not base64: " + e.getMessage());
+        }
     }
 }

@@ -1,4 +1,4 @@
-package io.millrace.system.conformance;
+package io.millrace.runtime.cases;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,20 +1,27 @@
-package io.millrace.system.conformance;
+package io.millrace.runtime.cases;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.Action;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.host.TestHost;
 import io.millrace.runtime.host.TestHost.Message;
 import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.insert.RowEncoder;
 import io.millrace.runtime.script.OfflinePlanner;
 import io.millrace.runtime.script.QueryFailures;
+import io.millrace.sql.SqlSplitter;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,7 +31,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One run of a case in which records go into topics and records come out. */
-final class QueryCase {
+public final class QueryCase {
     private record Input(String topic, Message message) {}
 
     private final JsonNode test;
@@ -37,19 +44,40 @@ final class QueryCase {
     private final List<Input> inputs = new ArrayList<>();
     private final Map<String, List<Message>> written = new HashMap<>();
 
-    QueryCase(JsonNode test, String format) {
+    /** {@code format} takes the place of each <code>{FORMAT}</code> in the statements. */
+    public QueryCase(JsonNode test, String format) {
         this.test = test;
         statements = test.path("statements")
                 .valueStream()
                 .map(statement -> statement.asText().replace("{FORMAT}", format))
                 .toList();
-        Map<String, String> properties = new HashMap<>();
+        Map<String, String> properties = new HashMap<>(Map.of(Setting.AUTO_OFFSET_RESET.key(), "earliest"));
         test.path("properties").forEachEntry((name, value) -> properties.put(name, value.asText()));
         planner = new OfflinePlanner(properties);
     }
 
+    /** Reads JSON without losing the digits or the scale of any number. */
+    public static JsonNode readJson(Path file) throws IOException {
+        return Payloads.JSON.readTree(Files.readAllBytes(file));
+    }
+
+    /**
+     * The case that ksqlDB's older test runner makes of a script and two documents.
+     *
+     * @param input has {@code inputs}, unless the script inserts its own
+     * @param output has {@code outputs}
+     */
+    public static QueryCase of(String script, JsonNode input, JsonNode output) {
+        ObjectNode test = Payloads.JSON.createObjectNode();
+        ArrayNode statements = test.putArray("statements");
+        SqlSplitter.split(script).statements().forEach(statement -> statements.add(statement.text()));
+        test.putArray("inputs").addAll(input.path("inputs").valueStream().toList());
+        test.putArray("outputs").addAll(output.path("outputs").valueStream().toList());
+        return new QueryCase(test, "{FORMAT}");
+    }
+
     /** Empty if the case passes. */
-    Optional<String> run() {
+    public Optional<String> run() {
         try {
             ExistingTopics.create(test, statements, planner);
             JsonNode error = test.path("expectedException");
