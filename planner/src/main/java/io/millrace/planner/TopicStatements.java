@@ -68,7 +68,7 @@ final class TopicStatements {
                 new Traits(columns, List.of(0), false, Partitioning.arbitrary(partitions)));
         Integer shown = statement.limit();
         long limit = shown == null ? Long.MAX_VALUE : Math.max(0, (shown - 1L) * statement.interval() + 1);
-        TransientPlan plan = new TransientPlan(TransientPlan.Kind.PUSH, scan, limit, false, Strictness.LENIENT);
+        TransientPlan plan = new TransientPlan(TransientPlan.Kind.PRINT, scan, limit, false, Strictness.LENIENT);
         return new Action.RunQuery(plan, columns, List.of(0), List.of(source), "PRINT");
     }
 

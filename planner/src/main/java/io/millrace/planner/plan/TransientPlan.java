@@ -11,6 +11,8 @@ public record TransientPlan(Kind kind, PlanNode root, long limit, boolean merges
     public enum Kind {
         /** Runs until its limit is reached or its client leaves. */
         PUSH,
+        /** As a push query, but it also gives the records that have no value. */
+        PRINT,
         /** Ends at the offsets that were the newest when it started. */
         STREAM_PULL,
         /** Has a {@link TableRead} as its leaf. */

@@ -64,8 +64,8 @@ public final class QueryCase {
     /**
      * The case that ksqlDB's older test runner makes of a script and two documents.
      *
-     * @param input has {@code inputs}, unless the script inserts its own
-     * @param output has {@code outputs}
+     * @param input has a list named "inputs", unless the script inserts its own
+     * @param output has a list named "outputs"
      */
     public static QueryCase of(String script, JsonNode input, JsonNode output) {
         ObjectNode test = Payloads.JSON.createObjectNode();

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** The end of a push or pull query: hands rows to the client's sink, up to the limit. */
 final class ResultRows implements Operator {
     private final RowSink sink;
-    private final boolean table;
+    private final boolean keepsTombstones;
     private long left;
 
     ResultRows(TransientPlan plan, RowSink sink) {
         this.sink = sink;
-        this.table = plan.root().traits().table();
+        this.keepsTombstones = plan.root().traits().table() || plan.kind() == TransientPlan.Kind.PRINT;
         this.left = plan.limit();
     }
 
@@ -30,7 +30,7 @@ final class ResultRows implements Operator {
     @Override
     public void accept(Row row, @Nullable Row before) {
         // In a stream, a record without a value is no row.
-        if (left > 0 && (table || !row.isTombstone())) {
+        if (left > 0 && (keepsTombstones || !row.isTombstone())) {
             left--;
             sink.accept(row);
         }
