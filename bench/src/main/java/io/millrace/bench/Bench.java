@@ -4,6 +4,7 @@ import io.millrace.bench.core.CoreOptions;
 import io.millrace.bench.core.CoreSuite;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
+import io.millrace.bench.response.ResponseSuite;
 import io.millrace.cli.console.Failure;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,10 +26,11 @@ import picocli.CommandLine.Parameters;
         usageHelpWidth = 100)
 public final class Bench implements Callable<Integer> {
     enum Suite {
-        CORE
+        CORE,
+        RESPONSE
     }
 
-    @Parameters(arity = "1..*", paramLabel = "SUITE", description = "core")
+    @Parameters(arity = "1..*", paramLabel = "SUITE", description = "core or response")
     private List<Suite> suites = List.of();
 
     @Option(names = "--json", paramLabel = "FILE", description = "Writes the metrics as one flat JSON object.")
@@ -53,6 +55,9 @@ public final class Bench implements Callable<Integer> {
         try {
             if (suites.contains(Suite.CORE)) {
                 new CoreSuite(checkout, core, report).run();
+            }
+            if (suites.contains(Suite.RESPONSE)) {
+                new ResponseSuite(checkout, report).run();
             }
             return ExitCode.OK;
         } catch (Failure e) {

@@ -10,7 +10,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -83,10 +82,12 @@ public final class Brokers {
     }
 
     private static Topic toTopic(TopicDescription description) {
-        Uuid id = description.topicId();
-        return new Topic(
-                id == null || id.equals(Uuid.ZERO_UUID) ? null : id.toString(),
-                description.partitions().size());
+        return new Topic(idText(description.topicId()), description.partitions().size());
+    }
+
+    /** Null if the broker gave no id. */
+    public static @Nullable String idText(@Nullable Uuid id) {
+        return id == null || id.equals(Uuid.ZERO_UUID) ? null : id.toString();
     }
 
     /** Does not wait for open transactions. */
@@ -132,7 +133,8 @@ public final class Brokers {
         consumer.close(CloseOptions.timeout(Duration.ofMillis(200)));
     }
 
+    /** An ordinary future: Kafka's own, and all that are derived from them, refuse to be given a timeout. */
     private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
-        return future.toCompletionStage().toCompletableFuture().thenApply(Function.identity());
+        return CompletableFuture.allOf().thenCompose(start -> future.toCompletionStage());
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.runtime.command;
 import static io.millrace.runtime.command.Waiting.KAFKA_TIMEOUT;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
@@ -19,15 +20,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
     private static final Duration SUBMIT_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_RECORD_BYTES = 8 << 20;
 
-    private final Admin admin;
+    private final Brokers brokers;
     private final TopicPartition partition;
     private final @Nullable String topicId;
     private final Replay replay = new Replay();
@@ -54,7 +54,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
     private final ReentrantLock turn = new ReentrantLock(true);
 
     private CommandLog(KafkaAccess kafka, Admin admin, @Nullable String topicId) {
-        this.admin = admin;
+        this.brokers = new Brokers(admin);
         this.topicId = topicId;
         partition = new TopicPartition(topic(kafka), 0);
         int resendMillis = Math.toIntExact(RESEND_AFTER.toMillis());
@@ -93,13 +93,14 @@ public final class CommandLog implements Deployments, AutoCloseable {
     }
 
     private void replayAll() {
-        long first = Waiting.get(offset(OffsetSpec.earliest()), "read the command topic");
+        long first = Waiting.get(brokers.offset(partition, Brokers.Mark.OLDEST), "read the command topic");
         if (first > 0) {
             throw SqlException.of(ErrorCode.TOPIC_CONFLICT)
                     .because("the records before offset %d of the topic %s have been deleted", first, partition.topic())
                     .hint("Restore the topic, or start afresh with another --service-id.");
         }
-        CompletableFuture<Void> done = replay.reach(Waiting.get(offset(OffsetSpec.latest()), "read the command topic"));
+        CompletableFuture<Void> done = replay.reach(
+                Waiting.get(brokers.offset(partition, Brokers.Mark.HIGH_WATERMARK), "read the command topic"));
         while (!done.isDone()) {
             long before = state().offset();
             if (!Waiting.until(KAFKA_TIMEOUT, done::isDone) && state().offset() == before) {
@@ -136,31 +137,21 @@ public final class CommandLog implements Deployments, AutoCloseable {
     @Override
     public CompletableFuture<Void> catchUp() {
         return verifyIdentity()
-                .thenCombine(offset(OffsetSpec.latest()), (verified, end) -> end)
+                .thenCombine(brokers.offset(partition, Brokers.Mark.HIGH_WATERMARK), (verified, end) -> end)
                 .thenCompose(replay::reach);
     }
 
     /** A topic that was deleted and made anew reuses offsets, so they alone would not show it. */
     private CompletableFuture<Void> verifyIdentity() {
         String topic = partition.topic();
-        return future(admin.describeTopics(List.of(topic)).allTopicNames()).thenAccept(found -> {
-            if (topicId != null
-                    && found.values().stream()
-                            .noneMatch(now -> topicId.equals(now.topicId().toString()))) {
+        return brokers.topic(topic).thenAccept(found -> {
+            Brokers.Topic now =
+                    found.orElseThrow(() -> new UnknownTopicOrPartitionException(topic + " does not exist"));
+            if (topicId != null && !topicId.equals(now.id())) {
                 replay.halt(SqlException.of(ErrorCode.UNAVAILABLE)
                         .because("the command topic %s has been deleted and made anew", topic));
             }
         });
-    }
-
-    private CompletableFuture<Long> offset(OffsetSpec which) {
-        return future(admin.listOffsets(Map.of(partition, which)).partitionResult(partition))
-                .thenApply(answer -> answer.offset());
-    }
-
-    /** An ordinary future: Kafka's own, and all that are derived from them, refuse to be given a timeout. */
-    private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
-        return CompletableFuture.allOf().thenCompose(start -> future.toCompletionStage());
     }
 
     /**

@@ -2,6 +2,7 @@ package io.millrace.runtime.engine;
 
 import static io.millrace.runtime.command.Waiting.KAFKA_TIMEOUT;
 
+import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.task.Outgoing;
 import io.millrace.sql.error.ErrorCode;
@@ -104,14 +105,10 @@ public final class Topics {
     private static Topic topic(TopicDescription description) {
         return new Topic(
                 description.name(),
-                text(description.topicId()),
+                Brokers.idText(description.topicId()),
                 description.partitions().stream()
                         .map(partition -> partition.replicas().size())
                         .toList());
-    }
-
-    private static @Nullable String text(@Nullable Uuid id) {
-        return id == null || id.equals(Uuid.ZERO_UUID) ? null : id.toString();
     }
 
     public Set<String> names() {
@@ -218,7 +215,7 @@ public final class Topics {
             String name = answer.getKey();
             try {
                 if (awaitCreation(name, answer.getValue())) {
-                    String id = text(Waiting.get(result.topicId(name), "create the topic " + name));
+                    String id = Brokers.idText(Waiting.get(result.topicId(name), "create the topic " + name));
                     if (id != null) {
                         created.accept(name, id);
                     }
