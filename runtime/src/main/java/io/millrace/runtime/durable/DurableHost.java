@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -152,6 +153,12 @@ public final class DurableHost implements AutoCloseable {
         return !transactions.isEmpty();
     }
 
+    private static String advice(Throwable cause) {
+        return cause instanceof RecordTooLargeException
+                ? " Raise the topic's max.message.bytes, and the query goes on by itself."
+                : "";
+    }
+
     private void recover(Transaction transaction, Exception failure, long nowMillis) {
         Transaction.Refusal refusal = transaction.refusal();
         Throwable cause = refusal == null ? Brokers.cause(failure) : refusal.cause();
@@ -165,7 +172,7 @@ public final class DurableHost implements AutoCloseable {
             refusal.task()
                     .fail(
                             new TaskFailure("Kafka did not take a record for topic " + refusal.topic() + ": "
-                                    + cause.getMessage()),
+                                    + cause.getMessage() + advice(cause)),
                             nowMillis);
         }
         if (kind != PublishFailure.TASK_AT_FAULT || refusal == null) {

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class IdleWatch {
     private static final long TIMEOUT_MILLIS = 5_000;
     private static final long LOOK_INTERVAL_MILLIS = 250;
+    /** A record dated further ahead spoils the clock of its own partition, but must not spread to the others. */
+    private static final long MAX_FUTURE_MILLIS = 3_600_000;
 
     private final Input input;
     private final LongSupplier latestClock;
@@ -73,6 +75,7 @@ final class IdleWatch {
     }
 
     private static long latestClock(Deployment query, List<List<Integer>> streams, CheckpointBoard board) {
+        long horizon = System.currentTimeMillis() + MAX_FUTURE_MILLIS;
         long latest = EventClock.UNSET;
         for (int stage = 0; stage < streams.size(); stage++) {
             int partitions = streams.get(stage).isEmpty()
@@ -84,7 +87,8 @@ final class IdleWatch {
                     List<Checkpoint.Position> inputs =
                             Checkpoint.decode(checkpoint).inputs();
                     for (int stream : streams.get(stage)) {
-                        latest = Math.max(latest, inputs.get(stream).clockMillis());
+                        long clock = inputs.get(stream).clockMillis();
+                        latest = clock > horizon ? latest : Math.max(latest, clock);
                     }
                 }
             }

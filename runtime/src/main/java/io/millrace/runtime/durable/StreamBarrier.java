@@ -1,5 +1,6 @@
 package io.millrace.runtime.durable;
 
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.runtime.cluster.Brokers;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Releases a table's rows to a join only when no earlier row of a repartitioned stream can still be on its way.
+ * While a repartitioned stream has no row to offer, holds a joined table's rows until no earlier one can be on its way.
  *
  * <p>A sender's word that it is caught up may be old: it may have stopped since, or not yet have committed what it now
  * reads. So when a table row waits, this notes the table's end, and then follows the stream's ends down the stages,
@@ -48,7 +49,8 @@ final class StreamBarrier {
                 steps.add(new Step(
                         List.of(Fetcher.partitionOf(stream)),
                         Brokers.Mark.HIGH_WATERMARK,
-                        unused -> stream.position()));
+                        // A stream whose next row waits for the table has no need to be waited for.
+                        unused -> stream.hasRow() ? Long.MAX_VALUE : stream.position()));
             }
         }
         table.releaseBelow(0);
@@ -57,8 +59,14 @@ final class StreamBarrier {
     /** One for each table among the task's inputs, if a repartitioned stream is among them too. */
     static List<StreamBarrier> allOf(TaskSpec spec, Task task, Services services) {
         List<PlanNode> leaves = spec.stage().leaves();
-        if (leaves.stream()
-                .noneMatch(leaf -> leaf instanceof Receive && !leaf.traits().table())) {
+        boolean looksUp = spec.stage()
+                .root()
+                .walk()
+                .anyMatch(node -> node instanceof Join join && join.method() == Join.Method.LOOKUP);
+        if (!looksUp
+                || leaves.stream()
+                        .noneMatch(leaf ->
+                                leaf instanceof Receive && !leaf.traits().table())) {
             return List.of();
         }
         return IntStream.range(0, leaves.size())

@@ -2,14 +2,16 @@ package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Join;
 import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import org.jspecify.annotations.Nullable;
 
-/** Joins each row of a stream to a table's current row. Changes to the table emit nothing. */
+/** Joins each row of a stream to the table's row as it then stood. Changes to the table emit nothing. */
 final class JoinToTable implements Operator {
     private final TaskContext context;
     private final TableRows table;
+    private final ReplacedRows replaced;
     private final RowCodec streamKey;
     private final boolean outer;
     private final Row padding;
@@ -20,6 +22,7 @@ final class JoinToTable implements Operator {
         this.context = context;
         this.table = new TableRows(node.right().traits(), storeId);
         this.streamKey = RowCodec.forKey(node.left().traits().types(), node.leftKey());
+        this.replaced = new ReplacedRows(context.store(), storeId);
         this.outer = node.kind().keepsLeft();
         this.padding = new Row(node.right().traits().schema().size());
         this.output = new Row(node.traits().schema().size());
@@ -27,7 +30,23 @@ final class JoinToTable implements Operator {
     }
 
     Operator tableSide() {
-        return (row, before) -> table.update(context.store(), row);
+        return (row, before) -> {
+            if (context.origin().overtakesStream
+                    && row.timeMillis() > context.clock().nowMillis()) {
+                replaced.keep(table.key(row), row.timeMillis());
+            }
+            table.update(context.store(), row);
+        };
+    }
+
+    Timers timers() {
+        return replaced.timers();
+    }
+
+    private @Nullable Row find(Row row) {
+        ByteWriter key = table.key(streamKey, row);
+        byte[] value = replaced.valueAt(key, Math.max(row.timeMillis(), context.origin().streamTimeMillis));
+        return value == null ? null : table.read(key.array(), value, EventClock.UNSET);
     }
 
     @Override
@@ -37,7 +56,7 @@ final class JoinToTable implements Operator {
             return;
         }
         boolean keyless = streamKey.hasNull(row);
-        Row match = keyless ? null : table.find(context.store(), streamKey, row);
+        Row match = keyless ? null : find(row);
         if (match != null || outer) {
             output.copy(0, row, 0, row.width());
             output.copy(row.width(), match == null ? padding : match, 0, padding.width());

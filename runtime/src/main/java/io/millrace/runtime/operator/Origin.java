@@ -17,6 +17,9 @@ public final class Origin {
     /** Whether the record had no key at all. Unlike the rest, this does not survive a repartition. */
     public boolean keyless;
 
+    /** For a table's row: whether a repartitioned stream may yet bring older ones, although its next row is newer. */
+    public boolean overtakesStream;
+
     /** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
     @SuppressWarnings("ReferenceEquality")
     public void setSource(Partition partition, List<Header> headers) {

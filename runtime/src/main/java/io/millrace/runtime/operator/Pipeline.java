@@ -25,7 +25,7 @@ public final class Pipeline {
     /** A leaf of the plan, the operator that takes its rows, and a context with their clock. */
     public record Entry(PlanNode leaf, Operator operator, TaskContext context) {}
 
-    /** Timers of windows, which may fire only once every row before their time has been flushed. */
+    /** Timers that may fire only once every row before their time has been flushed. */
     private record WindowTimers(Timers timers, EventClock clock) {}
 
     /** How many rows timers may touch before the task yields. */
@@ -220,6 +220,7 @@ public final class Pipeline {
             return switch (node.method()) {
                 case LOOKUP -> {
                     JoinToTable join = new JoinToTable(node, storeId, context, next);
+                    timers.add(new WindowTimers(join.timers(), context.clock()));
                     yield feedBoth(node, join, join.tableSide());
                 }
                 case PRIMARY_KEY -> {

@@ -67,7 +67,12 @@ final class TableRows implements StoredTable {
         return stored == null ? null : read(key.array(), stored, EventClock.UNSET);
     }
 
-    private ByteWriter key(RowCodec codec, Row source) {
+    /** Valid until the next call, as is that of the method below. */
+    ByteWriter key(Row change) {
+        return key(keyCodec, change);
+    }
+
+    ByteWriter key(RowCodec codec, Row source) {
         return codec.write(source, key.clear().writeByte(storeId));
     }
 

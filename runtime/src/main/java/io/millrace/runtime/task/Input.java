@@ -136,7 +136,8 @@ public abstract class Input {
         return ready;
     }
 
-    final boolean hasRow() {
+    /** Between turns: whether a row is waiting for another input. */
+    public final boolean hasRow() {
         return ready;
     }
 

@@ -198,7 +198,17 @@ public final class Task {
                 return null;
             }
         }
+        context.origin().overtakesStream = best != null && best.table && hasRepartitionedStreamRow();
         return best;
+    }
+
+    private boolean hasRepartitionedStreamRow() {
+        for (Input input : inputs) {
+            if (input instanceof RepartitionInput && !input.table && input.hasRow()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether it has processed all the input there is, including what earlier stages have yet to send. */

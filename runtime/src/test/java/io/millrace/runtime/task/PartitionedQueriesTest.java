@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -153,6 +154,41 @@ class PartitionedQueriesTest {
                 .containsExactlyInAnyOrderElementsOf(clicks.stream()
                         .map(click -> Map.entry(click.page(), "{\"SITE\":\"" + click.site() + "\"}"))
                         .toList());
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void eachRowOfARepartitionedStreamMeetsTheTableAsItThenStood(long seed) {
+        Simulation simulation = new Simulation(
+                seed,
+                SOURCES + "CREATE STREAM out AS SELECT page, amount, weight FROM clicks LEFT JOIN pages ON page = id;");
+        Random random = new Random(seed);
+        Map<String, Integer> weights = new HashMap<>();
+        List<Map.Entry<String, String>> expected = new ArrayList<>();
+        for (int time = 0; time < 1_500; time++) {
+            String page = "p" + random.nextInt(PAGES);
+            if (random.nextInt(4) == 0) {
+                Integer weight = random.nextInt(5) == 0 ? null : time;
+                weights.put(page, weight);
+                simulation.write("pages", 3, page, time, weight == null ? null : "{\"weight\":" + weight + "}");
+            } else {
+                simulation.write(
+                        "clicks",
+                        random.nextInt(4),
+                        time,
+                        null,
+                        "{\"page\":\"%s\",\"amount\":%d}".formatted(page, time));
+                expected.add(Map.entry(page, "{\"AMOUNT\":%d,\"WEIGHT\":%d}".formatted(time, weights.get(page))));
+            }
+        }
+        closeEverything(simulation);
+        simulation.runWithCrashes();
+        assertThat(simulation.output())
+                .filteredOn(row -> !row.getKey().equals("last"))
+                .containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(simulation.storedEntries())
+                .as("no old version is left")
+                .isEqualTo(weights.values().stream().filter(Objects::nonNull).count());
     }
 
     @ParameterizedTest
