@@ -61,7 +61,7 @@ final class DelimitedRows implements RowReader {
         }
     }
 
-    /** The next row that is not a blank line; empty at the end. */
+    /** The next row that has anything in it; empty at the end. */
     private List<String> nextCells() throws IOException {
         List<String> cells = new ArrayList<>();
         do {
@@ -74,7 +74,7 @@ final class DelimitedRows implements RowReader {
                     nextLine += lineBreaks(cell);
                 }
             }
-        } while (cells.size() == 1 && cells.get(0).isBlank());
+        } while (!cells.isEmpty() && cells.stream().allMatch(String::isBlank));
         return cells;
     }
 

@@ -100,7 +100,7 @@ public final class RowParser {
                 case DECIMAL -> decimal(number(json, true), (DecimalType) type);
                 case STRING -> string(json);
                 case BYTES -> ByteBuffer.wrap(Base64.getDecoder().decode(text(json)));
-                case DATE, TIME, TIMESTAMP -> time(json, type);
+                case DATE, TIME, TIMESTAMP -> time(json, type, path);
                 case ARRAY -> array(container(json), (ArrayType) type, path);
                 case MAP -> map(container(json), (MapType) type, path);
                 case STRUCT -> struct(container(json), (StructType) type, path);
@@ -182,8 +182,22 @@ public final class RowParser {
         return rounded;
     }
 
-    private @Nullable Object time(JsonNode json, SqlType type) {
+    /** In a cell, digits may as well be a year, yyyyMMdd[HHmmss], seconds or a spreadsheet's serial number. */
+    private static void refuseAmbiguous(String digits, SqlType type, String path) {
+        boolean plainlyMillis = digits.length() > 10 && digits.length() != 14;
+        if (type.kind() == SqlType.Kind.DATE || (type.kind() == SqlType.Kind.TIMESTAMP && !plainlyMillis)) {
+            throw SqlException.of(ErrorCode.INVALID_VALUE)
+                    .because(
+                            "%s is of type %s, and the number %.60s could mean several: write it as in 2024-03-05",
+                            path, type, digits);
+        }
+    }
+
+    private @Nullable Object time(JsonNode json, SqlType type, String path) {
         if (matching == Matching.JSON && WHOLE_NUMBER.matcher(json.asText()).matches()) {
+            if (json.isTextual()) {
+                refuseAmbiguous(json.textValue(), type, path);
+            }
             long count = whole(json);
             require(type.kind() != SqlType.Kind.TIME
                     || (count >= 0 && count < Duration.ofDays(1).toMillis()));

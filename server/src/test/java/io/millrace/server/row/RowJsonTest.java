@@ -70,7 +70,7 @@ class RowJsonTest {
             JSON | STRING                   | {"a": 1}                     | "{\\"a\\":1}"
             JSON | BOOLEAN                  | "TRUE"                       | true
             JSON | DATE                     | 2                            | "1970-01-03"
-            JSON | TIMESTAMP                | "1500"                       | "1970-01-01T00:00:01.500"
+            JSON | TIMESTAMP                | "1709633730500"              | "2024-03-05T10:15:30.500"
             JSON | TIMESTAMP                | "2025-03-09 14:05:00"        | "2025-03-09T14:05:00.000"
             JSON | MAP<STRING, ARRAY<INT>>  | "{\\"k\\": [1, \\"2\\"]}"    | {"k":[1,2]}
             """)
@@ -123,5 +123,12 @@ class RowJsonTest {
         assertThatThrownBy(() -> roundTrip(stream, Matching.SQL, "{}")).hasMessageContaining("key column K");
         assertThatThrownBy(() -> roundTrip("TABLE t (k INT PRIMARY KEY, v INT)", Matching.JSON, "{\"k\":null}"))
                 .hasMessageContaining("key column K");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DATE,45356", "DATE,20240305", "TIMESTAMP,2024", "TIMESTAMP,1709633730", "TIMESTAMP,20240305101530"})
+    void refusesACellOfDigitsThatCouldMeanSeveralTimes(String type, String digits) {
+        assertThatThrownBy(() -> value(Matching.JSON, type, '"' + digits + '"'))
+                .hasMessageContaining("could mean several");
     }
 }
