@@ -1,18 +1,25 @@
 package io.millrace.planner.rule;
 
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.type.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Moves rows wherever an operator needs them together and its input does not promise that. */
 final class AddRepartitions implements Rule {
+    /** Text can be escaped in several ways, but seldom is, and the scan stops at a key that is misplaced for it. */
+    private static final Set<SqlType> PLAIN_KEYS =
+            Set.of(SqlType.BOOLEAN, SqlType.INTEGER, SqlType.BIGINT, SqlType.STRING);
+
     @Override
     public Optional<PlanNode> apply(PlanNode node) {
         if (node instanceof Aggregate aggregate && aggregate.phase() != Aggregate.Phase.PARTIAL) {
@@ -43,8 +50,10 @@ final class AddRepartitions implements Rule {
      * looked up, or else the side with more partitions.
      */
     private static Optional<PlanNode> align(Join join) {
-        PlanNode left = join.left();
-        PlanNode right = join.right();
+        PlanNode left = predictable(join.left(), join.leftKey());
+        // A table that is looked up must keep its order in time, so its scan stops at such a key instead.
+        PlanNode right =
+                join.method() == Join.Method.LOOKUP ? join.right() : predictable(join.right(), join.rightKey());
         Partitioning ofLeft = left.traits().partitioning();
         Partitioning ofRight = right.traits().partitioning();
         int partitions = Math.max(ofLeft.partitions(), ofRight.partitions());
@@ -67,6 +76,25 @@ final class AddRepartitions implements Rule {
                 : Optional.of(join.withInputs(List.of(left, right)));
     }
 
+    /**
+     * Moves rows that a producer placed by a key with many spellings, such as {@code {"id": 1}} and {@code {"ID":1}},
+     * or 1.5 and 1.50. Nobody can tell from the value which partition that producer chose.
+     */
+    static PlanNode predictable(PlanNode node, List<Integer> key) {
+        Traits traits = node.traits();
+        Partitioning has = traits.partitioning();
+        FormatSpec format = has.keyFormat();
+        if (format == null || has.hash() == Partitioning.Hash.MURMUR2 || has.partitions() == 1 || !has.isBy(key)) {
+            return node;
+        }
+        boolean oneSpelling = format.name().equals("KAFKA")
+                || (!(format.wrapped() && format.name().equals("JSON"))
+                        && has.columns().stream().map(traits.types()::get).allMatch(PLAIN_KEYS::contains));
+        return oneSpelling
+                ? node
+                : new Repartition(node, new Partitioning(has.partitions(), key, null, Partitioning.Hash.MURMUR2));
+    }
+
     /** The rows of {@code node}, each in the partition where murmur2 puts the anchor's rows with an equal key. */
     static PlanNode placedLike(PlanNode anchor, List<Integer> anchorKey, PlanNode node, List<Integer> key) {
         Partitioning placed = anchor.traits().partitioning();
@@ -75,6 +103,9 @@ final class AddRepartitions implements Rule {
 
     static PlanNode placed(PlanNode node, Partitioning wanted) {
         Partitioning has = node.traits().partitioning();
+        if (node instanceof Repartition moved && !has.equals(wanted.byMurmur2())) {
+            return new Repartition(moved.input(), wanted.byMurmur2());
+        }
         boolean inPlace = has.partitions() == 1
                 ? wanted.partitions() == 1
                 : has.byMurmur2().equals(wanted.byMurmur2());

@@ -1,15 +1,18 @@
 package io.millrace.runtime.task;
 
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.PayloadWriter;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.operator.TaskContext;
+import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Bytes;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,10 @@ final class ScanInput extends Input {
     /** The partition count to check placement against; 1 when nothing relies on it. */
     private final int verifiedPartitions;
 
+    /** Spells a key as senders and lookups do. Null if nothing is checked, or the key's own bytes are that spelling. */
+    private final @Nullable PayloadWriter keyWriter;
+
+    private final ByteWriter spelling = new ByteWriter();
     private final TaskContext context;
     private final Operator operator;
     private final TaskContext.Skips unreadable;
@@ -38,6 +45,11 @@ final class ScanInput extends Input {
         this.decoder = new RecordDecoder(scan);
         this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
         this.verifiedPartitions = scan.verifiesHash() ? partitions : 1;
+        Partitioning placement = scan.traits().partitioning();
+        this.keyWriter =
+                verifiedPartitions == 1 || scan.layout().keyFormat().name().equals("KAFKA")
+                        ? null
+                        : KeyPlacement.keyWriter(scan.traits(), placement);
         this.context = context;
         this.operator = operator;
         this.unreadable = strictness.unreadable() ? fatal(Setting.FAIL_ON_UNREADABLE) : context.skips();
@@ -89,12 +101,14 @@ final class ScanInput extends Input {
     }
 
     private void verifyPlacement(ByteBuffer key, long offset) {
-        int expected = Bytes.murmur2Partition(
-                key.array(), key.arrayOffset() + key.position(), decoder.hashedLength(key), verifiedPartitions);
+        int expected = keyWriter == null
+                ? Bytes.murmur2Partition(
+                        key.array(), key.arrayOffset() + key.position(), decoder.hashedLength(key), verifiedPartitions)
+                : KeyPlacement.partitionOf(row, keyWriter, spelling, verifiedPartitions);
         if (expected != partition()) {
             throw new TaskFailure(("the key at topic %s, partition %d, offset %d belongs in partition %d by Kafka's"
-                            + " default murmur2 partitioner, so the join would miss its matches. Write the topic with"
-                            + " that partitioner, or join a copy made by CREATE ... AS SELECT")
+                            + " default murmur2 partitioner and Millrace's spelling of the key, so the join would miss"
+                            + " its matches. Write the topic that way, or join a copy made by CREATE ... AS SELECT")
                     .formatted(topic(), partition(), offset, expected));
         }
     }

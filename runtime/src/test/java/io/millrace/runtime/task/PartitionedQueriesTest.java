@@ -20,9 +20,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the schedule and the crashes, a query over several partitions gives the batch answer. */
 class PartitionedQueriesTest {
+    private static final String STRUCT_KEYS =
+            "CREATE TABLE t (k STRUCT<id INT> PRIMARY KEY, v INT) WITH (kafka_topic='t', partitions=3, format='JSON');";
     private static final String SOURCES = """
             CREATE STREAM clicks (page STRING, amount INT) WITH (kafka_topic='clicks', partitions=4, value_format='JSON');
             CREATE TABLE pages (id STRING PRIMARY KEY, site STRING, weight INT) WITH (kafka_topic='pages', partitions=3, value_format='JSON');
@@ -217,6 +220,36 @@ class PartitionedQueriesTest {
                 .isEqualTo(rows.values().stream()
                         .filter(row -> row.getValue() > 2)
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"l.k", "l.ref"})
+    void aJoinOfTablesFindsKeysHoweverTheyAreSpelt(String left) {
+        Simulation simulation = new Simulation(0, STRUCT_KEYS + """
+                CREATE TABLE l (k STRUCT<id INT> PRIMARY KEY, ref STRUCT<id INT>)
+                  WITH (kafka_topic='l', partitions=3, format='JSON');
+                CREATE TABLE out AS SELECT l.k, v FROM l JOIN t ON %s = t.k;
+                """.formatted(left));
+        for (int id = 0; id < 20; id++) {
+            simulation.write("t", 3, "{\"id\": %d}".formatted(id), 0, "{\"v\":1}");
+            simulation.write("l", 3, "{\"Id\":%d}".formatted(id), 1, "{\"ref\":{\"id\":%d}}".formatted(id));
+        }
+        simulation.runWithCrashes();
+        assertThat(simulation.output().stream()
+                        .filter(row -> row.getValue() != null)
+                        .map(Map.Entry::getKey)
+                        .distinct())
+                .hasSize(20);
+    }
+
+    @Test
+    void aLookupStopsAtAKeyThatItsSpellingMisplaced() {
+        Simulation simulation = new Simulation(0, STRUCT_KEYS + """
+                CREATE STREAM s (ref STRUCT<id INT>) WITH (kafka_topic='s', partitions=2, format='JSON');
+                CREATE STREAM out AS SELECT ref, v FROM s JOIN t ON ref = k;
+                """);
+        IntStream.range(0, 20).forEach(id -> simulation.write("t", 3, "{\"id\":%d}".formatted(id), 0, "{}"));
+        assertThatThrownBy(simulation::drain).isInstanceOf(TaskFailure.class).hasMessageContaining("spelling");
     }
 
     @Test
