@@ -43,6 +43,7 @@ final class JoinStreams implements Operator, Backlog {
     private final ByteWriter progressKey;
     private final ByteWriter scratch = new ByteWriter();
     private final List<Released> released = new ArrayList<>();
+    private final Origin inHand = new Origin();
     private byte[] storedProgress;
     private long sequence;
     private long nowMillis = EventClock.UNSET;
@@ -234,13 +235,24 @@ final class JoinStreams implements Operator, Backlog {
     private void release(int budget) {
         holdClock();
         waiting.fire(nowMillis, budget);
+        if (!released.isEmpty()) {
+            padReleased();
+        }
+        holdClock();
+    }
+
+    /** These rows have nothing to do with the one in hand, if there is one. */
+    private void padReleased() {
+        Origin origin = context.origin();
+        inHand.copy(origin);
+        origin.clear();
         released.sort(Comparator.comparingLong(Released::timeMillis));
         for (Released each : released) {
             Side side = each.side();
             emit(results.of(side.isLeft, side.rows.read(each.entry()), null, each.timeMillis()), EventClock.UNSET);
         }
         released.clear();
-        holdClock();
+        origin.copy(inHand);
     }
 
     private int collect(long timeMillis, ByteReader payload) {

@@ -6,7 +6,9 @@ import java.util.List;
 public final class Origin {
     public record Partition(String topic, int partition) {}
 
-    public Partition partition = new Partition("", 0);
+    private static final Partition NOWHERE = new Partition("", 0);
+
+    public Partition partition = NOWHERE;
     public long offset;
     public List<Header> headers = List.of();
     /** How many records the row stands for: more than one after partial aggregation. */
@@ -31,10 +33,20 @@ public final class Origin {
         }
     }
 
+    /** For rows that come out later than the records they are made of, and must not pass for the last one read. */
+    void clear() {
+        setSource(NOWHERE, List.of());
+        offset = 0;
+        records = 1;
+        streamTimeMillis = EventClock.UNSET;
+        keyless = false;
+    }
+
     public void copy(Origin other) {
         setSource(other.partition, other.headers);
         offset = other.offset;
         records = other.records;
         streamTimeMillis = other.streamTimeMillis;
+        keyless = other.keyless;
     }
 }

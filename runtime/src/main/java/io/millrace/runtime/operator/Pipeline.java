@@ -32,6 +32,7 @@ public final class Pipeline {
     private static final int TIMER_BUDGET = 10_000;
 
     private final Compilers compilers;
+    private final Origin origin;
     private final List<PlanNode> stateful;
     private final boolean fansOut;
     private final List<Entry> entries;
@@ -50,6 +51,7 @@ public final class Pipeline {
     public Pipeline(PlanNode top, TaskContext context, Operator end, boolean needsBefore) {
 
         this.compilers = Compilers.reportingTo(context.skips());
+        this.origin = context.origin();
         this.stateful = new Stage(top).statefulNodes();
         this.fansOut = top.walk().anyMatch(Pipeline::multipliesRows);
         operators.add(end);
@@ -68,6 +70,7 @@ public final class Pipeline {
         boolean worked = false;
         for (Backlog backlog : backlogs) {
             worked |= backlog.isBehind();
+            origin.clear();
             backlog.catchUp(TIMER_BUDGET);
         }
         return worked;
@@ -81,6 +84,7 @@ public final class Pipeline {
         }
         if (hasDueTimers()) {
             for (WindowTimers each : timers) {
+                origin.clear();
                 each.timers().fire(each.clock().nowMillis(), TIMER_BUDGET);
             }
             operators.forEach(Operator::flush);
