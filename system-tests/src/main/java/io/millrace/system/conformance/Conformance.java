@@ -71,12 +71,22 @@ public final class Conformance {
 
     private static Conformance runAll(List<Path> paths, PrintWriter out) {
         Conformance run = new Conformance(out);
-        paths.forEach(run::runPath);
+        for (Path path : paths) {
+            int before = run.cases();
+            run.runPath(path);
+            if (run.cases() == before) {
+                run.count(path, "the file", Optional.of("it has no tests"));
+            }
+        }
         if (run.limitations > 0) {
             out.println(run.limitations + " limitations of ksqlDB, counted apart");
         }
         out.println(run.totals());
         return run;
+    }
+
+    private int cases() {
+        return passed + failed.size() + limitations;
     }
 
     private String totals() {
@@ -114,7 +124,7 @@ public final class Conformance {
                 Optional<String> failure = rest || test.has("responses") || test.has("expectedError")
                         ? Optional.of("cannot run: the case needs the HTTP API")
                         : attempt(() -> new QueryCase(test, format).run());
-                if (test.path("limitation").asBoolean()) {
+                if (test.path("limitation").asBoolean() && reachedLastStatement(test, failure)) {
                     limitations++;
                     print("LIMITATION", file, name, failure.orElse("rejected"));
                 } else {
@@ -122,6 +132,13 @@ public final class Conformance {
                 }
             }
         }
+    }
+
+    /** What ksqlDB merely cannot run may be accepted or rejected. Anything else that goes wrong is a failure. */
+    private static boolean reachedLastStatement(JsonNode test, Optional<String> failure) {
+        String rejected = "statement " + test.path("statements").size() + ":";
+        return failure.map(why -> why.startsWith(rejected) || why.startsWith("the last statement was accepted"))
+                .orElse(true);
     }
 
     /** A crash fails its case whatever the case expects, and the run goes on. */

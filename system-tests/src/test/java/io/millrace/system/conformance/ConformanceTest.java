@@ -120,6 +120,24 @@ class ConformanceTest {
     }
 
     @Test
+    void aLimitationFailsIfAnEarlierStatementDoes() throws IOException {
+        String limitation = expectingError(
+                "DROP STREAM nope;\", \"DROP STREAM s;", "\"expectedException\": {}, \"limitation\": true");
+
+        assertThat(run(limitation)).endsWith("0 passed, 1 failed");
+    }
+
+    @Test
+    void aNamedFileWithoutTestsFails() throws IOException {
+        Path good = Files.writeString(directory.resolve("good.sql"), "--@test: right\n" + DECLARE);
+        Path empty = Files.writeString(directory.resolve("empty.sql"), DECLARE);
+        PrintWriter out = new PrintWriter(new StringWriter());
+
+        assertThat(Conformance.run(List.of(good), out)).isTrue();
+        assertThat(Conformance.run(List.of(good, empty), out)).isFalse();
+    }
+
+    @Test
     void scriptsAreRunToo() throws IOException {
         Files.writeString(
                 directory.resolve("s.sql"), "--@test: right\n" + DECLARE + "\n--@test: wrong\nASSERT STREAM s;");
