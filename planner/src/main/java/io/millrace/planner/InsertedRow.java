@@ -9,6 +9,7 @@ import static io.millrace.sql.error.ErrorCode.READ_ONLY;
 import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
 
 import io.millrace.planner.analyze.SystemColumns;
+import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.catalog.SourceColumn.Role;
@@ -44,6 +45,14 @@ final class InsertedRow {
         if (target.window() != null) {
             throw SqlException.at(span, NOT_SUPPORTED)
                     .because("rows cannot be inserted into %s, because it is windowed", target.describe());
+        }
+        List<PersistentQuery> writers = context.catalog().writers(target.name());
+        if (target.isTable() && !writers.isEmpty()) {
+            throw SqlException.at(span, READ_ONLY)
+                    .because(
+                            "query %s computes %s, and would not know of the row",
+                            writers.get(0).id(), target.describe())
+                    .hint("Insert into what the query reads, or TERMINATE it first.");
         }
         Map<String, Expr> given = values(statement, target, context.expressions());
         List<Column> keys = target.columns(Role.KEY);

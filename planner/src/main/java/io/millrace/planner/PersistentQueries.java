@@ -11,6 +11,7 @@ import static io.millrace.sql.error.ErrorCode.WRONG_KIND;
 import io.millrace.planner.WithClause.Name;
 import io.millrace.planner.analyze.AnalyzedQuery;
 import io.millrace.planner.analyze.Dialect;
+import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
@@ -40,6 +41,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -118,8 +120,8 @@ final class PersistentQueries {
         PersistentQuery started = persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), query, sink, root);
         if (existing != null) {
             Replacement.requireCompatible(existing, sink, name.span());
-            requireNoCycle(started, name.span());
         }
+        requireNoCycle(query, sink, name.span());
         if (replacement != null) {
             StagedPlan plan = replacement.check(started.plan(), started.sources(), Dialect.of(context.settings()));
             started = started.inPlaceOf(replacement.running(), plan);
@@ -127,18 +129,26 @@ final class PersistentQueries {
         return command(Commands.put(sink, context.catalog()), started, sink, topic.toCreate());
     }
 
-    /** A name that exists already may be among those that the query's own input is derived from. */
-    private void requireNoCycle(PersistentQuery query, Span span) {
-        Set<String> downstream = new HashSet<>();
-        Deque<String> pending = new ArrayDeque<>(List.of(query.sink()));
+    /** Goes by topics, since several streams and tables can share one. */
+    private void requireNoCycle(AnalyzedQuery query, Source sink, Span span) {
+        Catalog catalog = context.catalog();
+        Map<String, List<Source>> byTopic = catalog.sources().stream().collect(Collectors.groupingBy(Source::topic));
+        Set<String> downstream = new HashSet<>(Set.of(sink.topic()));
+        Deque<String> pending = new ArrayDeque<>(downstream);
         while (!pending.isEmpty()) {
-            String name = pending.remove();
-            if (query.sources().contains(name)) {
+            byTopic.getOrDefault(pending.remove(), List.of()).stream()
+                    .flatMap(source -> catalog.dependents(source.name()).stream())
+                    .map(name -> catalog.source(name).orElseThrow().topic())
+                    .filter(downstream::add)
+                    .forEach(pending::add);
+        }
+        for (Source source : query.sources()) {
+            if (downstream.contains(source.topic())) {
                 throw SqlException.at(span, INVALID_QUERY)
-                        .because("the query would read its own output through %s", name);
-            }
-            if (downstream.add(name)) {
-                pending.addAll(context.catalog().dependents(name));
+                        .because(
+                                "the query would read its own output through %s, on topic %s",
+                                source.describe(), source.topic())
+                        .hint("Rows could go round for ever. Write to a topic that does not lead back to the query.");
             }
         }
     }
@@ -162,6 +172,7 @@ final class PersistentQueries {
                     .because("the result of this query is a table, so it cannot be inserted into a stream");
         }
         Project rows = fitted(query, target, statement.query().span());
+        requireNoCycle(query, target, span);
         Sink root = new Sink(rows, target.topic(), context.topicOf(target).partitions(), target.layout(), null);
         String sql = SqlPrinter.print(new Statement.InsertSelect(
                 statement.target(), statement.properties(), withEmit(statement.query()), statement.span()));

@@ -123,7 +123,10 @@ final class Replacement {
             throw refusal("the stored groups hold other aggregate calls, or hold them in another order");
         }
         if (dialect.restrictsReplacements() && !columnsRead(running.plan()).equals(columnsRead(plan))) {
-            throw refusal("an aggregate can come to use other columns of its source only under standard semantics");
+            throw refusal(
+                    "the new query reads other columns of " + running.sources().get(0)
+                            + " than the old, in WHERE or elsewhere, which an aggregate may do only after SET '"
+                            + Setting.SEMANTICS.key() + "'='standard'");
         }
     }
 

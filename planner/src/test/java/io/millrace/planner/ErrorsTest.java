@@ -116,6 +116,19 @@ class ErrorsTest {
         assertThat(script.explain("CTAS_T_1;")).contains("Merge [COUNT]");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            single quotes | SELECT * FROM orders WHERE shop = "mill"
+            Repeat its expression | SELECT shop, COUNT(*) AS n FROM orders GROUP BY shop HAVING n > 1 EMIT CHANGES
+            Repeat its expression | SELECT qty + 1 AS more FROM orders WHERE more > 1
+            Repeat its expression | SELECT qty + 1 AS more, COUNT(*) FROM orders GROUP BY more EMIT CHANGES
+            Did you mean QTY | SELECT qtty AS qtty FROM orders
+            Use STRING | CREATE TYPE words AS TEXT
+            """)
+    void habitsFromOtherDatabasesGetAHint(String hint, String sql) {
+        assertThat(script.error(sql + ";").hint()).contains(hint);
+    }
+
     @Test
     void aShortStatementCannotStandForAHugeSchemaOrPlan() {
         script.run("CREATE TYPE t0 AS STRUCT<a INT, b INT>;");

@@ -18,6 +18,20 @@ class PlannerTest {
     private final Script script = Script.shop();
 
     @Test
+    void aTableThatCannotBeComputedAgainIsPulledFromItsTopic() {
+        Script shop = Script.shop();
+        shop.run("""
+                CREATE TABLE plain AS SELECT shop, city FROM shops;
+                CREATE TABLE tagged AS SELECT shop, UUID() AS tag FROM shops;
+                CREATE TABLE fresh AS SELECT shop, city FROM shops WHERE opened > UNIX_TIMESTAMP();
+                """);
+
+        assertThat(shop.catalog().servingQuery("PLAIN")).isPresent();
+        assertThat(shop.catalog().servingQuery("TAGGED")).isEmpty();
+        assertThat(shop.catalog().servingQuery("FRESH")).isEmpty();
+    }
+
+    @Test
     void aDeclarationCreatesItsTopicAndSpellsOutItsDefaults() {
         Action.ChangeCatalog command = script.command(
                 "create stream s (k int key, v string) with (kafka_topic='S-1', partitions='3', value_format='json', retention_ms=5);");

@@ -129,6 +129,7 @@ final class SyntaxErrors {
 
     private Optional<String> hint() {
         return missingFeature()
+                .or(this::otherDialect)
                 .or(this::punctuation)
                 .or(this::reservedWord)
                 .or(this::wrongQuotes)
@@ -149,6 +150,41 @@ final class SyntaxErrors {
             feature = "A subquery";
         }
         return Optional.ofNullable(feature).map(name -> name + " is not supported.");
+    }
+
+    private Optional<String> otherDialect() {
+        if (index == 0 || word(index - 1).equals(";")) {
+            return word(index).equals("UPDATE") || word(index).equals("DELETE")
+                    ? Optional.of("Topics only grow. To change a table's row, INSERT one with the same key; to delete"
+                            + " it, write a record with that key and no value to the topic.")
+                    : Optional.empty();
+        }
+        if (isAtPair(",", "(") && word(index - 1).equals(")") && follows(MillraceLexer.VALUES)) {
+            return Optional.of("INSERT takes one row. Write a statement for each.");
+        }
+        if (found.getType() == MillraceLexer.WINDOW
+                && here.allows(MillraceLexer.SEMICOLON)
+                && (follows(MillraceLexer.GROUP) || follows(MillraceLexer.WHERE))) {
+            return Optional.of("WINDOW goes before WHERE and GROUP BY.");
+        }
+        if (isAtPair("DESCRIBE", "EXTENDED")) {
+            return Optional.of("EXTENDED goes after the name.");
+        }
+        if ((word(index - 1).equals("SET") || word(index - 1).equals("UNSET"))
+                && here.allows(MillraceLexer.STRING_VALUE)) {
+            return Optional.of("The name of a setting takes single quotes: 'auto.offset.reset'.");
+        }
+        return Optional.empty();
+    }
+
+    /** Whether the statement has such a token before the offending one. */
+    private boolean follows(int tokenType) {
+        for (int at = index - 1; at >= 0 && tokens.get(at).getType() != MillraceLexer.SEMICOLON; at--) {
+            if (tokens.get(at).getType() == tokenType) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Optional<String> punctuation() {

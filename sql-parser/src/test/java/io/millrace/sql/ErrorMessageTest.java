@@ -35,6 +35,11 @@ class ErrorMessageTest {
     @ParameterizedTest
     @CsvSource(delimiter = '#', quoteCharacter = '~', textBlock = """
             SELCT a FROM s;                           # SELCT  # Did you mean SELECT instead of SELCT?
+            INSERT INTO s VALUES (1), (2);            # ,      # INSERT takes one row. Write a statement for each.
+            SELECT a FROM s GROUP BY a WINDOW SESSION (1 DAY); # WINDOW # WINDOW goes before WHERE and GROUP BY.
+            SET auto.offset.reset = 'earliest';       # auto   # The name of a setting takes single quotes: 'auto.offset.reset'.
+            UPDATE t SET a = 1;                       # UPDATE # Topics only grow. To change a table's row, INSERT one with the same key; to delete it, write a record with that key and no value to the topic.
+            DESCRIBE EXTENDED s;                      # EXTENDED # EXTENDED goes after the name.
             SELECT a FORM s;                          # s      # Did you mean FROM instead of FORM?
             SELECT a FROM s WEHRE a > 1;              # a      # Did you mean WHERE instead of WEHRE?
             SELECT a FROM s EMIT CHANGE;              # CHANGE # Did you mean CHANGES instead of CHANGE?

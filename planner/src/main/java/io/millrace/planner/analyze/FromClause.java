@@ -17,7 +17,6 @@ import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Relation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,9 +115,7 @@ final class FromClause {
         checks.requireJoinable(on, leftValue, joined);
 
         // Windowed keys are equal if their windows start together; and end together, unless their sizes differ.
-        int bounds = Objects.equals(window(left), window(right))
-                ? left.windowBounds().size()
-                : 1;
+        int bounds = sizeMillis(left) == sizeMillis(right) ? left.windowBounds().size() : 1;
         Widening leftRows = new Widening(left.node());
         Widening rightRows = new Widening(right.node());
         List<Integer> leftKey = columns(leftRows, leftValue, left.windowBounds().subList(0, bounds));
@@ -168,6 +165,11 @@ final class FromClause {
 
     private static @Nullable KeyWindow window(Input input) {
         return input.rows().scope().bindings().get(0).source().window();
+    }
+
+    private static long sizeMillis(Input input) {
+        KeyWindow window = window(input);
+        return window == null ? 0 : window.sizeMillis();
     }
 
     private static RowScope extended(Input left, Binding right) {

@@ -22,6 +22,7 @@ import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
 import io.millrace.sql.ast.Window;
+import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -103,6 +104,26 @@ public final class QueryAnalyzer {
     }
 
     private AnalyzedQuery select(Query query, FromClause.Input input, boolean persistent) {
+        try {
+            return clauses(query, input, persistent);
+        } catch (SqlException e) {
+            throw e.code() == ErrorCode.COLUMN_NOT_FOUND && missesAlias(e, query)
+                    ? e.hint("A name given in SELECT is not known elsewhere in the query. Repeat its expression.")
+                    : e;
+        }
+    }
+
+    private static boolean missesAlias(SqlException notFound, Query query) {
+        return query.select().stream()
+                .anyMatch(item -> item instanceof SelectItem.Single single
+                        && single.alias() != null
+                        && (notFound.span().start() < item.span().start()
+                                || notFound.span().start() >= item.span().end())
+                        && notFound.getMessage()
+                                .endsWith(" column " + single.alias().name()));
+    }
+
+    private AnalyzedQuery clauses(Query query, FromClause.Input input, boolean persistent) {
         Rows rows = input.rows();
         boolean aggregates = aggregates(query, rows);
         checkClauses(query, aggregates, firstSource(input));
@@ -166,7 +187,14 @@ public final class QueryAnalyzer {
         Expr occupied = groups.canEmpty() && !dialect.keepsEmptiedGroups()
                 ? expressions.condition(SqlParser.parseExpression("COUNT(*) > 0"), groups)
                 : null;
-        PlanNode all = occupied == null ? groups.aggregate() : new Filter(groups.aggregate(), occupied);
+        PlanNode aggregate = groups.aggregate();
+        if (aggregate.inputs().get(0).traits().table() && !aggregate.walk().allMatch(PlanNode::isDeterministic)) {
+            throw SqlException.at(query.span(), INVALID_AGGREGATE)
+                    .because("an aggregate of a table must take back rows as it added them, so what it reads cannot"
+                            + " depend on the clock or on chance")
+                    .hint("Keep those rows with CREATE TABLE ... AS SELECT, and aggregate that table.");
+        }
+        PlanNode all = occupied == null ? aggregate : new Filter(aggregate, occupied);
         PlanNode node = having == null ? all : new Filter(all, having);
         return new Selection(node, rows, items, groups.key(), groups.windowBounds());
     }

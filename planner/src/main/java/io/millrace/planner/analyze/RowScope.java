@@ -150,6 +150,14 @@ final class RowScope implements Scope {
                 .toList();
         return Suggestions.closest(name, names)
                 .map(closest -> error.hint("Did you mean %s?", SqlPrinter.identifier(closest)))
-                .orElse(error);
+                .orElseGet(() -> isQuoted(column)
+                        ? error.hint("Strings take single quotes; double quotes and backquotes make a name.")
+                        : error);
+    }
+
+    private static boolean isQuoted(Expression.Column column) {
+        Span span = column.span();
+        return column.source() == null
+                && span.end() - span.start() > column.name().name().length();
     }
 }

@@ -4,6 +4,7 @@ import static io.millrace.sql.error.ErrorCode.QUERY_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
 
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.type.SqlType;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Identifier;
@@ -135,16 +136,23 @@ public final class Catalog {
     }
 
     /**
-     * The query whose state answers pull queries on a table: the one that computes it, unless that has stopped or
-     * holds rows that it has not yet emitted, else one that reads the table's topic. When there is none,
+     * The query whose state answers pull queries on a table: the one that computes it, unless that has stopped, holds
+     * rows that it has not yet emitted, or cannot make the same rows again; else one that reads the table's topic.
+     * When there is none,
      * {@code Planner.startReading} makes it.
      */
     public Optional<PersistentQuery> servingQuery(String table) {
         return queries.values().stream()
                 .filter(query -> query.sink().equals(table))
-                .filter(query ->
-                        !query.writes() || (query.kind() == PersistentQuery.Kind.CREATE_AS && !emitsFinal(query)))
+                .filter(query -> !query.writes()
+                        || (query.kind() == PersistentQuery.Kind.CREATE_AS
+                                && !emitsFinal(query)
+                                && isRepeatable(query)))
                 .min(Comparator.comparing(PersistentQuery::kind));
+    }
+
+    private static boolean isRepeatable(PersistentQuery query) {
+        return query.plan().lastStage().root().walk().allMatch(PlanNode::isDeterministic);
     }
 
     private static boolean emitsFinal(PersistentQuery query) {

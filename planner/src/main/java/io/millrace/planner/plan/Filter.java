@@ -15,6 +15,11 @@ public record Filter(PlanNode input, Expr condition) implements PlanNode {
     }
 
     @Override
+    public boolean isDeterministic() {
+        return condition.isDeterministic();
+    }
+
+    @Override
     public List<PlanNode> inputs() {
         return List.of(input);
     }

@@ -30,4 +30,9 @@ public sealed interface PlanNode
     default Stream<PlanNode> walk() {
         return Stream.concat(Stream.of(this), inputs().stream().flatMap(PlanNode::walk));
     }
+
+    /** False for a filter or projection that may treat the same row differently the next time. */
+    default boolean isDeterministic() {
+        return true;
+    }
 }

@@ -29,6 +29,11 @@ public record Project(PlanNode input, List<Expr> expressions, List<String> names
     }
 
     @Override
+    public boolean isDeterministic() {
+        return expressions.stream().allMatch(Expr::isDeterministic);
+    }
+
+    @Override
     public List<PlanNode> inputs() {
         return List.of(input);
     }

@@ -34,6 +34,19 @@ public final class TypeResolver {
             Map.entry("TIME", SqlType.TIME),
             Map.entry("TIMESTAMP", SqlType.TIMESTAMP));
 
+    /** What other databases call them. */
+    private static final Map<String, SqlType> FOREIGN = Map.of(
+            "TEXT", SqlType.STRING,
+            "CHAR", SqlType.STRING,
+            "FLOAT", SqlType.DOUBLE,
+            "REAL", SqlType.DOUBLE,
+            "LONG", SqlType.BIGINT,
+            "SMALLINT", SqlType.INTEGER,
+            "TINYINT", SqlType.INTEGER,
+            "BOOL", SqlType.BOOLEAN,
+            "DATETIME", SqlType.TIMESTAMP,
+            "BLOB", SqlType.BYTES);
+
     private final Map<String, SqlType> customTypes;
 
     /** Takes the types made by CREATE TYPE, by name. */
@@ -58,9 +71,10 @@ public final class TypeResolver {
             if (type == null) {
                 Set<String> known = new TreeSet<>(BUILT_IN.keySet());
                 known.addAll(customTypes.keySet());
-                throw SqlException.at(node.span(), TYPE_NOT_FOUND)
-                        .because("there is no type %s", name)
-                        .suggest(name, known);
+                SqlException error =
+                        SqlException.at(node.span(), TYPE_NOT_FOUND).because("there is no type %s", name);
+                SqlType meant = FOREIGN.get(name);
+                throw meant == null ? error.suggest(name, known) : error.hint("Use %s.", meant);
             }
             return type;
         }

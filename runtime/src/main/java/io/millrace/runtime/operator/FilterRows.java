@@ -21,7 +21,8 @@ final class FilterRows implements Operator {
     FilterRows(Filter node, Compilers compilers, TaskContext.Skips skips, Operator next) {
         Traits traits = node.traits();
         this.condition = compilers.reporting().condition(node.condition());
-        this.quietCondition = compilers.quiet().condition(node.condition());
+        // What the clock or chance said of a replaced row is not known, and a spare delete does no harm.
+        this.quietCondition = node.isDeterministic() ? compilers.quiet().condition(node.condition()) : row -> true;
         this.key = traits.key();
         this.tombstone = new Row(traits.schema().size());
         this.skips = skips;

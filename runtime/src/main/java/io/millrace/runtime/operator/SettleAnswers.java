@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A deleted row must be remembered while older answers may still come. Each change of foreign key sends twin
  * messages, by way of the old key and the new; once every twin seen has met its other, the old keys have had their
- * last word, and the row is forgotten.
+ * last word, and the row is forgotten. Twins that have not been seen at all cannot be waited for: if a row is
+ * deleted, inserted under another foreign key and deleted again, an answer still on its way can show it for a moment,
+ * until the delete that follows that answer arrives.
  *
  * <pre>store id | left key  ->  newest version | status | the versions of twins that are still alone</pre>
  */
