@@ -50,10 +50,11 @@ final class AddRepartitions implements Rule {
      * looked up, or else the side with more partitions.
      */
     private static Optional<PlanNode> align(Join join) {
-        PlanNode left = predictable(join.left(), join.leftKey());
-        // A table that is looked up must keep its order in time, so its scan stops at such a key instead.
-        PlanNode right =
-                join.method() == Join.Method.LOOKUP ? join.right() : predictable(join.right(), join.rightKey());
+        // A table that is looked up must keep its order in time, so its scan stops at such a key instead. A stream
+        // that is placed like it is best left so, since the two then need only agree with each other.
+        boolean lookup = join.method() == Join.Method.LOOKUP;
+        PlanNode left = lookup ? join.left() : predictable(join.left(), join.leftKey());
+        PlanNode right = lookup ? join.right() : predictable(join.right(), join.rightKey());
         Partitioning ofLeft = left.traits().partitioning();
         Partitioning ofRight = right.traits().partitioning();
         int partitions = Math.max(ofLeft.partitions(), ofRight.partitions());
@@ -61,8 +62,7 @@ final class AddRepartitions implements Rule {
             return Optional.empty();
         }
         boolean leftCanStay = ofLeft.isBy(join.leftKey());
-        if (join.method() == Join.Method.LOOKUP
-                || (ofRight.isBy(join.rightKey()) && (!leftCanStay || ofRight.partitions() == partitions))) {
+        if (lookup || (ofRight.isBy(join.rightKey()) && (!leftCanStay || ofRight.partitions() == partitions))) {
             left = placedLike(right, join.rightKey(), left, join.leftKey());
             right = verified(right);
         } else if (leftCanStay) {

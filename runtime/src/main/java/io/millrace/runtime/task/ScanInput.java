@@ -33,11 +33,13 @@ final class ScanInput extends Input {
     private final TaskContext.Skips unreadable;
     private final TaskContext.Skips untimed;
 
+    /** {@code routed} says that Millrace itself sends rows or lookups to this partition by their key. */
     ScanInput(
             Scan scan,
             int partition,
             long offset,
             int partitions,
+            boolean routed,
             Strictness strictness,
             TaskContext context,
             Operator operator) {
@@ -46,10 +48,11 @@ final class ScanInput extends Input {
         this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
         this.verifiedPartitions = scan.verifiesHash() ? partitions : 1;
         Partitioning placement = scan.traits().partitioning();
-        this.keyWriter =
-                verifiedPartitions == 1 || scan.layout().keyFormat().name().equals("KAFKA")
-                        ? null
-                        : KeyPlacement.keyWriter(scan.traits(), placement);
+        this.keyWriter = verifiedPartitions == 1
+                        || !routed
+                        || scan.layout().keyFormat().name().equals("KAFKA")
+                ? null
+                : KeyPlacement.keyWriter(scan.traits(), placement);
         this.context = context;
         this.operator = operator;
         this.unreadable = strictness.unreadable() ? fatal(Setting.FAIL_ON_UNREADABLE) : context.skips();

@@ -75,6 +75,7 @@ public final class Task {
                         context,
                         output,
                         root instanceof Repartition && root.traits().table());
+        boolean routed = root.traits().table() || stage.leaves().stream().anyMatch(Receive.class::isInstance);
         this.inputs = new Input[pipeline.entries().size()];
         for (int i = 0; i < inputs.length; i++) {
             PlanNode leaf = pipeline.entries().get(i).leaf();
@@ -94,6 +95,7 @@ public final class Task {
                         partition,
                         position.offset(),
                         partitions,
+                        routed,
                         wiring.plan().strictness(),
                         own,
                         operator);
@@ -131,6 +133,7 @@ public final class Task {
                         partition,
                         starts.get(partition),
                         1,
+                        false,
                         plan.strictness(),
                         entry.context(),
                         entry.operator()));

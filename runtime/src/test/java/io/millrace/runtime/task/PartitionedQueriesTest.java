@@ -253,6 +253,20 @@ class PartitionedQueriesTest {
     }
 
     @Test
+    void topicsThatArePlacedAlikeJoinInTheirOwnSpelling() {
+        Simulation simulation = new Simulation(0, STRUCT_KEYS + """
+                CREATE STREAM s (k STRUCT<id INT> KEY, n INT) WITH (kafka_topic='s', partitions=3, format='JSON');
+                CREATE STREAM out AS SELECT s.k, v FROM s JOIN t ON s.k = t.k;
+                """);
+        for (int id = 0; id < 20; id++) {
+            simulation.write("t", 3, "{\"id\":%d}".formatted(id), 0, "{}");
+            simulation.write("s", 3, "{\"id\":%d}".formatted(id), 1, "{}");
+        }
+        simulation.drain();
+        assertThat(simulation.output()).hasSize(20);
+    }
+
+    @Test
     void aJoinStopsAtAKeyThatAnotherHashPlaced() {
         Simulation simulation = new Simulation(
                 0, SOURCES + "CREATE STREAM out AS SELECT page, site FROM clicks JOIN pages ON page = id;");
