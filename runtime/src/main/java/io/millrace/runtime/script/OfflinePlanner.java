@@ -46,6 +46,13 @@ public final class OfflinePlanner {
         return script.stream().map(ParsedStatement::statement).toList();
     }
 
+    /** Of the topics that exist now, by name. */
+    public Map<String, Integer> partitionCounts() {
+        Map<String, Integer> counts = new HashMap<>();
+        topics.forEach((name, topic) -> counts.put(name, topic.partitions()));
+        return counts;
+    }
+
     /** Does nothing if the topic exists. */
     public void addTopic(String name, int partitions, int replicas) {
         topics.putIfAbsent(name, new Topics.Description(partitions, replicas, RETENTION_MILLIS));

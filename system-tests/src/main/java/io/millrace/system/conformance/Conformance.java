@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs files of ksqlDB's test cases, names each failure, and ends with {@code N passed, N failed}. */
 public final class Conformance {
@@ -24,6 +25,7 @@ public final class Conformance {
     private int passed;
     private final List<String> failed = new ArrayList<>();
     private int limitations;
+    private @Nullable LiveServer server;
 
     private Conformance(PrintWriter out) {
         this.out = out;
@@ -71,11 +73,17 @@ public final class Conformance {
 
     private static Conformance runAll(List<Path> paths, PrintWriter out) {
         Conformance run = new Conformance(out);
-        for (Path path : paths) {
-            int before = run.cases();
-            run.runPath(path);
-            if (run.cases() == before) {
-                run.count(path, "the file", Optional.of("it has no tests"));
+        try {
+            for (Path path : paths) {
+                int before = run.cases();
+                run.runPath(path);
+                if (run.cases() == before) {
+                    run.count(path, "the file", Optional.of("it has no tests"));
+                }
+            }
+        } finally {
+            if (run.server != null) {
+                run.server.close();
             }
         }
         if (run.limitations > 0) {
@@ -87,6 +95,14 @@ public final class Conformance {
 
     private int cases() {
         return passed + failed.size() + limitations;
+    }
+
+    /** Started by the first case that needs it. */
+    private LiveServer server() {
+        if (server == null) {
+            server = new LiveServer();
+        }
+        return server;
     }
 
     private String totals() {
@@ -122,7 +138,7 @@ public final class Conformance {
             for (String format : formats.isEmpty() ? List.of("") : formats) {
                 String name = test.path("name").asText() + (format.isEmpty() ? "" : " [" + format + "]");
                 Optional<String> failure = rest || test.has("responses") || test.has("expectedError")
-                        ? Optional.of("cannot run: the case needs the HTTP API")
+                        ? attempt(() -> server().run(test, format))
                         : attempt(() -> new QueryCase(test, format).run());
                 if (test.path("limitation").asBoolean() && reachedLastStatement(test, failure)) {
                     limitations++;

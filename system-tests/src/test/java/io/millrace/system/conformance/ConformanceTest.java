@@ -78,7 +78,6 @@ class ConformanceTest {
             "name": "O"              | "name": "P"                | P does not exist
             "post":                  | "expectedException": {}, "post": | the last statement was accepted
             "post":                  | "expectedException": {"atRuntime": true}, "post": | no query failed
-            "post":                  | "responses": [], "post":   | cannot run
             """)
     void aFalsifiedCaseFails(String truth, String lie, String reason) throws IOException {
         assertThat(SUMS).containsOnlyOnce(truth);
