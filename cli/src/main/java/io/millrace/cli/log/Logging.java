@@ -51,6 +51,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
         appender.setName("millrace");
         appender.setContext(loggers);
         appender.setEncoder(encoder);
+        appender.addFilter(new ElectionNoise());
         appender.start();
         Logger root = loggers.getLogger(Logger.ROOT_LOGGER_NAME);
         root.detachAndStopAllAppenders();
