@@ -29,6 +29,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- Tests with this tag take long or need outside programs. -Pall runs them too. -->
+    <excludedGroups>slow</excludedGroups>
     <antlr.version>4.13.2</antlr.version>
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
@@ -250,6 +252,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>all</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- The linters and the null checker. On by default; -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
