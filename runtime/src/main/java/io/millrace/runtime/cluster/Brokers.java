@@ -17,7 +17,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -39,15 +39,17 @@ public final class Brokers {
     /** A topic as it is now. Some brokers give no id. */
     public record Topic(@Nullable String id, int partitions) {}
 
-    private record Answer(long askedNanos, CompletableFuture<Optional<Topic>> topic) {}
+    private record Answer(long askedMillis, CompletableFuture<Optional<Topic>> topic) {}
 
     private static final Duration MAX_AGE = Duration.ofSeconds(10);
 
     private final Admin admin;
+    private final Platform platform;
     private final Map<String, Answer> recent = new ConcurrentHashMap<>();
 
-    public Brokers(Admin admin) {
+    public Brokers(Admin admin, Platform platform) {
         this.admin = admin;
+        this.platform = platform;
     }
 
     public CompletableFuture<Long> offset(TopicPartition partition, Mark mark) {
@@ -67,8 +69,8 @@ public final class Brokers {
                 .exceptionallyCompose(failure -> cause(failure) instanceof UnknownTopicOrPartitionException
                         ? CompletableFuture.completedFuture(Optional.empty())
                         : CompletableFuture.failedFuture(failure));
-        long now = System.nanoTime();
-        recent.values().removeIf(answer -> now - answer.askedNanos() > MAX_AGE.toNanos());
+        long now = platform.steadyMillis();
+        recent.values().removeIf(answer -> now - answer.askedMillis() > MAX_AGE.toMillis());
         recent.put(name, new Answer(now, topic));
         return topic;
     }
@@ -76,7 +78,7 @@ public final class Brokers {
     /** Like {@link #topic}, but many tasks that ask within seconds share one request. */
     public CompletableFuture<Optional<Topic>> recentTopic(String name) {
         Answer answer = recent.get(name);
-        return answer == null || System.nanoTime() - answer.askedNanos() > MAX_AGE.toNanos()
+        return answer == null || platform.steadyMillis() - answer.askedMillis() > MAX_AGE.toMillis()
                 ? topic(name)
                 : answer.topic();
     }
@@ -120,7 +122,7 @@ public final class Brokers {
     }
 
     /** The consumer's position, or -1 while it is checking it with a new leader. */
-    public static long position(KafkaConsumer<?, ?> consumer, TopicPartition partition) {
+    public static long position(Consumer<?, ?> consumer, TopicPartition partition) {
         try {
             return consumer.position(partition, Duration.ZERO);
         } catch (TimeoutException e) {
@@ -129,7 +131,7 @@ public final class Brokers {
     }
 
     /** For a consumer that is in no group, and so has nothing to finish. */
-    public static void closeQuickly(KafkaConsumer<?, ?> consumer) {
+    public static void closeQuickly(Consumer<?, ?> consumer) {
         consumer.close(CloseOptions.timeout(Duration.ofMillis(200)));
     }
 

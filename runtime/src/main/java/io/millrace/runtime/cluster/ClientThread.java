@@ -35,7 +35,7 @@ public abstract class ClientThread {
     }
 
     /** {@code onFatal} is told why, if the thread ends without having been stopped. */
-    public final void start(Consumer<String> onFatal) {
+    final void start(Consumer<String> onFatal) {
         Thread started = new Thread(() -> run(onFatal), name);
         started.setDaemon(true);
         thread = started;
@@ -50,7 +50,9 @@ public abstract class ClientThread {
     private void run(Consumer<String> onFatal) {
         try {
             while (!stopping) {
-                tryStep();
+                if (!tryStep()) {
+                    Thread.sleep(RETRY_MILLIS);
+                }
             }
         } catch (InterruptedException | InterruptException e) {
             LOG.debug("{} was interrupted", name, e);
@@ -64,10 +66,12 @@ public abstract class ClientThread {
         }
     }
 
-    private void tryStep() throws InterruptedException, ExecutionException {
+    /** Takes one step. False if it failed, and the next should wait a little. Throws if there must be no next. */
+    public final boolean tryStep() throws InterruptedException, ExecutionException {
         try {
             step();
             problem = null;
+            return true;
         } catch (KafkaException | ExecutionException e) {
             if (e instanceof InterruptException || isFatal(e)) {
                 throw e;
@@ -77,7 +81,7 @@ public abstract class ClientThread {
                 LOG.warn("{} will try again after {}", name, description);
             }
             problem = description;
-            Thread.sleep(RETRY_MILLIS);
+            return false;
         }
     }
 

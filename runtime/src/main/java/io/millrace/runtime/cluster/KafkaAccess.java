@@ -9,7 +9,11 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
  *
  * @param common client settings for every client: {@code bootstrap.servers}, security and so on
  */
-public record KafkaAccess(String serviceId, Map<String, Object> common) {
+public record KafkaAccess(String serviceId, Map<String, Object> common, Platform platform) {
+    public KafkaAccess(String serviceId, Map<String, Object> common) {
+        this(serviceId, common, Platform.REAL);
+    }
+
     /** Starts the name of every internal topic, group and transactional id, so that ksqlDB's ACLs cover them. */
     public String prefix() {
         return "_confluent-ksql-" + serviceId + "millrace_";

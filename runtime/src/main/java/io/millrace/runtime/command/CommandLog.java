@@ -54,7 +54,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
     private final ReentrantLock turn = new ReentrantLock(true);
 
     private CommandLog(KafkaAccess kafka, Admin admin, @Nullable String topicId) {
-        this.brokers = new Brokers(admin);
+        this.brokers = new Brokers(admin, kafka.platform());
         this.topicId = topicId;
         partition = new TopicPartition(topic(kafka), 0);
         int resendMillis = Math.toIntExact(RESEND_AFTER.toMillis());

@@ -2,6 +2,7 @@ package io.millrace.runtime.durable;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployments;
+import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
 import io.millrace.runtime.slot.Slot;
@@ -12,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
@@ -37,7 +37,7 @@ public final class DurableHost implements AutoCloseable {
     private static final long GROUP_POLL_INTERVAL_MILLIS = 50;
     private static final long MIN_EPOCH_BYTES = 1 << 20;
 
-    private final String slotTopic;
+    private final KafkaAccess kafka;
     private final Deployments deployments;
     private final OwnedSlots slots;
     private final Membership membership;
@@ -55,7 +55,7 @@ public final class DurableHost implements AutoCloseable {
 
     /** The identity names this worker in the cluster, and must be the same after a restart. */
     public DurableHost(Services services, Fetcher fetcher, String identity, long maxEpochBytes) {
-        this.slotTopic = services.kafka().slotTopic();
+        this.kafka = services.kafka();
         this.deployments = services.deployments();
         this.slots = new OwnedSlots(services, fetcher);
         this.producer = new TransactionalProducer(services.kafka(), identity);
@@ -123,13 +123,13 @@ public final class DurableHost implements AutoCloseable {
 
     private boolean publish(Producer<byte[], byte[]> transactional, List<DurableTask> due, long nowMillis)
             throws InterruptedException {
-        Transaction shared = new Transaction(transactional, slotTopic);
+        Transaction shared = new Transaction(transactional, kafka);
         List<Transaction> transactions = new ArrayList<>(List.of(shared));
         slots.active().stream().filter(Slot::hasForgotten).forEach(shared::add);
         for (DurableTask task : due) {
             Epoch epoch = task.endEpoch(nowMillis);
             if (epoch != null && task.history().suspect) {
-                Transaction alone = new Transaction(transactional, slotTopic);
+                Transaction alone = new Transaction(transactional, kafka);
                 alone.add(task, epoch);
                 transactions.add(alone);
             } else if (epoch != null) {
@@ -137,15 +137,15 @@ public final class DurableHost implements AutoCloseable {
             }
         }
         transactions.removeIf(Transaction::isEmpty);
-        long startedNanos = System.nanoTime();
+        long originMillis = kafka.platform().steadyMillis() - nowMillis;
         for (Transaction transaction : transactions) {
             try {
                 transaction.commit(membership, nowMillis);
             } catch (KafkaException | ExecutionException | IllegalStateException e) {
-                recover(transaction, e, nowMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos));
+                recover(transaction, e, kafka.platform().steadyMillis() - originMillis);
                 return false;
             }
-            publishedMillis = nowMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+            publishedMillis = kafka.platform().steadyMillis() - originMillis;
             epochBytes = Math.min(maxEpochBytes, epochBytes + MIN_EPOCH_BYTES);
             failuresInARow = 0;
             problem = null;

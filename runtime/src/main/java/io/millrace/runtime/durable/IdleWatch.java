@@ -7,7 +7,6 @@ import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.operator.EventClock;
-import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.Task;
@@ -59,7 +58,7 @@ final class IdleWatch {
                 .map(task.inputs()::get)
                 .map(input -> new IdleWatch(
                         input,
-                        () -> latestClock(spec.deployment(), streams, services.board()),
+                        () -> latestClock(spec.deployment(), streams, services),
                         () -> services.brokers().offset(Fetcher.partitionOf(input), Brokers.Mark.HIGH_WATERMARK)))
                 .toList();
     }
@@ -74,15 +73,15 @@ final class IdleWatch {
                 .toList();
     }
 
-    private static long latestClock(Deployment query, List<List<Integer>> streams, CheckpointBoard board) {
-        long horizon = System.currentTimeMillis() + MAX_FUTURE_MILLIS;
+    private static long latestClock(Deployment query, List<List<Integer>> streams, Services services) {
+        long horizon = services.kafka().platform().wallMillis() + MAX_FUTURE_MILLIS;
         long latest = EventClock.UNSET;
         for (int stage = 0; stage < streams.size(); stage++) {
             int partitions = streams.get(stage).isEmpty()
                     ? 0
                     : query.plan().stages().get(stage).partitions();
             for (int partition = 0; partition < partitions; partition++) {
-                byte[] checkpoint = board.latest(query, stage, partition);
+                byte[] checkpoint = services.board().latest(query, stage, partition);
                 if (checkpoint != null) {
                     List<Checkpoint.Position> inputs =
                             Checkpoint.decode(checkpoint).inputs();

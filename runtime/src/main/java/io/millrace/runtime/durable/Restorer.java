@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
@@ -16,11 +17,10 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -44,14 +44,16 @@ public final class Restorer extends ClientThread {
 
     private final BlockingQueue<Running> submitted = new LinkedBlockingQueue<>();
     private final Map<TopicPartition, Running> running = new HashMap<>();
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Platform platform;
+    private final Consumer<byte[], byte[]> consumer;
 
     public Restorer(KafkaAccess kafka) {
         super("millrace-restore");
+        platform = kafka.platform();
         Map<String, Object> settings = kafka.reader("restore");
         settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 20_000);
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
-        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer = kafka.platform().consumer(settings, new ByteArrayDeserializer());
     }
 
     /** Ends by itself, with a failure, if the claim on the state lapses. */
@@ -63,7 +65,7 @@ public final class Restorer extends ClientThread {
 
     @Override
     protected void step() throws InterruptedException {
-        for (Running next = submitted.poll(running.isEmpty() ? 100 : 0, TimeUnit.MILLISECONDS);
+        for (Running next = platform.take(submitted, running.isEmpty() ? 100 : 0);
                 next != null;
                 next = submitted.poll()) {
             begin(next);

@@ -72,8 +72,7 @@ final class TaskStart {
 
     /** What to store with state that is current at this checkpoint. */
     byte[] position(Checkpoint checkpoint) {
-        return new LocalPosition(topicId, checkpoint.changelogOffset(), System.currentTimeMillis(), checkpoint)
-                .encode();
+        return new LocalPosition(topicId, checkpoint.changelogOffset(), wallMillis(), checkpoint).encode();
     }
 
     private CompletableFuture<Point> prepareState(Checkpoint committed) {
@@ -118,7 +117,7 @@ final class TaskStart {
         LocalPosition from = LocalPosition.of(local);
         if (from == null || !isUsable(from, from.changelogOffset(), lastOffset, MAX_AGE_OF_CHANGELOG_COPY)) {
             wipe(local);
-            from = new LocalPosition(topicId, -1, System.currentTimeMillis(), null);
+            from = new LocalPosition(topicId, -1, wallMillis(), null);
         }
         if (from.changelogOffset() < lastOffset) {
             LOG.info("{} is restoring offsets {} to {} of its changelog", spec, from.changelogOffset() + 1, lastOffset);
@@ -130,8 +129,12 @@ final class TaskStart {
 
     /** A copy that is behind may have missed deletes that compaction has since dropped, which nothing would report. */
     private boolean isUsable(LocalPosition copy, long offset, long targetOffset, Duration maxAge) {
-        boolean recent = System.currentTimeMillis() - copy.currentAtMillis() < maxAge.toMillis();
+        boolean recent = wallMillis() - copy.currentAtMillis() < maxAge.toMillis();
         return copy.topicId().equals(topicId) && (offset == targetOffset || (offset < targetOffset && recent));
+    }
+
+    private long wallMillis() {
+        return services.kafka().platform().wallMillis();
     }
 
     private static void wipe(TaskState local) {

@@ -2,6 +2,8 @@ package io.millrace.runtime.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.slot.Membership;
@@ -38,6 +40,7 @@ final class Transaction {
 
     private final Producer<byte[], byte[]> producer;
     private final String slotTopic;
+    private final Platform platform;
     private final Map<DurableTask, Part> parts = new LinkedHashMap<>();
     private final Map<Slot, Map<TaskId, byte[]>> slots = new LinkedHashMap<>();
     private final AtomicReference<@Nullable Refusal> refusal = new AtomicReference<>();
@@ -57,9 +60,10 @@ final class Transaction {
         }
     }
 
-    Transaction(Producer<byte[], byte[]> producer, String slotTopic) {
+    Transaction(Producer<byte[], byte[]> producer, KafkaAccess kafka) {
         this.producer = producer;
-        this.slotTopic = slotTopic;
+        this.slotTopic = kafka.slotTopic();
+        this.platform = kafka.platform();
     }
 
     void add(DurableTask task, Epoch epoch) {
@@ -119,7 +123,7 @@ final class Transaction {
         if (changelog != null) {
             Callback callback = blaming(task, changelog);
             Integer partition = task.spec().partition();
-            Long timestamp = System.currentTimeMillis();
+            Long timestamp = platform.wallMillis();
             for (Change change : part.epoch.changes()) {
                 part.lastChange = send(
                         new ProducerRecord<>(
@@ -181,7 +185,7 @@ final class Transaction {
         record Sent(int slot, Slot.Write write, List<Future<RecordMetadata>> records) {}
         List<Sent> sent = new ArrayList<>();
         slots.forEach((slot, updates) -> {
-            Sent one = new Sent(slot.number(), slot.prepare(updates, System.currentTimeMillis()), new ArrayList<>());
+            Sent one = new Sent(slot.number(), slot.prepare(updates, platform.wallMillis()), new ArrayList<>());
             one.write()
                     .records()
                     .forEach((task, checkpoint) -> one.records()

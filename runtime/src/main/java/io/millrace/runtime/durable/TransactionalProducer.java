@@ -3,16 +3,13 @@ package io.millrace.runtime.durable;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.task.Outgoing;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +22,7 @@ final class TransactionalProducer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionalProducer.class);
     private static final long RETRY_MILLIS = 500;
 
+    private final Platform platform;
     private final Map<String, Object> settings;
     private volatile @Nullable Producer<byte[], byte[]> ready;
     private volatile @Nullable String problem;
@@ -32,6 +30,7 @@ final class TransactionalProducer implements AutoCloseable {
 
     /** The identity must be the same after a restart, which then settles its own leftovers at once. */
     TransactionalProducer(KafkaAccess kafka, String identity) {
+        platform = kafka.platform();
         settings = kafka.client("worker-" + identity);
         settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, kafka.prefix() + identity);
         // How long a dead node's open transaction can block readers.
@@ -74,9 +73,7 @@ final class TransactionalProducer implements AutoCloseable {
     void replace() {
         Producer<byte[], byte[]> old = ready;
         ready = null;
-        Thread thread = new Thread(() -> initialize(old), "millrace-producer-setup");
-        thread.setDaemon(true);
-        thread.start();
+        platform.runAside("millrace-producer-setup", () -> initialize(old));
     }
 
     private void initialize(@Nullable Producer<byte[], byte[]> old) {
@@ -87,7 +84,7 @@ final class TransactionalProducer implements AutoCloseable {
                 producer = null;
             }
             try {
-                producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+                producer = platform.producer(settings);
                 producer.initTransactions();
                 problem = null;
                 ready = producer;
@@ -100,11 +97,19 @@ final class TransactionalProducer implements AutoCloseable {
                     LOG.warn("A worker {}. It keeps trying", description);
                 }
                 problem = description;
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
+                pause();
             }
         }
         if (producer != null) {
             producer.close(Duration.ZERO);
+        }
+    }
+
+    private void pause() {
+        try {
+            platform.sleep(RETRY_MILLIS);
+        } catch (InterruptedException e) {
+            closed = true;
         }
     }
 

@@ -3,6 +3,7 @@ package io.millrace.runtime.fetch;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
@@ -27,6 +28,7 @@ public final class Fetcher implements AutoCloseable {
     private static final long MAX_QUEUE_BYTES = 4 << 20;
     private static final Duration SHORT_WAIT = Duration.ofMillis(2);
 
+    private final Platform platform;
     private final Lane live;
     private final Lane catchUp;
     private final long budgetBytes;
@@ -36,6 +38,7 @@ public final class Fetcher implements AutoCloseable {
     /** The queues share one budget, which each may exceed by a poll. Each consumer may hold as much again. */
     public Fetcher(KafkaAccess kafka, int worker, long budgetBytes) {
 
+        this.platform = kafka.platform();
         this.live = new Lane(kafka, "live-" + worker, budgetBytes);
         this.catchUp = new Lane(kafka, "catch-up-" + worker, budgetBytes);
         this.budgetBytes = budgetBytes;
@@ -73,7 +76,7 @@ public final class Fetcher implements AutoCloseable {
         long queueLimit = Math.max(1, Math.min(MAX_QUEUE_BYTES, budgetBytes / Math.max(1, cursorCount)));
         feeds.forEach((partition, cursors) -> steer(partition, cursors, queueLimit));
         if (live.isIdle() && catchUp.isIdle()) {
-            Thread.sleep(wait.toMillis());
+            platform.sleep(wait.toMillis());
         } else if (live.isIdle() || catchUp.isIdle()) {
             (live.isIdle() ? catchUp : live).poll(wait);
         } else {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.task.Incoming;
 import io.millrace.runtime.task.Input;
@@ -16,10 +17,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -43,7 +44,8 @@ final class Lane implements AutoCloseable {
         long bytesSinceSeek;
     }
 
-    private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
+    private final Platform platform;
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final int maxPollRecords;
     private final long maxPaused;
     private final Map<TopicPartition, Track> tracks = new HashMap<>();
@@ -58,7 +60,8 @@ final class Lane implements AutoCloseable {
         settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, maxFetchBytes / 2);
         maxPollRecords = (Integer) requireNonNull(settings.get(ConsumerConfig.MAX_POLL_RECORDS_CONFIG));
         // These deserializers give views of the client's own buffers, with no copy.
-        consumer = new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+        consumer = kafka.platform().consumer(settings, new ByteBufferDeserializer());
+        platform = kafka.platform();
     }
 
     @Nullable
@@ -159,7 +162,7 @@ final class Lane implements AutoCloseable {
         long caughtUpAsOf = shortPollBeforeLastMillis - STALENESS_MILLIS;
         if (records.count() < maxPollRecords) {
             shortPollBeforeLastMillis = lastShortPollMillis;
-            lastShortPollMillis = System.currentTimeMillis();
+            lastShortPollMillis = platform.wallMillis();
             caughtUpAsOf = FRESH;
         }
         for (Map.Entry<TopicPartition, Track> entry : tracks.entrySet()) {

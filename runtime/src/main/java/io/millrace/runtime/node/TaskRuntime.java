@@ -6,6 +6,7 @@ import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.cluster.TaskReport;
@@ -27,7 +28,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -74,15 +75,17 @@ public final class TaskRuntime implements AutoCloseable {
     private final Services services;
     private final List<Worker> workers;
     private final List<ClientThread> threads = new ArrayList<>();
-    private final ScheduledThreadPoolExecutor pool;
+    private final ScheduledExecutorService pool;
     private final AtomicInteger localQueries = new AtomicInteger();
     /** The persistent queries that may have local state. Guarded by itself. */
     private final Set<Integer> stored = new HashSet<>();
 
     private TaskRuntime(Options options, Admin admin, Deployments deployments) {
         MemoryBudget memory = new MemoryBudget(options.memoryBytes(), options.workers());
-        Database database = new Database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
-        Brokers brokers = new Brokers(admin);
+        Platform platform = options.kafka().platform();
+        Database database =
+                platform.database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
+        Brokers brokers = new Brokers(admin, platform);
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
         Restorer restorer = new Restorer(options.kafka());
         services = new Services(
@@ -99,11 +102,7 @@ public final class TaskRuntime implements AutoCloseable {
                 .toList();
         threads.addAll(workers);
         threads.addAll(List.of(board, restorer));
-        pool = new ScheduledThreadPoolExecutor(options.workers(), work -> {
-            Thread thread = new Thread(work, "millrace-reads");
-            thread.setDaemon(true);
-            return thread;
-        });
+        pool = platform.pool("millrace-reads", options.workers());
         stored.addAll(database.queries());
     }
 
@@ -112,7 +111,7 @@ public final class TaskRuntime implements AutoCloseable {
     public static TaskRuntime start(Options options, Admin admin, Deployments deployments) {
         TaskRuntime runtime = new TaskRuntime(options, admin, deployments);
         runtime.dropLeftovers();
-        runtime.threads.forEach(thread -> thread.start(options.onFatal()));
+        runtime.threads.forEach(thread -> options.kafka().platform().start(thread, options.onFatal()));
         runtime.pool.scheduleWithFixedDelay(
                 () -> maintain(runtime.services.database()::flush),
                 FLUSH_INTERVAL_SECONDS,

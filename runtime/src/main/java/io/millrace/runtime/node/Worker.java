@@ -1,6 +1,7 @@
 package io.millrace.runtime.node;
 
 import io.millrace.runtime.cluster.ClientThread;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.durable.DurableHost;
 import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.fetch.Fetcher;
@@ -10,7 +11,6 @@ import io.millrace.runtime.task.Task;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,8 @@ final class Worker extends ClientThread {
     private static final Duration IDLE_WAIT = Duration.ofMillis(40);
     private static final Duration EXPECTANT_WAIT = Duration.ofMillis(3);
 
-    private final long originNanos = System.nanoTime();
+    private final Platform platform;
+    private final long originMillis;
     private final long cacheBytes;
     private final Fetcher fetcher;
     private final DurableHost durable;
@@ -29,6 +30,8 @@ final class Worker extends ClientThread {
 
     Worker(Services services, UUID nodeId, int index, MemoryBudget memory) {
         super("millrace-worker-" + index);
+        platform = services.kafka().platform();
+        originMillis = platform.steadyMillis();
         cacheBytes = memory.cacheBytes();
         fetcher = new Fetcher(services.kafka(), index, memory.queueBytes());
         durable = new DurableHost(services, fetcher, nodeId + "-" + index, memory.epochBytes());
@@ -61,7 +64,7 @@ final class Worker extends ClientThread {
     }
 
     private void giveTurns() throws InterruptedException {
-        long nowMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - originNanos);
+        long nowMillis = platform.steadyMillis() - originMillis;
         boolean localBusy = local.turn(nowMillis);
         busy = durable.turn(nowMillis) || localBusy;
         trimCaches();

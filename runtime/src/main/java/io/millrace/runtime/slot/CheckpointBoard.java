@@ -16,9 +16,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -50,7 +50,7 @@ public final class CheckpointBoard extends ClientThread {
     private final List<TopicPartition> slots;
     private final List<Map<TaskId, byte[]>> checkpoints;
     private final Queue<Takeover> takeovers = new ConcurrentLinkedQueue<>();
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Consumer<byte[], byte[]> consumer;
     private boolean positioned;
 
     public CheckpointBoard(KafkaAccess kafka, Brokers brokers, int slotCount) {
@@ -71,7 +71,7 @@ public final class CheckpointBoard extends ClientThread {
         // Waking at every commit in the cluster would cost more than it is worth.
         settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 64 << 10);
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 80);
-        this.consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        this.consumer = kafka.platform().consumer(settings, new ByteArrayDeserializer());
     }
 
     public int slotCount() {

@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
@@ -27,7 +27,7 @@ public final class Membership implements AutoCloseable {
 
     private static final long ROUND_PATIENCE_MILLIS = 2_000;
 
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Consumer<byte[], byte[]> consumer;
     private final String slotTopic;
     private boolean joining = true;
     private boolean dealComplete;
@@ -49,7 +49,7 @@ public final class Membership implements AutoCloseable {
         // The heartbeat thread wakes this often, even when idle.
         settings.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, 50);
         settings.put(SlotAssignor.LISTENER, events);
-        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer = kafka.platform().consumer(settings, new ByteArrayDeserializer());
         consumer.subscribe(List.of(slotTopic), events);
     }
 

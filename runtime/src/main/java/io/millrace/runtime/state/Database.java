@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -46,17 +47,23 @@ public final class Database implements AutoCloseable {
     private final Map<TaskId, AtomicInteger> claims = new ConcurrentHashMap<>();
     private final ReadOptions readOptions;
     private final WriteOptions writeOptions;
-    private final RocksDB db;
+    final RocksDB db;
 
     /** State that was written for another cluster or in another format is only a copy, and is thrown away. */
     public Database(Path directory, long memoryBytes, String clusterIdentity) {
+        this(directory, memoryBytes, clusterIdentity, options -> options);
+    }
+
+    /** {@code placement} may put the files on another file system. */
+    Database(Path directory, long memoryBytes, String clusterIdentity, UnaryOperator<Options> placement) {
         try {
             Files.createDirectories(directory);
             NativeLibrary.load(directory);
             readOptions = own(new ReadOptions());
             writeOptions = own(new WriteOptions().setDisableWAL(true).setMemtableInsertHintPerBatch(true));
             db = own(RocksDB.open(
-                    options(memoryBytes), directory.resolve("rocksdb").toString()));
+                    placement.apply(options(memoryBytes)),
+                    directory.resolve("rocksdb").toString()));
             byte[] owner = (FORMAT_VERSION + " " + clusterIdentity).getBytes(UTF_8);
             if (!Arrays.equals(owner, db.get(OWNER_KEY))) {
                 db.deleteRange(writeOptions, OWNER_KEY, new byte[] {(byte) 0xFF});
