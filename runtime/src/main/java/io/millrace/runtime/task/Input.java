@@ -78,7 +78,16 @@ public abstract class Input {
 
     /** Says that no record is left below this offset. Markers, aborted records and compaction leave such gaps. */
     public void skipTo(long offset) {
-        nextOffset = Math.max(nextOffset, offset);
+        nextOffset = Math.max(nextOffset, Math.min(offset, endOffset));
+    }
+
+    /** Forgets the records that it has not processed, so that they must be offered again. */
+    public void dropQueue() {
+        nextOffset = position();
+        queue.clear();
+        queuedBytes = 0;
+        ready = false;
+        markBehind();
     }
 
     /** Says that the partition had nothing more, as far as was known at this wall time or later. */

@@ -29,7 +29,7 @@ final class ScanInput extends Input {
 
     private final ByteWriter spelling = new ByteWriter();
     private final TaskContext context;
-    private final Operator operator;
+    final Operator operator;
     private final TaskContext.Skips unreadable;
     private final TaskContext.Skips untimed;
 

@@ -15,6 +15,7 @@ import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.operator.Pipeline;
 import io.millrace.runtime.operator.Republication;
 import io.millrace.runtime.operator.TaskContext;
+import io.millrace.runtime.row.Row;
 import io.millrace.runtime.state.Store;
 import io.millrace.runtime.state.StoreView;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ public final class Task {
     private final Pipeline pipeline;
     private final Input[] inputs;
     private @Nullable Republication republication;
+    private @Nullable PartitionClocks partitionClocks;
     /** As of the last epoch's end. */
     private final long[] positions;
 
@@ -119,24 +121,22 @@ public final class Task {
         this.start = Checkpoint.startingAt(List.of());
         this.mergesUpdates = plan.mergesUpdates();
         this.skips = new SkipLog(query, origin, Map.of());
-        this.context =
-                new TaskContext(new Store(committed), new EventClock(true, EventClock.UNSET, origin), origin, skips);
+        partitionClocks = PartitionClocks.of(plan.root(), offsets, origin);
+        EventClock clock =
+                partitionClocks == null ? new EventClock(true, EventClock.UNSET, origin) : partitionClocks.slowest();
+        this.context = new TaskContext(new Store(committed), clock, origin, skips);
         this.output = null;
         this.pipeline = new Pipeline(plan.root(), context, end, false);
         List<Input> all = new ArrayList<>();
         for (Pipeline.Entry entry : pipeline.entries()) {
             Scan scan = (Scan) entry.leaf();
             List<Long> starts = offsets.apply(scan);
+            Operator first = partitionClocks != null && all.isEmpty()
+                    ? partitionClocks.before(entry.operator())
+                    : entry.operator();
             for (int partition = 0; partition < starts.size(); partition++) {
                 all.add(new ScanInput(
-                        scan,
-                        partition,
-                        starts.get(partition),
-                        1,
-                        false,
-                        plan.strictness(),
-                        entry.context(),
-                        entry.operator()));
+                        scan, partition, starts.get(partition), 1, false, plan.strictness(), entry.context(), first));
             }
         }
         this.inputs = all.toArray(Input[]::new);
@@ -162,6 +162,23 @@ public final class Task {
         boolean more = takeRows(maxRows);
         touched |= pipeline.catchUp();
         return more;
+    }
+
+    /** For a push query with one scan: processes the row that another task is reading, as if from its own input. */
+    public void take(Row row, Task reader) {
+        context.origin().copy(reader.context.origin());
+        ((ScanInput) inputs[0]).operator.accept(row, null);
+        touched = true;
+        if (!mergesUpdates) {
+            pipeline.flush();
+        }
+    }
+
+    /** For a push query: lets its windows close although some partitions are quiet. */
+    public void passIdlePartitions(long steadyMillis, long wallMillis) {
+        if (partitionClocks != null) {
+            partitionClocks.passIdle(steadyMillis, wallMillis);
+        }
     }
 
     private boolean takeRows(int maxRows) {
@@ -240,11 +257,16 @@ public final class Task {
         return pipeline.hasDueTimers();
     }
 
-    /** Ends the epoch. The task takes no turn until it is told that the result is {@link #committed}. */
-    public Epoch endEpoch(long wallMillis) {
+    /** Makes the operators pass on what they hold. */
+    public void flush() {
         pipeline.flush();
         touched = false;
         Arrays.setAll(positions, i -> inputs[i].position());
+    }
+
+    /** Ends the epoch. The task takes no turn until it is told that the result is {@link #committed}. */
+    public Epoch endEpoch(long wallMillis) {
+        flush();
         List<Outgoing> records = output == null ? List.of() : output.endEpoch(progress(), wallMillis);
         long recordsOut = start.counts().recordsOut() + (output == null ? 0 : output.rows);
         Checkpoint checkpoint = new Checkpoint(
