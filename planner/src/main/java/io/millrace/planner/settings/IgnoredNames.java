@@ -26,8 +26,8 @@ final class IgnoredNames {
             ksql.query.persistent.active.limit ksql.query.retry.backoff.initial.ms ksql.query.retry.backoff.max.ms
             ksql.query.error.max.queue.size ksql.query.status.running.threshold.seconds
             ksql.query.persistent.max.bytes.buffering.total ksql.query.transient.max.bytes.buffering.total
-            ksql.query.pull.max.allowed.offset.lag ksql.query.pull.max.qps ksql.query.pull.max.concurrent.requests
-            ksql.query.pull.enable.standby.reads ksql.query.pull.interpreter.enabled ksql.query.pull.range.scan.enabled
+            ksql.query.pull.max.qps ksql.query.pull.max.concurrent.requests
+            ksql.query.pull.interpreter.enabled ksql.query.pull.range.scan.enabled
             ksql.query.pull.limit.clause.enabled ksql.query.pull.metrics.enabled ksql.query.pull.thread.pool.size
             ksql.query.pull.router.thread.pool.size ksql.query.pull.max.hourly.bandwidth.megabytes
             ksql.query.pull.consistency.token.enabled ksql.query.pull.forwarding.timeout.ms

@@ -17,6 +17,11 @@ public enum Setting {
     OUTPUT_TOPIC_PREFIX("ksql.output.topic.name.prefix", "", Scope.QUERY, Values.TEXT),
     TABLE_SCANS("ksql.query.pull.table.scan.enabled", "true", Scope.QUERY, Values.FLAG),
     STREAM_PULLS("ksql.query.pull.stream.enabled", "true", Scope.QUERY, Values.FLAG),
+    STANDBY_READS("ksql.query.pull.enable.standby.reads", "false", Scope.QUERY, Values.FLAG),
+    /** Unset, a standby may be any number of offsets behind. */
+    STANDBY_LAG("ksql.query.pull.max.allowed.offset.lag", null, Scope.QUERY, Values.OFFSETS),
+    /** How long a pull query may wait for its source to reflect earlier writes; 0 reads it as it is. */
+    PULL_WAIT_MILLIS("millrace.query.pull.wait.ms", "0", Scope.QUERY, Values.COUNT),
     FAIL_ON_UNREADABLE("ksql.fail.on.deserialization.error", "false", Scope.QUERY, Values.FLAG),
     FAIL_ON_UNTIMED("ksql.timestamp.throw.on.invalid", "false", Scope.QUERY, Values.FLAG),
     COLLECT_LIST_LIMIT("ksql.functions.collect_list.limit", null, Scope.QUERY, Values.LIMIT),
@@ -83,6 +88,7 @@ public enum Setting {
     record Values(String pattern, String description) {
         static final Values TEXT = new Values("(?s).*", "text");
         static final Values COUNT = new Values("[0-9]{1,18}", "a whole number that is not negative");
+        static final Values OFFSETS = new Values(COUNT.pattern() + "|" + Long.MAX_VALUE, COUNT.description());
         static final Values FEW = new Values("[1-9][0-9]{0,3}", "a whole number from 1 to 9999");
         static final Values LIMIT =
                 new Values("-?[1-9][0-9]{0,9}", "a positive number, or a negative one for no limit");

@@ -11,7 +11,8 @@ interface StoredTable {
     /**
      * Where the wanted rows lie. The ranges may hold other windows too.
      *
-     * @param key the key without window bounds, in its leading columns; null for every key
+     * @param key the key without window bounds, in its leading columns; null for every key. Each range then starts
+     *     with the bytes that its entries have before their key columns
      */
     List<KeyRange> ranges(StoreView state, @Nullable Row key, long minWindowStart, long maxWindowStart);
 

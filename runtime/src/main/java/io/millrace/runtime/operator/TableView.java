@@ -8,6 +8,7 @@ import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.Traits;
 import io.millrace.runtime.expr.Condition;
+import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.StoreView;
@@ -79,6 +80,15 @@ public final class TableView {
     /** As {@link StoredTable#ranges}. */
     public List<KeyRange> ranges(StoreView state, @Nullable Row key, long minWindowStart, long maxWindowStart) {
         return stored.ranges(state, key, minWindowStart, maxWindowStart);
+    }
+
+    /** As {@link #ranges} for every key, narrowed to the entries whose encoded key columns lie in a range. */
+    public List<KeyRange> rangesWithin(StoreView state, KeyRange keys, long minWindowStart, long maxWindowStart) {
+        return stored.ranges(state, null, minWindowStart, maxWindowStart).stream()
+                .map(all -> new KeyRange(
+                        new ByteWriter().write(all.from()).write(keys.from()).toArray(),
+                        new ByteWriter().write(all.from()).write(keys.to()).toArray()))
+                .toList();
     }
 
     /** Passes on the entry's row, unless it has expired or is filtered out. */

@@ -26,6 +26,7 @@ import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
+import org.rocksdb.ReadTier;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -46,6 +47,7 @@ public final class Database implements AutoCloseable {
     private final Deque<RocksObject> resources = new ArrayDeque<>();
     private final Map<TaskId, AtomicInteger> claims = new ConcurrentHashMap<>();
     private final ReadOptions readOptions;
+    private final ReadOptions memoryOnly;
     private final WriteOptions writeOptions;
     final RocksDB db;
 
@@ -60,6 +62,7 @@ public final class Database implements AutoCloseable {
             Files.createDirectories(directory);
             NativeLibrary.load(directory);
             readOptions = own(new ReadOptions());
+            memoryOnly = own(new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER));
             writeOptions = own(new WriteOptions().setDisableWAL(true).setMemtableInsertHintPerBatch(true));
             db = own(RocksDB.open(
                     placement.apply(options(memoryBytes)),
@@ -137,6 +140,11 @@ public final class Database implements AutoCloseable {
 
     private static KeyRange range(int query) {
         return KeyRange.prefixedBy(RowCodec.writeLong(query, new ByteWriter()));
+    }
+
+    /** A task's state as it is now, for a thread that may not wait: a read that needs the disk fails instead. */
+    public DiskView inMemory(TaskId task) {
+        return new DiskView(db, memoryOnly, task);
     }
 
     public Snapshot snapshot() {

@@ -74,6 +74,8 @@ public enum ErrorCode {
     ASSERTION_FAILED,
     /** A query stopped with an error while it ran. */
     QUERY_FAILED,
+    /** A stream or table did not come to reflect earlier writes within the time that the request allowed. */
+    NOT_CAUGHT_UP,
     /** Kafka or a node cannot answer now; trying again may work. */
     UNAVAILABLE,
 }
