@@ -311,16 +311,6 @@ final class PersistentQueries {
     }
 
     private static Query withEmit(Query query) {
-        return new Query(
-                query.select(),
-                query.from(),
-                query.window(),
-                query.where(),
-                query.groupBy(),
-                query.partitionBy(),
-                query.having(),
-                query.emit() == null ? Query.Emit.CHANGES : query.emit(),
-                query.limit(),
-                query.span());
+        return query.emit() == null ? query.withEmit(Query.Emit.CHANGES) : query;
     }
 }

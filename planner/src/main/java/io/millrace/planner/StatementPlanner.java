@@ -82,6 +82,26 @@ final class StatementPlanner implements Statement.Visitor<Action> {
     }
 
     @Override
+    public Action delete(Statement.Delete node) {
+        throw unsupported(node, "DELETE");
+    }
+
+    @Override
+    public Action update(Statement.Update node) {
+        throw unsupported(node, "UPDATE");
+    }
+
+    @Override
+    public Action createView(Statement.CreateView node) {
+        throw unsupported(node, "views");
+    }
+
+    @Override
+    public Action dropView(Statement.DropView node) {
+        throw unsupported(node, "views");
+    }
+
+    @Override
     public Action dropSource(Statement.DropSource node) {
         return new Removals(context).drop(node);
     }
@@ -137,6 +157,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
             case QUERIES -> new Action.ListQueries(catalog.queries(), node.extended());
             case TOPICS -> new Action.ListTopics(false, node.extended());
             case ALL_TOPICS -> new Action.ListTopics(true, node.extended());
+            case VIEWS -> throw unsupported(node, "views");
             case FUNCTIONS -> new Action.ListFunctions(Functions.builtIn().describeAll());
             case TYPES -> new Action.ListTypes(catalog.types());
             case PROPERTIES -> new Action.ListSettings(context.settings().entries());

@@ -1,10 +1,12 @@
 package io.millrace.sql;
 
+import io.millrace.sql.ast.DataType;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Expression.Arithmetic;
 import io.millrace.sql.ast.Expression.Comparison;
 import io.millrace.sql.ast.Expression.Logical;
 import io.millrace.sql.ast.Identifier;
+import io.millrace.sql.ast.SortKey;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
@@ -15,6 +17,7 @@ import io.millrace.sql.grammar.MillraceParser.BracketsContext;
 import io.millrace.sql.grammar.MillraceParser.CallContext;
 import io.millrace.sql.grammar.MillraceParser.CaseOfContext;
 import io.millrace.sql.grammar.MillraceParser.CastContext;
+import io.millrace.sql.grammar.MillraceParser.CastSuffixContext;
 import io.millrace.sql.grammar.MillraceParser.ColumnContext;
 import io.millrace.sql.grammar.MillraceParser.ComparisonContext;
 import io.millrace.sql.grammar.MillraceParser.ConcatenationContext;
@@ -23,23 +26,30 @@ import io.millrace.sql.grammar.MillraceParser.ConstantContext;
 import io.millrace.sql.grammar.MillraceParser.DistinctFromContext;
 import io.millrace.sql.grammar.MillraceParser.EntryContext;
 import io.millrace.sql.grammar.MillraceParser.ExpressionContext;
+import io.millrace.sql.grammar.MillraceParser.ExtractContext;
 import io.millrace.sql.grammar.MillraceParser.FieldContext;
 import io.millrace.sql.grammar.MillraceParser.InContext;
+import io.millrace.sql.grammar.MillraceParser.IntervalConstantContext;
 import io.millrace.sql.grammar.MillraceParser.LambdaContext;
 import io.millrace.sql.grammar.MillraceParser.LikeContext;
 import io.millrace.sql.grammar.MillraceParser.MapConstructorContext;
 import io.millrace.sql.grammar.MillraceParser.MemberContext;
 import io.millrace.sql.grammar.MillraceParser.NumberContext;
 import io.millrace.sql.grammar.MillraceParser.OperandContext;
+import io.millrace.sql.grammar.MillraceParser.OrderByContext;
+import io.millrace.sql.grammar.MillraceParser.OverContext;
 import io.millrace.sql.grammar.MillraceParser.ParenthesizedContext;
 import io.millrace.sql.grammar.MillraceParser.PredicateContext;
 import io.millrace.sql.grammar.MillraceParser.PrimaryContext;
 import io.millrace.sql.grammar.MillraceParser.ProductContext;
 import io.millrace.sql.grammar.MillraceParser.ReservedTimeUnitContext;
+import io.millrace.sql.grammar.MillraceParser.SortKeyContext;
 import io.millrace.sql.grammar.MillraceParser.StructConstructorContext;
+import io.millrace.sql.grammar.MillraceParser.SubqueryContext;
 import io.millrace.sql.grammar.MillraceParser.SuffixContext;
 import io.millrace.sql.grammar.MillraceParser.SumContext;
 import io.millrace.sql.grammar.MillraceParser.TestContext;
+import io.millrace.sql.grammar.MillraceParser.TimeConstantContext;
 import io.millrace.sql.grammar.MillraceParser.WhenContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,25 +68,35 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     private final Source source;
     private final Terminals terminals;
     private final TypeBuilder types;
+    private final IntervalBuilder intervals;
+    private final Depth depth = new Depth();
+    private final QueryBuilder queries;
     private int nesting;
 
     ExpressionBuilder(Source source) {
         this.source = source;
         this.terminals = new Terminals(source);
         this.types = new TypeBuilder(source);
+        this.intervals = new IntervalBuilder(source);
+        this.queries = new QueryBuilder(source, this, depth);
+    }
+
+    /** Expressions and queries contain each other, so their builders come as a pair. */
+    QueryBuilder queries() {
+        return queries;
     }
 
     /** Builds a whole expression. Operator chains deepen a tree without nesting, so its depth is measured here. */
     Expression build(ParserRuleContext node) {
-        Expression root = visit(node);
-        List<Expression> level = List.of(root);
-        for (int depth = 1; !level.isEmpty(); depth++) {
-            if (depth > Limits.MAX_DEPTH) {
-                throw Limits.tooDeep(root.span());
-            }
+        return depth.measure(source.span(node), () -> visit(node), ExpressionBuilder::levels);
+    }
+
+    private static int levels(Expression root) {
+        int levels = 0;
+        for (List<Expression> level = List.of(root); !level.isEmpty() && levels <= Limits.MAX_DEPTH; levels++) {
             level = level.stream().flatMap(parent -> parent.children().stream()).toList();
         }
-        return root;
+        return levels;
     }
 
     /**
@@ -143,6 +163,11 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
         }
         if (test instanceof BetweenContext between) {
             return new Expression.Between(value, visit(between.low), visit(between.high), negated, span);
+        }
+        if (test instanceof InContext in && in.bareQuery() != null) {
+            Expression member =
+                    new Expression.Subquery(Expression.Subquery.Kind.IN, value, queries.nested(in.bareQuery()), span);
+            return negated ? new Expression.Not(member, span) : member;
         }
         if (test instanceof InContext in) {
             return new Expression.In(value, all(in.expressions().expression()), negated, span);
@@ -257,6 +282,8 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
                                 result, only(items, brackets, "one index between the brackets"), span);
             } else if (suffix instanceof FieldContext field) {
                 result = new Expression.Field(result, terminals.name(field.identifier()), span);
+            } else if (suffix instanceof CastSuffixContext cast) {
+                result = new Expression.Cast(result, types.type(cast.type()), span);
             } else {
                 result = new Expression.AtTimeZone(result, Terminals.string(suffix.getStop()), span);
             }
@@ -326,8 +353,65 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
 
     @Override
     public Expression visitCall(CallContext node) {
+        Expression.Call call = new Expression.Call(
+                terminals.name(node.functionName()),
+                all(node.argument()),
+                node.ASTERISK() != null,
+                node.DISTINCT() != null,
+                node.filter == null ? null : visit(node.filter),
+                source.span(node));
+        OverContext over = node.over();
+        if (over == null) {
+            return call;
+        }
+        return new Expression.Over(
+                call,
+                over.expressions() == null ? List.of() : all(over.expressions().expression()),
+                sortKeys(over.orderBy()),
+                over.frame() == null ? null : intervals.frame(over.frame()),
+                source.span(node));
+    }
+
+    List<SortKey> sortKeys(@Nullable OrderByContext node) {
+        List<SortKey> keys = new ArrayList<>();
+        for (SortKeyContext key : node == null ? List.<SortKeyContext>of() : node.sortKey()) {
+            SortKey.Nulls nulls = key.NULLS() == null ? null : QueryBuilder.keyword(SortKey.Nulls.class, key.getStop());
+            keys.add(new SortKey(build(key.expression()), key.DESC() != null, nulls));
+        }
+        return keys;
+    }
+
+    @Override
+    public Expression visitExtract(ExtractContext node) {
+        Token field = ((ParserRuleContext) node.getChild(2)).getStart();
         return new Expression.Call(
-                terminals.name(node.functionName()), all(node.argument()), node.ASTERISK() != null, source.span(node));
+                new Identifier("DATE_PART", source.span(node.getStart())),
+                List.of(
+                        new Expression.StringLiteral(Identifiers.fold(field.getText()), source.span(field)),
+                        visit(node.expression())),
+                false,
+                source.span(node));
+    }
+
+    @Override
+    public Expression visitIntervalConstant(IntervalConstantContext node) {
+        return intervals.literal(node.intervalLiteral());
+    }
+
+    @Override
+    public Expression visitTimeConstant(TimeConstantContext node) {
+        Identifier type = terminals.name(node);
+        return new Expression.Cast(
+                new Expression.StringLiteral(Terminals.string(node.getStop()), source.span(node.getStop())),
+                new DataType.Named(type, type.span()),
+                source.span(node));
+    }
+
+    @Override
+    public Expression visitSubquery(SubqueryContext node) {
+        Expression.Subquery.Kind kind =
+                node.EXISTS() == null ? Expression.Subquery.Kind.SCALAR : Expression.Subquery.Kind.EXISTS;
+        return new Expression.Subquery(kind, null, queries.nested(node.bareQuery()), source.span(node));
     }
 
     @Override

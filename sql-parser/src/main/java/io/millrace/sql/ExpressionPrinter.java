@@ -4,6 +4,7 @@ import static io.millrace.sql.SqlPrinter.join;
 import static io.millrace.sql.SqlPrinter.name;
 
 import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Frame;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -55,6 +56,7 @@ final class ExpressionPrinter implements Expression.Visitor<String> {
         if (node instanceof Expression.Comparison
                 || node instanceof Expression.Between
                 || node instanceof Expression.In
+                || (node instanceof Expression.Subquery subquery && subquery.value() != null)
                 || node instanceof Expression.Like
                 || node instanceof Expression.IsNull) {
             return Precedence.PREDICATE;
@@ -226,7 +228,40 @@ final class ExpressionPrinter implements Expression.Visitor<String> {
     public String call(Expression.Call node) {
         String name = name(node.name());
         boolean likeConstructor = name.equals("MAP") || name.equals("STRUCT");
-        return (likeConstructor ? "`" + name + "`" : name) + "(" + (node.star() ? "*" : list(node.arguments())) + ")";
+        return (likeConstructor ? "`" + name + "`" : name) + (node.distinct() ? "(DISTINCT " : "(")
+                + (node.star() ? "*" : list(node.arguments())) + ")"
+                + (node.filter() == null
+                        ? ""
+                        : " FILTER (WHERE " + node.filter().accept(this) + ")");
+    }
+
+    @Override
+    public String over(Expression.Over node) {
+        String window = (node.partitionBy().isEmpty() ? "" : "PARTITION BY " + list(node.partitionBy()))
+                + QueryPrinter.orderBy(node.orderBy())
+                + QueryPrinter.clause(
+                        " ",
+                        node.frame(),
+                        frame -> frame.unit() + " BETWEEN " + bound(frame.start()) + " AND " + bound(frame.end()));
+        return call(node.call()) + " OVER (" + window.strip() + ")";
+    }
+
+    private String bound(Frame.Bound bound) {
+        return bound.side() == Frame.Side.CURRENT_ROW
+                ? "CURRENT ROW"
+                : (bound.offset() == null ? "UNBOUNDED" : bound.offset().accept(this)) + " " + bound.side();
+    }
+
+    @Override
+    public String subquery(Expression.Subquery node) {
+        return (node.value() == null ? "" : operand(node.value()) + " ")
+                + (node.kind() == Expression.Subquery.Kind.SCALAR ? "" : node.kind() + " ") + "("
+                + SqlPrinter.print(node.query()) + ")";
+    }
+
+    @Override
+    public String intervalLiteral(Expression.IntervalLiteral node) {
+        return IntervalBuilder.print(node);
     }
 
     @Override

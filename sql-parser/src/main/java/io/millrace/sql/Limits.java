@@ -12,7 +12,7 @@ public final class Limits {
     /** Words, literals and symbols in one statement. */
     public static final int MAX_STATEMENT_TOKENS = 100_000;
 
-    /** Levels of an expression, a type or a chain of joins. Later passes may recurse this deep. */
+    /** Levels of an expression, a type, a chain of joins or nested queries, together. Later passes may recurse this deep. */
     public static final int MAX_DEPTH = 200;
 
     /** Characters in a number. Converting digits takes quadratic time. */
@@ -23,6 +23,6 @@ public final class Limits {
     static SqlException tooDeep(Span span) {
         return SqlException.at(span, ErrorCode.LIMIT_EXCEEDED)
                 .because("the statement nests more than %d levels deep", MAX_DEPTH)
-                .hint("Each bracket, join and operator other than AND and OR adds a level.");
+                .hint("Each bracket, join and operator other than AND and OR adds a level, and a subquery several.");
     }
 }

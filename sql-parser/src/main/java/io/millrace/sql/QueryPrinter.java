@@ -4,12 +4,15 @@ import static io.millrace.sql.SqlPrinter.name;
 
 import io.millrace.sql.ExpressionPrinter.Precedence;
 import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Interval;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.Relation;
 import io.millrace.sql.ast.SelectItem;
+import io.millrace.sql.ast.SortKey;
 import io.millrace.sql.ast.Window;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +23,53 @@ final class QueryPrinter implements SelectItem.Visitor<String>, Relation.Visitor
     private QueryPrinter() {}
 
     String query(Query query) {
-        return "SELECT " + SqlPrinter.join(query.select(), item -> item.accept(this))
-                + " FROM " + query.from().accept(this)
+        return (query.with().isEmpty() ? "" : "WITH " + SqlPrinter.join(query.with(), this::commonTable) + " ")
+                + (query.from() instanceof Relation.SetOperation set ? setOperation(set) : select(query))
+                + orderBy(query.orderBy())
+                + clause(" EMIT ", query.emit(), Query.Emit::name)
+                + clause(" LIMIT ", query.limit(), limit -> Integer.toString(limit.rows()))
+                + (query.offset() == 0 ? "" : " OFFSET " + query.offset());
+    }
+
+    /** Whether it has clauses that an operand of a UNION can have only in parentheses. */
+    static boolean isEnclosed(Query query) {
+        return !query.with().isEmpty()
+                || !query.orderBy().isEmpty()
+                || query.emit() != null
+                || query.limit() != null
+                || query.offset() > 0;
+    }
+
+    private String commonTable(Query.CommonTable table) {
+        return name(table.name()) + names(table.columns()) + " AS (" + query(table.query()) + ")";
+    }
+
+    private String select(Query query) {
+        return (query.distinct() ? "SELECT DISTINCT " : "SELECT ")
+                + SqlPrinter.join(query.select(), item -> item.accept(this))
+                + (query.from() instanceof Relation.Nothing ? "" : " FROM ")
+                + query.from().accept(this)
                 + clause(" WINDOW ", query.window(), QueryPrinter::window)
                 + clause(" WHERE ", query.where(), SqlPrinter::print)
                 + keys(" GROUP BY ", query.groupBy())
                 + keys(" PARTITION BY ", query.partitionBy())
                 + clause(" HAVING ", query.having(), SqlPrinter::print)
-                + clause(" EMIT ", query.emit(), Query.Emit::name)
-                + clause(" LIMIT ", query.limit(), limit -> Integer.toString(limit.rows()));
+                + clause(" QUALIFY ", query.qualify(), SqlPrinter::print);
+    }
+
+    static String orderBy(List<SortKey> keys) {
+        return keys.isEmpty()
+                ? ""
+                : " ORDER BY "
+                        + SqlPrinter.join(
+                                keys,
+                                key -> SqlPrinter.print(key.expression())
+                                        + (key.descending() ? " DESC" : "")
+                                        + clause(" NULLS ", key.nulls(), SortKey.Nulls::name));
+    }
+
+    static String names(List<Identifier> names) {
+        return names.isEmpty() ? "" : " (" + SqlPrinter.join(names, SqlPrinter::name) + ")";
     }
 
     @Override
@@ -48,14 +89,48 @@ final class QueryPrinter implements SelectItem.Visitor<String>, Relation.Visitor
 
     @Override
     public String named(Relation.Named node) {
-        return name(node.name()) + clause(" AS ", node.alias(), SqlPrinter::name);
+        return name(node.name())
+                + clause(
+                        " FOR SYSTEM_TIME AS OF ",
+                        node.asOf(),
+                        time -> ExpressionPrinter.INSTANCE.atLeast(Precedence.SIGN, time))
+                + clause(" AS ", node.alias(), SqlPrinter::name);
+    }
+
+    @Override
+    public String derived(Relation.Derived node) {
+        return "(" + query(node.query()) + ")" + clause(" AS ", node.alias(), SqlPrinter::name) + names(node.columns());
+    }
+
+    @Override
+    public String function(Relation.Function node) {
+        return name(node.name()) + "(" + SqlPrinter.join(node.arguments(), SqlPrinter::print) + ")"
+                + clause(" AS ", node.alias(), SqlPrinter::name);
+    }
+
+    @Override
+    public String setOperation(Relation.SetOperation node) {
+        StringJoiner text = new StringJoiner(" " + node.kind() + (node.all() ? " ALL " : " "));
+        for (Query operand : node.operands()) {
+            text.add(
+                    isEnclosed(operand) || operand.from() instanceof Relation.SetOperation
+                            ? "(" + query(operand) + ")"
+                            : query(operand));
+        }
+        return text.toString();
+    }
+
+    @Override
+    public String nothing(Relation.Nothing node) {
+        return "";
     }
 
     @Override
     public String join(Relation.Join node) {
-        return node.left().accept(this) + " " + node.kind() + " JOIN "
-                + node.right().accept(this) + clause(" WITHIN ", node.within(), QueryPrinter::within) + " ON "
-                + SqlPrinter.print(node.condition());
+        String condition = clause(" ON ", node.condition(), SqlPrinter::print)
+                + (node.using().isEmpty() ? "" : " USING" + names(node.using()));
+        return node.left().accept(this) + " " + (condition.isEmpty() ? "CROSS" : node.kind()) + " JOIN "
+                + node.right().accept(this) + clause(" WITHIN ", node.within(), QueryPrinter::within) + condition;
     }
 
     private static String within(Relation.Within within) {
@@ -66,10 +141,13 @@ final class QueryPrinter implements SelectItem.Visitor<String>, Relation.Visitor
     }
 
     private static String window(Window window) {
-        return window.kind() + (window.kind() == Window.Kind.SESSION ? " (" : " (SIZE ") + interval(window.size())
+        return window.kind()
+                + (window.kind() == Window.Kind.SESSION ? " (" : " (SIZE ")
+                + interval(window.size())
                 + clause(", ADVANCE BY ", window.advance(), QueryPrinter::interval)
                 + clause(", RETENTION ", window.retention(), QueryPrinter::interval)
-                + clause(", GRACE PERIOD ", window.grace(), QueryPrinter::interval) + ")";
+                + clause(", GRACE PERIOD ", window.grace(), QueryPrinter::interval)
+                + (window.processingTime() ? ") BY PROCESSING TIME" : ")");
     }
 
     private static String keys(String keyword, List<Expression> keys) {

@@ -164,6 +164,7 @@ public final class SqlParser {
     private static final class BoundedParser extends MillraceParser {
         private final Source source;
         private int expressionDepth;
+        private int queryDepth;
         private int typeDepth;
 
         BoundedParser(Source source, List<Token> tokens, PredictionMode mode) {
@@ -178,7 +179,7 @@ public final class SqlParser {
         public void enterRule(ParserRuleContext context, int state, int rule) {
             super.enterRule(context, state, rule);
             count(rule, 1);
-            if (Math.max(expressionDepth, typeDepth) > Limits.MAX_DEPTH) {
+            if (Math.max(expressionDepth, Math.max(queryDepth, typeDepth)) > Limits.MAX_DEPTH) {
                 throw Limits.tooDeep(source.span(getCurrentToken()));
             }
         }
@@ -189,10 +190,12 @@ public final class SqlParser {
             super.exitRule();
         }
 
-        /** Every cycle in the grammar passes through one of these two rules. */
+        /** Every cycle in the grammar passes through one of these rules. */
         private void count(int rule, int change) {
             if (rule == RULE_expression) {
                 expressionDepth += change;
+            } else if (rule == RULE_query || rule == RULE_bareQuery) {
+                queryDepth += change;
             } else if (rule == RULE_type) {
                 typeDepth += change;
             }

@@ -7,6 +7,7 @@ import io.millrace.sql.ast.Property;
 import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.grammar.MillraceBaseVisitor;
 import io.millrace.sql.grammar.MillraceParser.AddedColumnContext;
@@ -22,7 +23,9 @@ import io.millrace.sql.grammar.MillraceParser.ControlQueryContext;
 import io.millrace.sql.grammar.MillraceParser.CreateConnectorContext;
 import io.millrace.sql.grammar.MillraceParser.CreateSourceContext;
 import io.millrace.sql.grammar.MillraceParser.CreateTypeContext;
+import io.millrace.sql.grammar.MillraceParser.CreateViewContext;
 import io.millrace.sql.grammar.MillraceParser.DefineContext;
+import io.millrace.sql.grammar.MillraceParser.DeleteContext;
 import io.millrace.sql.grammar.MillraceParser.DescribeConnectorContext;
 import io.millrace.sql.grammar.MillraceParser.DescribeFunctionContext;
 import io.millrace.sql.grammar.MillraceParser.DescribeSourceContext;
@@ -30,6 +33,7 @@ import io.millrace.sql.grammar.MillraceParser.DescribeSourcesContext;
 import io.millrace.sql.grammar.MillraceParser.DropConnectorContext;
 import io.millrace.sql.grammar.MillraceParser.DropSourceContext;
 import io.millrace.sql.grammar.MillraceParser.DropTypeContext;
+import io.millrace.sql.grammar.MillraceParser.DropViewContext;
 import io.millrace.sql.grammar.MillraceParser.InsertSelectContext;
 import io.millrace.sql.grammar.MillraceParser.InsertValuesContext;
 import io.millrace.sql.grammar.MillraceParser.PrintContext;
@@ -44,7 +48,8 @@ import io.millrace.sql.grammar.MillraceParser.SourceKindContext;
 import io.millrace.sql.grammar.MillraceParser.StatementContext;
 import io.millrace.sql.grammar.MillraceParser.UndefineContext;
 import io.millrace.sql.grammar.MillraceParser.UnsetPropertyContext;
-import io.millrace.sql.grammar.MillraceParser.ValuesContext;
+import io.millrace.sql.grammar.MillraceParser.UpdateContext;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -66,7 +71,7 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
         this.terminals = new Terminals(source);
         this.types = new TypeBuilder(source);
         this.expressions = new ExpressionBuilder(source);
-        this.queries = new QueryBuilder(source);
+        this.queries = expressions.queries();
     }
 
     Statement build(StatementContext node) {
@@ -82,7 +87,13 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
         SourceKind kind = kind(node.sourceKind());
         Identifier name = terminals.sourceName(node.identifier());
         List<ColumnDefinition> columns = columns(node.columnDefinitions());
-        List<Property> properties = properties(node.properties());
+        List<Property> properties = new ArrayList<>(properties(node.properties()));
+        if (node.GLOBAL() != null) {
+            Span word = source.span(node.GLOBAL().getSymbol());
+            properties.add(
+                    new Property(new Identifier("GLOBAL", word), new Expression.BooleanLiteral(true, word), word));
+            requireDistinct(properties);
+        }
         boolean orReplace = node.REPLACE() != null;
         boolean ifNotExists = node.ifNotExists() != null;
         boolean readOnly = node.SOURCE() != null;
@@ -123,8 +134,43 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
         return new Statement.InsertValues(
                 terminals.sourceName(node.identifier()),
                 terminals.names(node.names()),
-                values(node.values()),
+                queries.values(node.values()),
                 source.span(node));
+    }
+
+    @Override
+    public Statement visitDelete(DeleteContext node) {
+        return new Statement.Delete(
+                terminals.sourceName(node.identifier()), queries.optional(node.expression()), source.span(node));
+    }
+
+    @Override
+    public Statement visitUpdate(UpdateContext node) {
+        return new Statement.Update(
+                terminals.sourceName(node.identifier()),
+                node.assignment().stream()
+                        .map(set -> new Statement.Update.Assignment(
+                                terminals.name(set.identifier()), expressions.build(set.expression())))
+                        .toList(),
+                queries.optional(node.expression()),
+                source.span(node));
+    }
+
+    @Override
+    public Statement visitCreateView(CreateViewContext node) {
+        return new Statement.CreateView(
+                terminals.sourceName(node.identifier()),
+                terminals.names(node.names()),
+                queries.build(node.query()),
+                node.REPLACE() != null,
+                node.ifNotExists() != null,
+                source.span(node));
+    }
+
+    @Override
+    public Statement visitDropView(DropViewContext node) {
+        return new Statement.DropView(
+                terminals.sourceName(node.identifier()), node.ifExists() != null, source.span(node));
     }
 
     @Override
@@ -284,7 +330,7 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
         return new Statement.AssertValues(
                 terminals.sourceName(node.identifier()),
                 terminals.names(node.names()),
-                values(node.values()),
+                queries.values(node.values()),
                 source.span(node));
     }
 
@@ -293,7 +339,7 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
         return new Statement.AssertTombstone(
                 terminals.sourceName(node.identifier()),
                 terminals.names(node.names()),
-                values(node.values()),
+                queries.values(node.values()),
                 source.span(node));
     }
 
@@ -346,19 +392,16 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
                 source.span(node));
     }
 
-    private List<Expression> values(ValuesContext node) {
-        return node.expressions() == null
-                ? List.of()
-                : node.expressions().expression().stream()
-                        .map(expressions::build)
-                        .toList();
-    }
-
     private List<Property> properties(@Nullable PropertiesContext node) {
         if (node == null) {
             return List.of();
         }
         List<Property> properties = node.property().stream().map(this::property).toList();
+        requireDistinct(properties);
+        return properties;
+    }
+
+    private static void requireDistinct(List<Property> properties) {
         Set<String> seen = new HashSet<>();
         for (Property property : properties) {
             if (!seen.add(property.name().name())) {
@@ -366,7 +409,6 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
                         .because("property %s is given twice", property.name().name());
             }
         }
-        return properties;
     }
 
     private Property property(PropertyContext node) {

@@ -50,6 +50,30 @@ final class StatementPrinter implements Statement.Visitor<String> {
     }
 
     @Override
+    public String delete(Statement.Delete node) {
+        return "DELETE FROM " + name(node.target()) + clause(" WHERE ", node.where(), SqlPrinter::print);
+    }
+
+    @Override
+    public String update(Statement.Update node) {
+        return "UPDATE " + name(node.target()) + " SET "
+                + join(node.assignments(), set -> name(set.column()) + " = " + SqlPrinter.print(set.value()))
+                + clause(" WHERE ", node.where(), SqlPrinter::print);
+    }
+
+    @Override
+    public String createView(Statement.CreateView node) {
+        return "CREATE " + when(node.orReplace(), "OR REPLACE ") + "VIEW" + when(node.ifNotExists(), " IF NOT EXISTS")
+                + " " + name(node.name()) + QueryPrinter.names(node.columns()) + " AS "
+                + SqlPrinter.print(node.query());
+    }
+
+    @Override
+    public String dropView(Statement.DropView node) {
+        return "DROP VIEW" + when(node.ifExists(), " IF EXISTS") + " " + name(node.name());
+    }
+
+    @Override
     public String dropSource(Statement.DropSource node) {
         return "DROP " + node.kind() + when(node.ifExists(), " IF EXISTS") + " " + name(node.name())
                 + when(node.deleteTopic(), " DELETE TOPIC");

@@ -29,6 +29,8 @@ final class SyntaxErrors {
             Map.entry(MillraceParser.RULE_operand, "an expression"),
             Map.entry(MillraceParser.RULE_primary, "an expression"),
             Map.entry(MillraceParser.RULE_join, "JOIN"),
+            Map.entry(MillraceParser.RULE_setOperation, "UNION"),
+            Map.entry(MillraceParser.RULE_paging, "LIMIT"),
             Map.entry(MillraceParser.RULE_type, "a type"),
             Map.entry(MillraceParser.RULE_identifier, "a name"),
             Map.entry(MillraceParser.RULE_literal, "a literal"),
@@ -38,7 +40,7 @@ final class SyntaxErrors {
     /** What may prolong a finished operand. AND is missing because BETWEEN requires it. */
     private static final Set<String> OPERATORS = Set.of(
             "'+'", "'-'", "'*'", "'/'", "'%'", "'||'", "'='", "'<>'", "'<'", "'<='", "'>'", "'>='", "'->'", "'=>'",
-            "'['", "'('", "'.'", "AT", "BETWEEN", "ESCAPE", "IN", "IS", "LIKE", "NOT", "OR");
+            "'::'", "'['", "'('", "'.'", "AT", "BETWEEN", "ESCAPE", "FILTER", "OVER", "IN", "IS", "LIKE", "NOT", "OR");
 
     private final List<Token> tokens;
     private final int index;
@@ -128,8 +130,7 @@ final class SyntaxErrors {
     }
 
     private Optional<String> hint() {
-        return missingFeature()
-                .or(this::otherDialect)
+        return otherDialect()
                 .or(this::punctuation)
                 .or(this::reservedWord)
                 .or(this::wrongQuotes)
@@ -138,27 +139,7 @@ final class SyntaxErrors {
                 .or(() -> misspelling(index - 1, before));
     }
 
-    private Optional<String> missingFeature() {
-        String feature = null;
-        if (isAtPair("ORDER", "BY")) {
-            feature = "ORDER BY";
-        } else if (isAtPair("SELECT", "DISTINCT") || isAtPair("(", "DISTINCT")) {
-            feature = "DISTINCT";
-        } else if (isAtPair("UNION", "SELECT") || isAtPair("UNION", "ALL")) {
-            feature = "UNION";
-        } else if (isAtPair("(", "SELECT")) {
-            feature = "A subquery";
-        }
-        return Optional.ofNullable(feature).map(name -> name + " is not supported.");
-    }
-
     private Optional<String> otherDialect() {
-        if (index == 0 || word(index - 1).equals(";")) {
-            return word(index).equals("UPDATE") || word(index).equals("DELETE")
-                    ? Optional.of("Topics only grow. To change a table's row, INSERT one with the same key; to delete"
-                            + " it, write a record with that key and no value to the topic.")
-                    : Optional.empty();
-        }
         if (isAtPair(",", "(") && word(index - 1).equals(")") && follows(MillraceLexer.VALUES)) {
             return Optional.of("INSERT takes one row. Write a statement for each.");
         }
@@ -197,7 +178,9 @@ final class SyntaxErrors {
         }
         if (word(index - 1).equals(",")
                 && (type == MillraceLexer.CLOSE_PAREN || type == MillraceLexer.FROM)
-                && !worksAsName()) {
+                && (!worksAsName()
+                        || (here.allows(MillraceLexer.ASTERISK)
+                                && Keywords.isName(tokens.get(index + 1).getType())))) {
             return Optional.of("Remove the comma before it.");
         }
         if (type == MillraceLexer.AND && here.allows(MillraceLexer.COMMA)) {
@@ -291,6 +274,7 @@ final class SyntaxErrors {
             case MillraceLexer.INTEGER_VALUE -> "a whole number";
             case MillraceLexer.GROUP -> "GROUP BY";
             case MillraceLexer.PARTITION -> "PARTITION BY";
+            case MillraceLexer.ORDER -> "ORDER BY";
             case MillraceLexer.NEQ -> "'<>'";
             default ->
                 Keywords.isKeyword(tokenType)

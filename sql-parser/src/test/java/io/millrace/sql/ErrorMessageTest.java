@@ -16,10 +16,10 @@ class ErrorMessageTest {
             SELECT a + FROM s;                     # expected an expression, but found 'FROM'
             SELECT f(a FROM s;                     # expected ',', ')' or an operator, but found 'FROM'
             SELECT a BETWEEN 1 FROM s;             # expected AND or an operator, but found 'FROM'
-            SELECT a FROM s t u;                   # expected JOIN, WINDOW, WHERE, GROUP BY, PARTITION BY, HAVING, EMIT, LIMIT or ';', but found 'u'
+            SELECT a FROM s t u;                   # expected JOIN, WINDOW, WHERE, GROUP BY, PARTITION BY, HAVING, QUALIFY, UNION, ORDER BY, EMIT, LIMIT or ';', but found 'u'
             SELECT a FROM s LIMIT -1;              # expected a whole number, but found '-'
             CREATE STREAM s (a);                   # expected a type, but found ')'
-            DROP s;                                # expected STREAM, TABLE, TYPE or CONNECTOR, but found 's'
+            DROP s;                                # expected STREAM, TABLE, VIEW, TYPE or CONNECTOR, but found 's'
             SET k = 'v';                           # expected a string, but found 'k'
             SHOW TYPES                             # expected ';', but found the end of the text
             SELECT a ? b;                          # unexpected character '?' (U+003F)
@@ -38,7 +38,6 @@ class ErrorMessageTest {
             INSERT INTO s VALUES (1), (2);            # ,      # INSERT takes one row. Write a statement for each.
             SELECT a FROM s GROUP BY a WINDOW SESSION (1 DAY); # WINDOW # WINDOW goes before WHERE and GROUP BY.
             SET auto.offset.reset = 'earliest';       # auto   # The name of a setting takes single quotes: 'auto.offset.reset'.
-            UPDATE t SET a = 1;                       # UPDATE # Topics only grow. To change a table's row, INSERT one with the same key; to delete it, write a record with that key and no value to the topic.
             DESCRIBE EXTENDED s;                      # EXTENDED # EXTENDED goes after the name.
             SELECT a FORM s;                          # s      # Did you mean FROM instead of FORM?
             SELECT a FROM s WEHRE a > 1;              # a      # Did you mean WHERE instead of WEHRE?
@@ -61,13 +60,9 @@ class ErrorMessageTest {
             SHOW TYPES; /* a *                        # /* a * # End it with */.
             SELECT ‘a’ FROM s;                        # ‘      # Use straight quotes: 'text'.
             SELECT größe FROM s;                      # ö      # A name with letters other than A to Z needs backquotes.
-            SELECT a FROM s ORDER BY a;               # BY     # ORDER BY is not supported.
-            SELECT DISTINCT a FROM s;                 # DISTINCT # DISTINCT is not supported.
-            SELECT a FROM (SELECT a FROM s);          # (      # A subquery is not supported.
             CREATE SOURCE TABLE t AS SELECT a FROM s; # SOURCE # Remove SOURCE.
             CREATE TABLE t (a INT) AS SELECT a FROM s; # (a INT) # Remove the column list, and name the columns with AS.
             CREATE STREAM s (a NULL);                 # NULL   #
-            SELECT a WHERE b > 1;                     # WHERE  #
             SELECT a < b < c FROM s;                  # <      #
             """)
     void pointsAtTheMistakeAndHints(String sql, String culprit, String hint) {

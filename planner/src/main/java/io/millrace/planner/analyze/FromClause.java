@@ -15,6 +15,8 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Relation;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -73,6 +75,26 @@ final class FromClause {
             }
 
             @Override
+            public Input derived(Relation.Derived node) {
+                throw unsupported(node);
+            }
+
+            @Override
+            public Input function(Relation.Function node) {
+                throw unsupported(node);
+            }
+
+            @Override
+            public Input setOperation(Relation.SetOperation node) {
+                throw unsupported(node);
+            }
+
+            @Override
+            public Input nothing(Relation.Nothing node) {
+                throw unsupported(node);
+            }
+
+            @Override
             public Input join(Relation.Join node) {
                 return pair(joined(node.left()), node);
             }
@@ -80,6 +102,9 @@ final class FromClause {
     }
 
     private Input single(Relation.Named relation, boolean onlyMatches) {
+        if (relation.asOf() != null) {
+            throw unsupported(relation);
+        }
         Source source = catalog.require(relation.name());
         PlanNode leaf = leaves.read(source, onlyMatches && source.isTable());
         Binding binding = Binding.of(relation, source, leaf, 0);
@@ -97,8 +122,8 @@ final class FromClause {
     }
 
     private Input pair(Input left, Relation.Join written) {
-        if (!(written.right() instanceof Relation.Named relation)) {
-            throw new IllegalStateException("joins nest to the left");
+        if (!(written.right() instanceof Relation.Named relation) || written.condition() == null) {
+            throw unsupported(written);
         }
         Join.Kind kind = Join.Kind.valueOf(written.kind().name());
         Input right = single(relation, !kind.keepsRight());
@@ -189,5 +214,9 @@ final class FromClause {
 
     private static boolean hasOuterJoin(PlanNode plan) {
         return plan.walk().anyMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER);
+    }
+
+    private static SqlException unsupported(Relation relation) {
+        return SqlException.at(relation.span(), ErrorCode.NOT_SUPPORTED).because("this form of FROM is not supported");
     }
 }

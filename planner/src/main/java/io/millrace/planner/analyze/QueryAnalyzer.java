@@ -92,6 +92,14 @@ public final class QueryAnalyzer {
     }
 
     private FromClause.Input from(Query query, FromClause.Leaves leaves) {
+        if (!query.with().isEmpty()
+                || query.distinct()
+                || query.qualify() != null
+                || !query.orderBy().isEmpty()
+                || query.offset() > 0) {
+            throw SqlException.at(query.span(), NOT_SUPPORTED)
+                    .because("WITH, DISTINCT, QUALIFY, ORDER BY and OFFSET are not supported");
+        }
         return new FromClause(catalog, dialect, expressions, leaves).plan(query.from());
     }
 

@@ -320,6 +320,10 @@ final class Translation implements Expression.Visitor<Expr> {
     }
 
     Expr resolve(Expression.Call node) {
+        if (node.distinct() || node.filter() != null) {
+            throw SqlException.at(node.span(), INVALID_ARGUMENTS)
+                    .because("only an aggregate function takes DISTINCT or FILTER");
+        }
         Expr call = new ScalarCalls(functions, ksql, this).resolve(node);
         TypeLimits.check(call.type(), node.span());
         return call;
@@ -365,5 +369,20 @@ final class Translation implements Expression.Visitor<Expr> {
         throw SqlException.at(node.span(), NOT_SUPPORTED)
                 .because("AT TIME ZONE is not supported")
                 .hint("Use CONVERT_TZ.");
+    }
+
+    @Override
+    public Expr intervalLiteral(Expression.IntervalLiteral node) {
+        throw SqlException.at(node.span(), NOT_SUPPORTED).because("INTERVAL is not supported here");
+    }
+
+    @Override
+    public Expr over(Expression.Over node) {
+        throw SqlException.at(node.span(), NOT_SUPPORTED).because("OVER is not supported here");
+    }
+
+    @Override
+    public Expr subquery(Expression.Subquery node) {
+        throw SqlException.at(node.span(), NOT_SUPPORTED).because("a subquery is not supported here");
     }
 }

@@ -23,12 +23,16 @@ statement
 
 command
     : query                                                                             #select
-    | CREATE (OR REPLACE)? SOURCE? sourceKind ifNotExists? identifier
+    | CREATE (OR REPLACE)? SOURCE? GLOBAL? sourceKind ifNotExists? identifier
         columnDefinitions? properties? (AS query)?                                      #createSource
     | INSERT INTO identifier properties? query                                          #insertSelect
     | INSERT INTO identifier names? VALUES values                                       #insertValues
     | DROP sourceKind ifExists? identifier (DELETE TOPIC)?                              #dropSource
     | ALTER sourceKind identifier addedColumn (',' addedColumn)*                        #alterSource
+    | CREATE (OR REPLACE)? VIEW ifNotExists? identifier names? AS query                 #createView
+    | DROP VIEW ifExists? identifier                                                    #dropView
+    | DELETE FROM identifier (WHERE expression)?                                        #delete
+    | UPDATE identifier SET assignment (',' assignment)* (WHERE expression)?            #update
     | CREATE TYPE ifNotExists? identifier AS type                                       #createType
     | DROP TYPE ifExists? identifier                                                    #dropType
     | action=(TERMINATE | PAUSE | RESUME) (ALL | identifier)                            #controlQuery
@@ -58,10 +62,11 @@ sourceKind: STREAM | TABLE;
 ifExists: IF EXISTS;
 ifNotExists: IF NOT EXISTS;
 extensibleSubject: STREAMS | TABLES | QUERIES | ALL? TOPICS;
-plainSubject: FUNCTIONS | TYPES | PROPERTIES | VARIABLES | (SOURCE | SINK)? CONNECTORS | CONNECTOR PLUGINS;
+plainSubject: VIEWS | FUNCTIONS | TYPES | PROPERTIES | VARIABLES | (SOURCE | SINK)? CONNECTORS | CONNECTOR PLUGINS;
 resourceName: identifier | STRING_VALUE;
 names: '(' identifier (',' identifier)* ')';
 values: '(' expressions? ')';
+assignment: identifier '=' expression;
 
 columnDefinitions: '(' columnDefinition (',' columnDefinition)* ')';
 columnDefinition: identifier type (PRIMARY? KEY | HEADERS | HEADER '(' STRING_VALUE ')')?;
@@ -72,16 +77,26 @@ property: (identifier | STRING_VALUE) '=' (literal | MINUS number);
 
 // Queries
 
-query
-    : SELECT selectItem (',' selectItem)*
-        FROM relation
-        window?
+// In an expression a subquery is a bareQuery, so that "((" need not be read to its end to know what it starts.
+query: bareQuery | '(' query ')' queryTail;
+bareQuery: (WITH commonTable (',' commonTable)* queryTerm | selectBlock) queryTail;
+queryTerm: selectBlock | '(' query ')';
+queryTail: setOperation* orderBy? (emit paging? | paging emit?)?;
+commonTable: identifier names? AS '(' query ')';
+setOperation: operator=(UNION | INTERSECT | EXCEPT) (ALL | DISTINCT)? queryTerm;
+orderBy: ORDER BY sortKey (',' sortKey)*;
+sortKey: expression (ASC | DESC)? (NULLS (FIRST | LAST))?;
+emit: EMIT (CHANGES | FINAL);
+paging: limit (OFFSET INTEGER_VALUE)? | OFFSET INTEGER_VALUE limit?;
+
+selectBlock
+    : SELECT (ALL | DISTINCT)? selectItem (',' selectItem)*
+        (FROM relation window?)?
         (WHERE where=expression)?
         (GROUP BY groupBy=keys)?
         (PARTITION BY partitionBy=keys)?
         (HAVING having=expression)?
-        (EMIT emit=(CHANGES | FINAL))?
-        limit?
+        (QUALIFY qualify=expression)?
     ;
 
 selectItem
@@ -90,8 +105,18 @@ selectItem
     ;
 
 relation: relationPrimary join*;
-relationPrimary: name=identifier (AS? alias=identifier)?;
-join: (INNER | side=(LEFT | RIGHT | FULL) OUTER?)? JOIN relationPrimary within? ON expression;
+
+// The alias is reluctant, so that CROSS before JOIN is not taken for one.
+relationPrimary
+    : name=identifier (values | FOR SYSTEM_TIME AS OF asOf=operand)? (AS? alias=identifier)??
+    | '(' query ')' (AS? alias=identifier names?)??
+    ;
+
+join
+    : ',' relationPrimary
+    | (CROSS | INNER | side=(LEFT | RIGHT | FULL) OUTER?)? JOIN relationPrimary within? (ON expression | USING names)?
+    ;
+
 within: WITHIN (before=interval | '(' before=interval ',' after=interval ')') grace?;
 
 window
@@ -100,7 +125,7 @@ window
         | kind=HOPPING '(' SIZE size=interval ',' ADVANCE BY advance=interval
         | kind=SESSION '(' size=interval
         )
-        (',' RETENTION retention=interval)? (',' grace)? ')'
+        (',' RETENTION retention=interval)? (',' grace)? ')' (BY PROCESSING TIME)?
     ;
 
 grace: GRACE PERIOD interval;
@@ -124,7 +149,7 @@ test
     | IS NOT? DISTINCT FROM concatenation                                               #distinctFrom
     | IS NOT? NULL                                                                      #isNull
     | NOT? BETWEEN low=concatenation AND high=concatenation                             #between
-    | NOT? IN '(' expressions ')'                                                       #in
+    | NOT? IN '(' (bareQuery | expressions) ')'                                         #in
     | NOT? LIKE concatenation (ESCAPE STRING_VALUE)?                                    #like
     ;
 
@@ -137,6 +162,7 @@ operand: signs+=(PLUS | MINUS)* primary suffix*;
 suffix
     : '[' expressions? ']'                                                              #brackets
     | ARROW identifier                                                                  #field
+    | '::' type                                                                         #castSuffix
     | AT TIME ZONE STRING_VALUE                                                         #atTimeZone
     ;
 
@@ -146,10 +172,21 @@ primary
     | CAST '(' expression AS type ')'                                                   #cast
     | MAP '(' (entry (',' entry)*)? ')'                                                 #mapConstructor
     | STRUCT '(' (member (',' member)*)? ')'                                            #structConstructor
-    | functionName '(' (ASTERISK | argument (',' argument)*)? ')'                       #call
+    | EXTRACT '(' (identifier | reservedTimeUnit) FROM expression ')'                   #extract
+    | intervalLiteral                                                                   #intervalConstant
+    | (DATE | TIME | TIMESTAMP) STRING_VALUE                                            #timeConstant
+    | EXISTS? '(' bareQuery ')'                                                         #subquery
+    | functionName '(' (ASTERISK | (ALL | DISTINCT)? argument (',' argument)*)? ')'
+        (FILTER '(' WHERE filter=expression ')')? over?                                 #call
     | (source=identifier '.')? name=identifier                                          #column
     | '(' expressions ')'                                                               #parenthesized
     ;
+
+over: OVER '(' (PARTITION BY expressions)? orderBy? frame? ')';
+frame: unit=(ROWS | RANGE) (first=frameBound | BETWEEN first=frameBound AND last=frameBound);
+frameBound: CURRENT ROW | (UNBOUNDED | INTEGER_VALUE | interval | intervalLiteral) (PRECEDING | FOLLOWING);
+intervalLiteral: INTERVAL (STRING_VALUE intervalUnit? | INTEGER_VALUE intervalUnit);
+intervalUnit: timeUnit | WEEK | WEEKS | MONTH | MONTHS | YEAR | YEARS;
 
 when: WHEN condition=expression THEN result=expression;
 entry: key=expression ASSIGN value=expression;
@@ -180,10 +217,13 @@ identifier: functionName | MAP | STRUCT;
 
 functionName
     : IDENTIFIER | QUOTED_IDENTIFIER
-    | ADD | ALTER | ARRAY | ASSERT | CHANGES | COLUMN | DAY | DEFINE | EMIT | ESCAPE | EXPLAIN | FINAL
-    | FUNCTION | FUNCTIONS | GRACE | HEADER | HEADERS | HOUR | ID | IF | INTERVAL | KEY | MINUTE | PARTITION
-    | PERIOD | PLUGINS | PRIMARY | REPLACE | SCHEMA | SECOND | SESSION | SET | SHOW | SINK | SOURCE | STRING
-    | SUBJECT | SYSTEM | TABLES | TIME | TIMEOUT | TYPE | TYPES | UNDEFINE | VARIABLES | ZONE
+    | ADD | ALTER | ARRAY | ASC | ASSERT | CHANGES | COLUMN | CROSS | CURRENT | DATE | DAY | DEFINE | DESC | EMIT
+    | ESCAPE | EXCEPT | EXPLAIN | EXTRACT | FILTER | FINAL | FIRST | FOLLOWING | FOR | FUNCTION | FUNCTIONS
+    | GLOBAL | GRACE | HEADER | HEADERS | HOUR | ID | IF | INTERSECT | INTERVAL | KEY | LAST | MINUTE | MONTH
+    | NULLS | OF | OFFSET | ORDER | OVER | PARTITION | PERIOD | PLUGINS | PRECEDING | PRIMARY | PROCESSING | QUALIFY | RANGE
+    | REPLACE | ROW | ROWS | SCHEMA | SECOND | SESSION | SET | SHOW | SINK | SOURCE | STRING | SUBJECT | SYSTEM
+    | SYSTEM_TIME | TABLES | TIME | TIMEOUT | TIMESTAMP | TYPE | TYPES | UNBOUNDED | UNDEFINE | UNION | UPDATE
+    | USING | VARIABLES | VIEWS | WEEK | WEEKS | YEAR | ZONE
     ;
 
 // Tokens
@@ -195,6 +235,7 @@ ALTER: 'ALTER';
 AND: 'AND';
 ARRAY: 'ARRAY';
 AS: 'AS';
+ASC: 'ASC';
 ASSERT: 'ASSERT';
 AT: 'AT';
 BEGINNING: 'BEGINNING';
@@ -208,11 +249,15 @@ COLUMN: 'COLUMN';
 CONNECTOR: 'CONNECTOR';
 CONNECTORS: 'CONNECTORS';
 CREATE: 'CREATE';
+CROSS: 'CROSS';
+CURRENT: 'CURRENT';
+DATE: 'DATE';
 DAY: 'DAY';
 DAYS: 'DAYS';
 DECIMAL: 'DECIMAL';
 DEFINE: 'DEFINE';
 DELETE: 'DELETE';
+DESC: 'DESC';
 DESCRIBE: 'DESCRIBE';
 DISTINCT: 'DISTINCT';
 DROP: 'DROP';
@@ -220,16 +265,23 @@ ELSE: 'ELSE';
 EMIT: 'EMIT';
 END: 'END';
 ESCAPE: 'ESCAPE';
+EXCEPT: 'EXCEPT';
 EXISTS: 'EXISTS';
 EXPLAIN: 'EXPLAIN';
 EXPORT: 'EXPORT';
 EXTENDED: 'EXTENDED';
+EXTRACT: 'EXTRACT';
 FALSE: 'FALSE';
+FILTER: 'FILTER';
 FINAL: 'FINAL';
+FIRST: 'FIRST';
+FOLLOWING: 'FOLLOWING';
+FOR: 'FOR';
 FROM: 'FROM';
 FULL: 'FULL';
 FUNCTION: 'FUNCTION';
 FUNCTIONS: 'FUNCTIONS';
+GLOBAL: 'GLOBAL';
 GRACE: 'GRACE';
 GROUP: 'GROUP';
 HAVING: 'HAVING';
@@ -243,11 +295,13 @@ IF: 'IF';
 IN: 'IN';
 INNER: 'INNER';
 INSERT: 'INSERT';
+INTERSECT: 'INTERSECT';
 INTERVAL: 'INTERVAL';
 INTO: 'INTO';
 IS: 'IS';
 JOIN: 'JOIN';
 KEY: 'KEY';
+LAST: 'LAST';
 LEFT: 'LEFT';
 LIKE: 'LIKE';
 LIMIT: 'LIMIT';
@@ -259,27 +313,39 @@ MILLISECOND: 'MILLISECOND';
 MILLISECONDS: 'MILLISECONDS';
 MINUTE: 'MINUTE';
 MINUTES: 'MINUTES';
+MONTH: 'MONTH';
 MONTHS: 'MONTHS';
 NAMESPACE: 'NAMESPACE';
 NOT: 'NOT';
 NULL: 'NULL';
+NULLS: 'NULLS';
+OF: 'OF';
+OFFSET: 'OFFSET';
 ON: 'ON';
 OR: 'OR';
+ORDER: 'ORDER';
 OUTER: 'OUTER';
+OVER: 'OVER';
 PARTITION: 'PARTITION';
 PAUSE: 'PAUSE';
 PERIOD: 'PERIOD';
 PLUGINS: 'PLUGINS';
+PRECEDING: 'PRECEDING';
 PRIMARY: 'PRIMARY';
 PRINT: 'PRINT';
+PROCESSING: 'PROCESSING';
 PROPERTIES: 'PROPERTIES';
+QUALIFY: 'QUALIFY';
 QUERIES: 'QUERIES';
 QUERY: 'QUERY';
+RANGE: 'RANGE';
 RENAME: 'RENAME';
 REPLACE: 'REPLACE';
 RESUME: 'RESUME';
 RETENTION: 'RETENTION';
 RIGHT: 'RIGHT';
+ROW: 'ROW';
+ROWS: 'ROWS';
 RUN: 'RUN';
 SAMPLE: 'SAMPLE';
 SCHEMA: 'SCHEMA';
@@ -299,12 +365,14 @@ STRING: 'STRING';
 STRUCT: 'STRUCT';
 SUBJECT: 'SUBJECT';
 SYSTEM: 'SYSTEM';
+SYSTEM_TIME: 'SYSTEM_TIME';
 TABLE: 'TABLE';
 TABLES: 'TABLES';
 TERMINATE: 'TERMINATE';
 THEN: 'THEN';
 TIME: 'TIME';
 TIMEOUT: 'TIMEOUT';
+TIMESTAMP: 'TIMESTAMP';
 TO: 'TO';
 TOPIC: 'TOPIC';
 TOPICS: 'TOPICS';
@@ -312,16 +380,24 @@ TRUE: 'TRUE';
 TUMBLING: 'TUMBLING';
 TYPE: 'TYPE';
 TYPES: 'TYPES';
+UNBOUNDED: 'UNBOUNDED';
 UNDEFINE: 'UNDEFINE';
+UNION: 'UNION';
 UNSET: 'UNSET';
+UPDATE: 'UPDATE';
+USING: 'USING';
 VALUES: 'VALUES';
 VARIABLES: 'VARIABLES';
 VIEW: 'VIEW';
+VIEWS: 'VIEWS';
+WEEK: 'WEEK';
+WEEKS: 'WEEKS';
 WHEN: 'WHEN';
 WHERE: 'WHERE';
 WINDOW: 'WINDOW';
 WITH: 'WITH';
 WITHIN: 'WITHIN';
+YEAR: 'YEAR';
 YEARS: 'YEARS';
 ZONE: 'ZONE';
 
@@ -339,6 +415,7 @@ PERCENT: '%';
 CONCAT: '||';
 ARROW: '->';
 ASSIGN: ':=';
+DOUBLE_COLON: '::';
 LAMBDA: '=>';
 DOT: '.';
 COMMA: ',';

@@ -82,6 +82,12 @@ public sealed interface Expression {
         R structConstructor(StructConstructor node);
 
         R atTimeZone(AtTimeZone node);
+
+        R intervalLiteral(IntervalLiteral node);
+
+        R over(Over node);
+
+        R subquery(Subquery node);
     }
 
     /** {@code NULL}. */
@@ -408,20 +414,96 @@ public sealed interface Expression {
         }
     }
 
-    /** {@code name(arguments)}, or {@code name(*)}, which has no arguments. */
-    record Call(Identifier name, List<Expression> arguments, boolean star, Span span) implements Expression {
+    /** {@code name([DISTINCT] arguments) [FILTER (WHERE filter)]}, or {@code name(*)}, which has no arguments. {@code
+     * EXTRACT(field FROM value)} arrives as {@code DATE_PART('field', value)}. */
+    record Call(
+            Identifier name,
+            List<Expression> arguments,
+            boolean star,
+            boolean distinct,
+            @Nullable Expression filter,
+            Span span)
+            implements Expression {
         public Call {
             arguments = List.copyOf(arguments);
         }
 
+        public Call(Identifier name, List<Expression> arguments, boolean star, Span span) {
+            this(name, arguments, star, false, null, span);
+        }
+
         @Override
         public List<Expression> children() {
-            return arguments;
+            return filter == null
+                    ? arguments
+                    : Stream.concat(arguments.stream(), Stream.of(filter)).toList();
         }
 
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.call(this);
+        }
+    }
+
+    /** {@code call OVER (...)}. The call's operands are among its children; the call itself is not. */
+    record Over(
+            Call call,
+            List<Expression> partitionBy,
+            List<SortKey> orderBy,
+            @Nullable Frame frame,
+            Span span) implements Expression {
+        public Over {
+            partitionBy = List.copyOf(partitionBy);
+            orderBy = List.copyOf(orderBy);
+        }
+
+        @Override
+        public List<Expression> children() {
+            return Stream.of(
+                            call.children().stream(),
+                            partitionBy.stream(),
+                            orderBy.stream().map(SortKey::expression))
+                    .flatMap(part -> part)
+                    .toList();
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.over(this);
+        }
+    }
+
+    /** {@code (query)}, {@code EXISTS (query)} or {@code value IN (query)}; NOT IN is a {@link Not} around the last. The
+     * query's own expressions are not among its children. */
+    record Subquery(Subquery.Kind kind, @Nullable Expression value, Query query, Span span) implements Expression {
+        public enum Kind {
+            SCALAR,
+            EXISTS,
+            IN
+        }
+
+        @Override
+        public List<Expression> children() {
+            return value == null ? List.of() : List.of(value);
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.subquery(this);
+        }
+    }
+
+    /** {@code INTERVAL '5' MINUTE} or {@code INTERVAL '1 month 2 days'}. Months have no fixed length, so they are apart. */
+    record IntervalLiteral(long months, long millis, Span span) implements Expression {
+
+        @Override
+        public List<Expression> children() {
+            return List.of();
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.intervalLiteral(this);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.millrace.sql.ast;
 
 import io.millrace.sql.error.Span;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a query reads. Joins nest to the left. */
@@ -13,11 +14,23 @@ public sealed interface Relation {
     interface Visitor<R> {
         R named(Named node);
 
+        R derived(Derived node);
+
+        R function(Function node);
+
+        R setOperation(SetOperation node);
+
+        R nothing(Nothing node);
+
         R join(Join node);
     }
 
-    /** A stream or table. */
-    record Named(Identifier name, @Nullable Identifier alias, Span span) implements Relation {
+    /** A stream, table, view or common table: {@code name [FOR SYSTEM_TIME AS OF asOf] [AS alias]}. */
+    record Named(
+            Identifier name,
+            @Nullable Expression asOf,
+            @Nullable Identifier alias,
+            Span span) implements Relation {
 
         @Override
         public <R> R accept(Visitor<R> visitor) {
@@ -25,14 +38,76 @@ public sealed interface Relation {
         }
     }
 
-    /** {@code left JOIN right [WITHIN ...] ON condition}. */
+    /** {@code (query) [AS alias [(columns)]]}. */
+    record Derived(Query query, @Nullable Identifier alias, List<Identifier> columns, Span span) implements Relation {
+        public Derived {
+            columns = List.copyOf(columns);
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.derived(this);
+        }
+    }
+
+    /** {@code name(arguments) [AS alias]}. */
+    record Function(
+            Identifier name,
+            List<Expression> arguments,
+            @Nullable Identifier alias,
+            Span span) implements Relation {
+        public Function {
+            arguments = List.copyOf(arguments);
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.function(this);
+        }
+    }
+
+    /** Two or more queries joined by one operator. It is only ever the FROM of a {@code SELECT *} that holds the clauses
+     * written after the last of them. */
+    record SetOperation(SetOperation.Kind kind, boolean all, List<Query> operands, Span span) implements Relation {
+        public SetOperation {
+            operands = List.copyOf(operands);
+        }
+
+        public enum Kind {
+            UNION,
+            INTERSECT,
+            EXCEPT
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.setOperation(this);
+        }
+    }
+
+    /** What a SELECT without FROM reads: one row with no columns. */
+    record Nothing(Span span) implements Relation {
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.nothing(this);
+        }
+    }
+
+    /** {@code left JOIN right [WITHIN ...] ON condition/USING (using)}. A comma or CROSS JOIN is INNER with neither. */
     record Join(
             Kind kind,
             Relation left,
             Relation right,
             @Nullable Within within,
-            Expression condition,
-            Span span) implements Relation {
+            @Nullable Expression condition,
+            List<Identifier> using,
+            Span span)
+            implements Relation {
+        public Join {
+            using = List.copyOf(using);
+        }
+
         public enum Kind {
             INNER,
             LEFT,

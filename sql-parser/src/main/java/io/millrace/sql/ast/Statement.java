@@ -22,6 +22,14 @@ public sealed interface Statement {
 
         R select(Select node);
 
+        R delete(Delete node);
+
+        R update(Update node);
+
+        R createView(CreateView node);
+
+        R dropView(DropView node);
+
         R dropSource(DropSource node);
 
         R alterSource(AlterSource node);
@@ -152,6 +160,56 @@ public sealed interface Statement {
         }
     }
 
+    /** {@code DELETE FROM target [WHERE where]}. */
+    record Delete(Identifier target, @Nullable Expression where, Span span) implements Statement {
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.delete(this);
+        }
+    }
+
+    /** {@code UPDATE target SET column = value, ... [WHERE where]}. */
+    record Update(
+            Identifier target,
+            List<Assignment> assignments,
+            @Nullable Expression where,
+            Span span) implements Statement {
+        public Update {
+            assignments = List.copyOf(assignments);
+        }
+
+        public record Assignment(Identifier column, Expression value) {}
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.update(this);
+        }
+    }
+
+    /** {@code CREATE [OR REPLACE] VIEW [IF NOT EXISTS] name [(columns)] AS query}. */
+    record CreateView(
+            Identifier name, List<Identifier> columns, Query query, boolean orReplace, boolean ifNotExists, Span span)
+            implements Statement {
+        public CreateView {
+            columns = List.copyOf(columns);
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.createView(this);
+        }
+    }
+
+    /** {@code DROP VIEW [IF EXISTS] name}. */
+    record DropView(Identifier name, boolean ifExists, Span span) implements Statement {
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.dropView(this);
+        }
+    }
+
     /** {@code DROP STREAM/TABLE [IF EXISTS] name [DELETE TOPIC]}. */
     record DropSource(SourceKind kind, Identifier name, boolean ifExists, boolean deleteTopic, Span span)
             implements Statement {
@@ -216,6 +274,7 @@ public sealed interface Statement {
             QUERIES,
             TOPICS,
             ALL_TOPICS,
+            VIEWS,
             FUNCTIONS,
             TYPES,
             PROPERTIES,

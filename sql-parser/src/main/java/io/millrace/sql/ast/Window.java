@@ -10,6 +10,7 @@ public record Window(
         @Nullable Interval advance,
         @Nullable Interval retention,
         @Nullable Interval grace,
+        boolean processingTime,
         Span span) {
     public enum Kind {
         TUMBLING,

@@ -1,0 +1,23 @@
+package io.millrace.sql;
+
+import io.millrace.sql.error.Span;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+
+/** Adds up the levels of expressions and queries that are built inside one another, and holds them to the limit. */
+final class Depth {
+    /** The deepest of what has been built so far inside the current {@link #measure}. */
+    private int deepest;
+
+    <T> T measure(Span span, Supplier<T> build, ToIntFunction<T> ownLevels) {
+        int sibling = deepest;
+        deepest = 0;
+        T built = build.get();
+        int levels = deepest + ownLevels.applyAsInt(built);
+        if (levels > Limits.MAX_DEPTH) {
+            throw Limits.tooDeep(span);
+        }
+        deepest = Math.max(sibling, levels);
+        return built;
+    }
+}
