@@ -10,7 +10,9 @@ import io.millrace.server.boot.StartupException;
 import io.millrace.server.http.HttpApi;
 import io.millrace.server.kafka.EmbeddedKafka;
 import io.millrace.sql.error.SqlException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -81,6 +83,7 @@ public final class MillraceServer implements AutoCloseable {
                         options.workers(),
                         options.memoryBytes(),
                         options.slots(),
+                        options.moves(),
                         options.maxPushQueries(),
                         settings,
                         reason -> ended.complete(Optional.of(reason))),
@@ -91,9 +94,30 @@ public final class MillraceServer implements AutoCloseable {
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
         int port =
                 http.listen(address, new HttpApi.Node(engine, settings, options.serviceId(), connection.clusterId()));
-        String host = address.getAddress().isAnyLocalAddress() ? "127.0.0.1" : options.bind();
-        url = "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        boolean everywhere = address.getAddress().isAnyLocalAddress();
+        url = urlOf(everywhere ? "127.0.0.1" : options.bind(), port);
+        engine.advertise(options.advertisedListener().orElseGet(() -> everywhere ? urlOf(ownAddress(), port) : url));
+        // The first to be closed, while requests are still served. A node that cannot go on has nothing to hand over.
+        own(() -> {
+            if (!ended.isDone()) {
+                engine.handOver();
+            }
+        });
         awaitHealth(engine);
+    }
+
+    private static String urlOf(String host, int port) {
+        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    private static String ownAddress() {
+        try {
+            return InetAddress.getLocalHost().getHostAddress();
+        } catch (UnknownHostException e) {
+            LOG.warn(
+                    "This machine's name has no address. Set ksql.advertised.listener, or other nodes cannot reach it");
+            return "127.0.0.1";
+        }
     }
 
     private KafkaAccess kafka(ServerOptions options, DataDirectory directory) {

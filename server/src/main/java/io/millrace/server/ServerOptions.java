@@ -1,6 +1,7 @@
 package io.millrace.server;
 
 import io.millrace.planner.settings.Setting;
+import io.millrace.runtime.cluster.Moves;
 import io.millrace.server.boot.StartupException;
 import io.millrace.sql.error.Suggestions;
 import java.math.BigDecimal;
@@ -8,11 +9,13 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,6 +45,10 @@ public final class ServerOptions {
     private static final String SLOTS = "millrace.slots";
     private static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
     private static final String MAX_PUSH_QUERIES = "ksql.max.push.queries";
+    private static final String ADVERTISED_LISTENER = "ksql.advertised.listener";
+    private static final String STANDBYS = "num.standby.replicas";
+    private static final String HAND_OVER_SECONDS = "millrace.handover.seconds";
+    private static final String CLEANUP_DELAY_MILLIS = "state.cleanup.delay.ms";
     private static final String LISTENERS = "listeners";
     private static final String STREAMS_PREFIX = "ksql.streams.";
 
@@ -121,7 +128,16 @@ public final class ServerOptions {
         // ksqlDB's settings are too many to know, but a misspelling of one of ours should not pass unseen.
         List<String> known = Stream.concat(
                         Stream.of(
-                                DATA_DIR, BIND, PORT, PG_PORT, KAFKA_PORT, WORKERS, MEMORY, SLOTS, KAFKA_WAIT_SECONDS),
+                                DATA_DIR,
+                                BIND,
+                                PORT,
+                                PG_PORT,
+                                KAFKA_PORT,
+                                WORKERS,
+                                MEMORY,
+                                SLOTS,
+                                KAFKA_WAIT_SECONDS,
+                                HAND_OVER_SECONDS),
                         Arrays.stream(Setting.values()).map(Setting::key))
                 .toList();
         for (String name : settings.keySet()) {
@@ -140,6 +156,8 @@ public final class ServerOptions {
         memoryBytes();
         kafkaWaitSeconds();
         maxPushQueries();
+        moves();
+        advertisedListener();
         if (!serviceId().matches("[A-Za-z0-9._-]{1,64}")) {
             throw invalid(SERVICE_ID, serviceId(), "up to 64 letters, digits, dots, underscores and hyphens");
         }
@@ -201,6 +219,27 @@ public final class ServerOptions {
     int slots() {
         int usual = Math.max(workers(), bootstrapServers() == null ? EMBEDDED_SLOTS : CLUSTER_SLOTS);
         return settings.containsKey(SLOTS) ? number(SLOTS, 1, MOST_SLOTS) : usual;
+    }
+
+    Moves moves() {
+        Moves usual = Moves.DEFAULTS;
+        return new Moves(
+                settings.containsKey(STANDBYS) ? number(STANDBYS, 0, MOST_SLOTS) : usual.standbys(),
+                settings.containsKey(HAND_OVER_SECONDS)
+                        ? Duration.ofSeconds(number(HAND_OVER_SECONDS, 0, 86_400))
+                        : usual.handOver(),
+                settings.containsKey(CLEANUP_DELAY_MILLIS)
+                        ? Duration.ofMillis(number(CLEANUP_DELAY_MILLIS, 0, Integer.MAX_VALUE))
+                        : usual.cleanupDelay());
+    }
+
+    /** Where other nodes are to reach this one, with no trailing slash. */
+    Optional<String> advertisedListener() {
+        String url = text(ADVERTISED_LISTENER).replaceFirst("/$", "");
+        if (!url.isEmpty() && !url.matches("http://([\\w.-]+|\\[[\\p{XDigit}:.]+]):[1-9]\\d{0,4}")) {
+            throw invalid(ADVERTISED_LISTENER, url, "a plain HTTP address such as http://node-1:8088");
+        }
+        return Optional.of(url).filter(given -> !given.isEmpty());
     }
 
     int kafkaWaitSeconds() {

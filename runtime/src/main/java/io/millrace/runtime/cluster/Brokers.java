@@ -3,6 +3,7 @@ package io.millrace.runtime.cluster;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -53,12 +55,20 @@ public final class Brokers {
     }
 
     public CompletableFuture<Long> offset(TopicPartition partition, Mark mark) {
+        return offsets(List.of(partition), mark).thenApply(offsets -> offsets.get(0));
+    }
+
+    /** In the order of the partitions. */
+    public CompletableFuture<List<Long>> offsets(List<TopicPartition> partitions, Mark mark) {
         IsolationLevel isolation =
                 mark == Mark.LAST_STABLE ? IsolationLevel.READ_COMMITTED : IsolationLevel.READ_UNCOMMITTED;
         OffsetSpec spec = mark == Mark.OLDEST ? OffsetSpec.earliest() : OffsetSpec.latest();
-        return future(admin.listOffsets(Map.of(partition, spec), new ListOffsetsOptions(isolation))
-                .partitionResult(partition)
-                .thenApply(result -> result.offset()));
+        ListOffsetsResult result = admin.listOffsets(
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> spec)),
+                new ListOffsetsOptions(isolation));
+        return all(partitions.stream()
+                .map(partition -> future(result.partitionResult(partition).thenApply(info -> info.offset())))
+                .toList());
     }
 
     /** Empty if the topic does not exist. */
@@ -104,6 +114,11 @@ public final class Brokers {
     /** Deletes the records before an offset. A failure is harmless, and ignored. */
     public void purge(TopicPartition partition, long beforeOffset) {
         admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(beforeOffset)));
+    }
+
+    /** Aborts these producers' open transactions. If that fails, they time out; if one is alive, it recovers. */
+    public void fence(Collection<String> transactionalIds) {
+        admin.fenceProducers(transactionalIds);
     }
 
     /** Completes with all their results, in order. */

@@ -1,10 +1,10 @@
 package io.millrace.runtime.durable;
 
 import io.millrace.runtime.cluster.Brokers;
-import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
+import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.slot.Slot;
 import io.millrace.runtime.task.Epoch;
 import io.millrace.runtime.task.Task;
@@ -38,7 +38,7 @@ public final class DurableHost implements AutoCloseable {
     private static final long MIN_EPOCH_BYTES = 1 << 20;
 
     private final KafkaAccess kafka;
-    private final Deployments deployments;
+
     private final OwnedSlots slots;
     private final Membership membership;
     private final TransactionalProducer producer;
@@ -53,13 +53,13 @@ public final class DurableHost implements AutoCloseable {
     private volatile boolean ready;
     private volatile @Nullable String problem;
 
-    /** The identity names this worker in the cluster, and must be the same after a restart. */
-    public DurableHost(Services services, Fetcher fetcher, String identity, long maxEpochBytes) {
+    public DurableHost(Services services, Fetcher fetcher, int worker, long maxEpochBytes) {
         this.kafka = services.kafka();
-        this.deployments = services.deployments();
+
         this.slots = new OwnedSlots(services, fetcher);
-        this.producer = new TransactionalProducer(services.kafka(), identity);
-        this.membership = new Membership(services.kafka(), identity, slots);
+        this.producer = new TransactionalProducer(
+                kafka, Roster.identity(services.roster().nodeId(), worker));
+        this.membership = new Membership(kafka, services.roster(), worker, slots);
         this.maxEpochBytes = maxEpochBytes;
         this.epochBytes = maxEpochBytes;
     }
@@ -87,11 +87,7 @@ public final class DurableHost implements AutoCloseable {
     public boolean turn(long nowMillis) throws InterruptedException {
         if (!ready || nowMillis - polledMillis >= GROUP_POLL_INTERVAL_MILLIS) {
             polledMillis = nowMillis;
-            if (deployments.isHalted()) {
-                membership.resign();
-            } else {
-                membership.poll(nowMillis);
-            }
+            membership.poll(nowMillis);
         }
         Producer<byte[], byte[]> transactional = producer.get();
         if (transactional == null || nowMillis < recoverAtMillis) {

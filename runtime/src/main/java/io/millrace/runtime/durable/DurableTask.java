@@ -188,7 +188,7 @@ final class DurableTask {
 
     private void offerReads(Checkpoint stored) {
         if (stored.inputs().get(0).offset() >= readableFrom) {
-            services.readable().put(spec.id(), this);
+            services.readable().put(spec.id(), requireNonNull(start));
         }
     }
 
@@ -333,7 +333,9 @@ final class DurableTask {
 
     /** Drops everything that is not committed. */
     void discard() {
-        services.readable().remove(spec.id(), this);
+        if (start != null) {
+            services.readable().remove(spec.id(), start);
+        }
         if (task != null && !isPaused()) {
             fetcher.remove(task);
         }

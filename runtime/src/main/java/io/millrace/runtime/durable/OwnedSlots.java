@@ -130,7 +130,7 @@ final class OwnedSlots implements Membership.Owner {
 
     private void deploy(Deployment deployment) {
         for (TaskSpec spec : TaskSpec.allOf(deployment)) {
-            Slot slot = active.get(Slot.of(deployment, spec.stageIndex(), spec.partition()));
+            Slot slot = active.get(spec.slot());
             if (slot == null) {
                 continue;
             }

@@ -5,6 +5,7 @@ import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.TaskId;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.Map;
 /**
  * What all of a node's workers share. Each part is thread-safe.
  *
- * @param readable the tasks on this node whose state may be read, each with the host's object for it
+ * @param readable the tasks on this node whose state may be read, each with a token that is new at each start
  */
 public record Services(
         KafkaAccess kafka,
@@ -22,4 +23,6 @@ public record Services(
         Restorer restorer,
         Database database,
         ProcessingLog processingLog,
+        Roster roster,
+        Replicas replicas,
         Map<TaskId, Object> readable) {}

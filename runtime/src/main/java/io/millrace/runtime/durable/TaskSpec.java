@@ -11,11 +11,13 @@ import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.fetch.ExpectedTopic;
 import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.slot.Slot;
 import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.TaskFailure;
 import io.millrace.runtime.task.Wiring;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,14 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
         return tasks;
     }
 
+    static List<TaskSpec> allOf(Collection<Deployment> deployments) {
+        return deployments.stream().flatMap(query -> allOf(query).stream()).toList();
+    }
+
+    public int slot() {
+        return Slot.of(deployment, stageIndex, partition);
+    }
+
     public TaskId id() {
         return new TaskId(deployment.number(), stageIndex, partition);
     }
@@ -42,9 +52,18 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
         return deployment.plan().stages().get(stageIndex);
     }
 
+    /** Null if the task keeps no state, or restores it from its input. */
     @Nullable
-    String changelogTopic() {
+    public String changelogTopic() {
         return deployment.stages().get(stageIndex).changelogTopic();
+    }
+
+    /** Of the topic that its state is restored from; empty if the broker gives none. */
+    String restoreTopicId() {
+        String changelog = changelogTopic();
+        return deployment
+                .topicIds()
+                .getOrDefault(changelog == null ? inputs().get(0).topic() : changelog, "");
     }
 
     Wiring wiring() {
@@ -79,14 +98,17 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
     }
 
     /** What the task last committed, as far as the board has seen. */
-    public TaskReport report(CheckpointBoard board) {
-        Checkpoint checkpoint;
+    Checkpoint committed(CheckpointBoard board) {
         try {
             byte[] latest = board.latest(deployment, stageIndex, partition);
-            checkpoint = latest == null ? initialCheckpoint() : Checkpoint.decode(latest);
+            return latest == null ? initialCheckpoint() : Checkpoint.decode(latest);
         } catch (TaskFailure e) {
-            checkpoint = initialCheckpoint().withStatus(TaskReport.Status.FAILED, e.getMessage());
+            return initialCheckpoint().withStatus(TaskReport.Status.FAILED, e.getMessage());
         }
+    }
+
+    public TaskReport report(CheckpointBoard board) {
+        Checkpoint checkpoint = committed(board);
         List<TopicPartition> inputs = inputs();
         List<TaskReport.Position> positions = new ArrayList<>();
         for (int i = 0; i < inputs.size(); i++) {

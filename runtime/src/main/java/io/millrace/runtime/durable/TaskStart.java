@@ -46,10 +46,7 @@ final class TaskStart {
         this.state = spec.stage().statefulNodes().isEmpty()
                 ? null
                 : services.database().claim(spec.id());
-        String changelog = spec.changelogTopic();
-        this.topicId = spec.deployment()
-                .topicIds()
-                .getOrDefault(changelog == null ? spec.inputs().get(0).topic() : changelog, "");
+        this.topicId = spec.restoreTopicId();
         this.result = ExpectedTopic.verify(spec.topics(), services.brokers()::topic)
                 .thenComposeAsync(unused -> prepareState(committed), steps::add)
                 .thenCompose(this::resolveOldest);

@@ -7,10 +7,12 @@ import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
@@ -58,6 +60,7 @@ public final class Engine implements AutoCloseable {
             int workers,
             long memoryBytes,
             int slots,
+            Moves moves,
             int maxPushQueries,
             Settings settings,
             Consumer<String> onFatal) {}
@@ -77,6 +80,7 @@ public final class Engine implements AutoCloseable {
                         options.workers(),
                         options.memoryBytes(),
                         slots,
+                        options.moves(),
                         processingLog == null ? ProcessingLog.OFF : processingLog,
                         options.onFatal()),
                 admin,
@@ -186,6 +190,20 @@ public final class Engine implements AutoCloseable {
     /** Does not block, nor do the next three. */
     public List<TaskReport> reports(Deployment deployment) {
         return runtime.reports(deployment);
+    }
+
+    public Replicas replicas() {
+        return runtime.replicas();
+    }
+
+    /** Says where other nodes reach this one's HTTP API. */
+    public void advertise(String url) {
+        runtime.advertise(url);
+    }
+
+    /** Passes this node's slots to the others, if there are any. Requests are still served meanwhile. */
+    public void handOver() throws InterruptedException {
+        runtime.handOver();
     }
 
     /** Whether every worker has taken over its slots. */

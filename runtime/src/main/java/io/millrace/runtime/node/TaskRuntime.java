@@ -6,23 +6,30 @@ import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.durable.LocalCopies;
+import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.durable.Restorer;
 import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.local.LocalTask;
 import io.millrace.runtime.local.TablePull;
 import io.millrace.runtime.slot.CheckpointBoard;
+import io.millrace.runtime.slot.Roster;
+import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.StateException;
+import io.millrace.runtime.state.TaskId;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -61,6 +68,7 @@ public final class TaskRuntime implements AutoCloseable {
             int workers,
             long memoryBytes,
             int slots,
+            Moves moves,
             ProcessingLog processingLog,
             Consumer<String> onFatal) {}
 
@@ -73,6 +81,7 @@ public final class TaskRuntime implements AutoCloseable {
     }
 
     private final Services services;
+    private final Moves moves;
     private final List<Worker> workers;
     private final List<ClientThread> threads = new ArrayList<>();
     private final ScheduledExecutorService pool;
@@ -81,6 +90,7 @@ public final class TaskRuntime implements AutoCloseable {
     private final Set<Integer> stored = new HashSet<>();
 
     private TaskRuntime(Options options, Admin admin, Deployments deployments) {
+        moves = options.moves();
         MemoryBudget memory = new MemoryBudget(options.memoryBytes(), options.workers());
         Platform platform = options.kafka().platform();
         Database database =
@@ -88,6 +98,15 @@ public final class TaskRuntime implements AutoCloseable {
         Brokers brokers = new Brokers(admin, platform);
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
         Restorer restorer = new Restorer(options.kafka());
+        LocalCopies copies = new LocalCopies(deployments, board, database, platform);
+        Roster roster = new Roster(
+                options.nodeId().toString(),
+                options.moves().standbys(),
+                options.kafka(),
+                brokers,
+                deployments,
+                copies::bySlot);
+        Map<TaskId, Object> readable = new ConcurrentHashMap<>();
         services = new Services(
                 options.kafka(),
                 brokers,
@@ -96,9 +115,11 @@ public final class TaskRuntime implements AutoCloseable {
                 restorer,
                 database,
                 options.processingLog(),
-                new ConcurrentHashMap<>());
+                roster,
+                new Replicas(roster, copies, readable),
+                readable);
         workers = IntStream.range(0, options.workers())
-                .mapToObj(index -> new Worker(services, options.nodeId(), index, memory))
+                .mapToObj(index -> new Worker(services, index, memory))
                 .toList();
         threads.addAll(workers);
         threads.addAll(List.of(board, restorer));
@@ -151,6 +172,16 @@ public final class TaskRuntime implements AutoCloseable {
         }
     }
 
+    /** Which nodes can serve reads of a task. */
+    public Replicas replicas() {
+        return services.replicas();
+    }
+
+    /** Says where other nodes reach this one's HTTP API. */
+    public void advertise(String url) {
+        services.roster().advertise(url);
+    }
+
     /** Whether every worker has joined the group and taken over its slots. */
     public boolean isReady() {
         return workers.stream().allMatch(Worker::isReady);
@@ -200,6 +231,31 @@ public final class TaskRuntime implements AutoCloseable {
                 resume.run();
             }
         };
+    }
+
+    /**
+     * Passes this node's slots to the others, if there are any. Each slot goes on running and serving reads here until
+     * its heir's copy is warm, or time is up.
+     */
+    public void handOver() throws InterruptedException {
+        Roster roster = services.roster();
+        if (roster.hasSuccessor()) {
+            LOG.info("Handing this node's work over to the others");
+            roster.become(SlotMap.State.LEAVING);
+            awaitRelief(moves.handOver());
+            roster.become(SlotMap.State.RETIRED);
+            awaitRelief(STOP_PATIENCE);
+        }
+    }
+
+    private void awaitRelief(Duration patience) throws InterruptedException {
+        Platform platform = services.kafka().platform();
+        long deadlineMillis = platform.steadyMillis() + patience.toMillis();
+        while (!services.roster().isRelieved()
+                && services.roster().hasSuccessor()
+                && platform.steadyMillis() < deadlineMillis) {
+            platform.sleep(20);
+        }
     }
 
     /** Uncommitted work is dropped, and done again by the slots' next owners. */

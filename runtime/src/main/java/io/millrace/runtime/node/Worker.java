@@ -10,7 +10,6 @@ import io.millrace.runtime.local.LocalTask;
 import io.millrace.runtime.task.Task;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +27,13 @@ final class Worker extends ClientThread {
     private final LocalHost local;
     private boolean busy;
 
-    Worker(Services services, UUID nodeId, int index, MemoryBudget memory) {
+    Worker(Services services, int index, MemoryBudget memory) {
         super("millrace-worker-" + index);
         platform = services.kafka().platform();
         originMillis = platform.steadyMillis();
         cacheBytes = memory.cacheBytes();
         fetcher = new Fetcher(services.kafka(), index, memory.queueBytes());
-        durable = new DurableHost(services, fetcher, nodeId + "-" + index, memory.epochBytes());
+        durable = new DurableHost(services, fetcher, index, memory.epochBytes());
         local = new LocalHost(fetcher);
     }
 

@@ -52,6 +52,8 @@ public final class CheckpointBoard extends ClientThread {
     private final Queue<Takeover> takeovers = new ConcurrentLinkedQueue<>();
     private final Consumer<byte[], byte[]> consumer;
     private boolean positioned;
+    private @Nullable CompletableFuture<List<Long>> endsAtStart;
+    private volatile boolean loaded;
 
     public CheckpointBoard(KafkaAccess kafka, Brokers brokers, int slotCount) {
         super("millrace-checkpoints");
@@ -76,6 +78,11 @@ public final class CheckpointBoard extends ClientThread {
 
     public int slotCount() {
         return slots.size();
+    }
+
+    /** Whether it has read all that was committed when the node started. */
+    public boolean isLoaded() {
+        return loaded;
     }
 
     /** A little behind the truth. Null if the task has committed nothing. */
@@ -108,6 +115,7 @@ public final class CheckpointBoard extends ClientThread {
             TaskId task = TaskId.read(new ByteReader().reset(record.key()));
             checkpoints.get(record.partition()).compute(task, (unused, old) -> record.value());
         }
+        loaded = loaded || hasReadToEndsAtStart();
         takeovers.removeIf(takeover -> takeover.result.isDone());
         List<Takeover> fresh =
                 takeovers.stream().filter(takeover -> takeover.resumeOffset < 0).toList();
@@ -119,6 +127,16 @@ public final class CheckpointBoard extends ClientThread {
             awaitOffsets(List.of(one));
         }
         takeovers.forEach(this::finishIfRead);
+    }
+
+    private boolean hasReadToEndsAtStart() {
+        if (endsAtStart == null || endsAtStart.isCompletedExceptionally()) {
+            endsAtStart = brokers.offsets(slots, Brokers.Mark.LAST_STABLE);
+            return false;
+        }
+        List<Long> ends = endsAtStart.getNow(List.of());
+        return !ends.isEmpty()
+                && slots.stream().allMatch(slot -> Brokers.position(consumer, slot) >= ends.get(slot.partition()));
     }
 
     /** The coordinator does not answer for a partition while a transaction has an offset pending on it. */

@@ -26,15 +26,25 @@ public final class Membership implements AutoCloseable {
     }
 
     private static final long ROUND_PATIENCE_MILLIS = 2_000;
+    private static final long REVIEW_INTERVAL_MILLIS = 500;
+    /** How long a dead node keeps its slots. A restart within it needs no rebalance. */
+    private static final int SESSION_TIMEOUT_MILLIS = 8_000;
 
     private final Consumer<byte[], byte[]> consumer;
     private final String slotTopic;
+    private final Roster roster;
+    private final int worker;
     private boolean joining = true;
-    private boolean dealComplete;
+    private SlotMap map = SlotMap.EMPTY;
+    private int generation = -1;
+    private long reviewedMillis;
     private long expectedRoundMillis;
 
-    /** The identity must be the same after a restart, which then keeps its slots without a rebalance. */
-    public Membership(KafkaAccess kafka, String identity, Owner owner) {
+    /** It is a static member, so a quick restart keeps its slots. */
+    public Membership(KafkaAccess kafka, Roster roster, int worker, Owner owner) {
+        this.roster = roster;
+        this.worker = worker;
+        String identity = Roster.identity(roster.nodeId(), worker);
         slotTopic = kafka.slotTopic();
         Events events = new Events(owner);
         Map<String, Object> settings = kafka.reader("member-" + identity);
@@ -42,7 +52,7 @@ public final class Membership implements AutoCloseable {
         settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, identity);
         settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
         settings.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, List.of(SlotAssignor.class));
-        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, SESSION_TIMEOUT_MILLIS);
         // Members learn of a rebalance by heartbeat, and moving a slot takes two.
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 250);
         settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 60_000);
@@ -56,20 +66,19 @@ public final class Membership implements AutoCloseable {
     /** Takes part in any rebalance, without waiting. No transaction may be open. */
     public void poll(long nowMillis) {
         consumer.poll(Duration.ZERO);
-        if (joining || dealComplete) {
+        if (joining || map.complete()) {
             expectedRoundMillis = nowMillis + ROUND_PATIENCE_MILLIS;
         } else if (nowMillis >= expectedRoundMillis) {
             // Whoever gave up slots should have started the next round, but may have been restarted since.
             consumer.enforceRebalance("some slots have no owner");
             expectedRoundMillis = nowMillis + ROUND_PATIENCE_MILLIS;
         }
-    }
-
-    /** Gives up its slots for good. */
-    public void resign() {
-        if (!consumer.subscription().isEmpty()) {
-            consumer.unsubscribe();
-            joining = true;
+        if (worker == 0 && isSettled() && nowMillis - reviewedMillis >= REVIEW_INTERVAL_MILLIS) {
+            reviewedMillis = nowMillis;
+            String reason = roster.reasonToDeal();
+            if (reason != null) {
+                consumer.enforceRebalance(reason);
+            }
         }
     }
 
@@ -80,7 +89,7 @@ public final class Membership implements AutoCloseable {
 
     /** Whether every slot in the cluster has an owner, as far as this member knows. */
     public boolean isSettled() {
-        return !joining && dealComplete;
+        return !joining && map.complete();
     }
 
     /**
@@ -99,10 +108,16 @@ public final class Membership implements AutoCloseable {
         return metadata;
     }
 
-    /** Leaves the group, so that others need not wait out the session. */
+    /**
+     * Leaves the group, so that others need not wait out the session. The last node stays, because brokers make the
+     * first member of an empty group wait.
+     */
     @Override
     public void close() {
-        consumer.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+        consumer.close(CloseOptions.groupMembershipOperation(
+                        map.nodes().size() == 1 && roster.state() == SlotMap.State.ACTIVE
+                                ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
+                                : CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
                 .withTimeout(Duration.ofSeconds(2)));
     }
 
@@ -114,13 +129,21 @@ public final class Membership implements AutoCloseable {
         }
 
         @Override
-        public void joining() {
+        public Application joining() {
             joining = true;
+            return roster.application(worker, generation, map);
         }
 
         @Override
-        public void dealt(boolean complete) {
-            dealComplete = complete;
+        public List<Spread.Span> stages() {
+            return roster.stages();
+        }
+
+        @Override
+        public void dealt(SlotMap dealt, int inGeneration) {
+            map = dealt;
+            generation = inGeneration;
+            roster.dealt(dealt);
         }
 
         @Override

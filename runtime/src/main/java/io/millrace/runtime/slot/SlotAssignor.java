@@ -2,11 +2,14 @@ package io.millrace.runtime.slot;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.runtime.row.ByteReader;
+import io.millrace.runtime.row.ByteWriter;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets the Kafka consumer group deal slots with {@link SlotDealer}. Public only because the client creates it.
  *
- * <p>A subscription carries {@code version:1 generation:4}, and an assignment {@code version:1 complete:1}. Later
- * versions may only append.
+ * <p>A subscription carries a version byte and an {@link Application}, and an assignment a version byte and the
+ * {@link SlotMap}. Later versions may only append.
  */
 public final class SlotAssignor implements ConsumerPartitionAssignor, Configurable {
     /** The consumer setting that holds the {@link Listener}. */
@@ -30,13 +33,14 @@ public final class SlotAssignor implements ConsumerPartitionAssignor, Configurab
     /** Called on the member's thread, from within its poll. */
     interface Listener {
         /** From here on the generation can change unseen. */
-        void joining();
+        Application joining();
 
-        void dealt(boolean complete);
+        List<Spread.Span> stages();
+
+        void dealt(SlotMap map, int generation);
     }
 
     private @Nullable Listener listener;
-    private int generation = -1;
 
     @Override
     public void configure(Map<String, ?> settings) {
@@ -55,31 +59,26 @@ public final class SlotAssignor implements ConsumerPartitionAssignor, Configurab
 
     @Override
     public ByteBuffer subscriptionUserData(Set<String> topics) {
-        requireNonNull(listener).joining();
-        return ByteBuffer.allocate(1 + Integer.BYTES)
-                .put(VERSION)
-                .putInt(generation)
-                .flip();
+        return encode(requireNonNull(listener).joining()::write);
     }
 
     @Override
     public GroupAssignment assign(Cluster cluster, GroupSubscription group) {
         Map<String, Subscription> subscriptions = group.groupSubscription();
         String topic = subscriptions.values().iterator().next().topics().get(0);
-        // A static member's id starts with its instance id, so ids keep their order across restarts.
         List<SlotDealer.Member> members = subscriptions.entrySet().stream()
                 .map(member -> new SlotDealer.Member(
                         member.getKey(),
-                        member.getValue()
-                                .userData()
-                                .getInt(member.getValue().userData().position() + 1),
+                        Application.read(reader(member.getValue().userData())),
                         member.getValue().ownedPartitions().stream()
                                 .map(TopicPartition::partition)
                                 .collect(Collectors.toSet())))
                 .toList();
-        int slotCount = cluster.partitionsForTopic(topic).size();
-        SlotDealer.Deal deal = SlotDealer.deal(slotCount, members);
-        byte complete = (byte) (deal.complete() && slotCount > 0 ? 1 : 0);
+        SlotDealer.Deal deal = SlotDealer.deal(
+                cluster.partitionsForTopic(topic).size(),
+                members,
+                requireNonNull(listener).stages());
+        ByteBuffer map = encode(deal.map()::write);
         Map<String, Assignment> assignments = new HashMap<>();
         deal.slots()
                 .forEach((member, slots) -> assignments.put(
@@ -88,14 +87,24 @@ public final class SlotAssignor implements ConsumerPartitionAssignor, Configurab
                                 slots.stream()
                                         .map(slot -> new TopicPartition(topic, slot))
                                         .toList(),
-                                ByteBuffer.wrap(new byte[] {VERSION, complete}))));
+                                map.duplicate())));
         return new GroupAssignment(assignments);
     }
 
     @Override
     public void onAssignment(Assignment assignment, ConsumerGroupMetadata metadata) {
-        generation = metadata.generationId();
-        ByteBuffer data = assignment.userData();
-        requireNonNull(listener).dealt(data.get(data.position() + 1) != 0);
+        requireNonNull(listener).dealt(SlotMap.read(reader(assignment.userData())), metadata.generationId());
+    }
+
+    private static ByteBuffer encode(Consumer<ByteWriter> contents) {
+        ByteWriter out = new ByteWriter().writeByte(VERSION);
+        contents.accept(out);
+        return ByteBuffer.wrap(out.toArray());
+    }
+
+    private static ByteReader reader(ByteBuffer data) {
+        byte[] bytes = new byte[data.remaining()];
+        data.duplicate().get(bytes);
+        return new ByteReader().reset(bytes, 1, bytes.length - 1);
     }
 }

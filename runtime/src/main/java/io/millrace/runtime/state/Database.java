@@ -109,6 +109,11 @@ public final class Database implements AutoCloseable {
         return new TaskState(db, readOptions, writeOptions, task, newest);
     }
 
+    /** A task's state as it is at each read. */
+    public DiskView view(TaskId task) {
+        return new DiskView(db, readOptions, task);
+    }
+
     /** The queries that have any state here. */
     public Set<Integer> queries() {
         Set<Integer> queries = new HashSet<>();

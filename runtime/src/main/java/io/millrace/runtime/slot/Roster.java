@@ -1,0 +1,187 @@
+package io.millrace.runtime.slot;
+
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.Deployments;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.slot.SlotMap.Node;
+import io.millrace.runtime.slot.SlotMap.State;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This node's standing in the cluster: what its workers say when they join, and the map that they got. Thread-safe. */
+public final class Roster {
+    private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
+
+    private final String nodeId;
+    private final int standbys;
+    private final KafkaAccess kafka;
+    private final Brokers brokers;
+    private final Deployments deployments;
+    private final Supplier<List<SlotCopy>> copies;
+
+    private volatile SlotMap map = SlotMap.EMPTY;
+    private volatile String endpoint = "";
+    private volatile State state = State.ACTIVE;
+    /** The stages whose spread was last judged. Only the node's first worker touches it. */
+    private List<Spread.Span> judged = List.of();
+
+    /** {@code copies} tells what the node has of each slot's state. */
+    public Roster(
+            String nodeId,
+            int standbys,
+            KafkaAccess kafka,
+            Brokers brokers,
+            Deployments deployments,
+            Supplier<List<SlotCopy>> copies) {
+        this.nodeId = nodeId;
+        this.standbys = standbys;
+        this.kafka = kafka;
+        this.brokers = brokers;
+        this.deployments = deployments;
+        this.copies = copies;
+    }
+
+    public String nodeId() {
+        return nodeId;
+    }
+
+    /** Names a worker as a group member and as a producer. It is the same after a restart. */
+    public static String identity(String nodeId, int worker) {
+        return nodeId + "-" + worker;
+    }
+
+    public SlotMap map() {
+        return map;
+    }
+
+    public boolean isLocal(Node node) {
+        return node.id().equals(nodeId);
+    }
+
+    /** Says where other nodes reach this one's HTTP API. */
+    public void advertise(String url) {
+        endpoint = url;
+    }
+
+    /** A node that has met a command which it cannot apply must leave its slots to others. */
+    public State state() {
+        return deployments.isHalted() ? State.RETIRED : state;
+    }
+
+    public void become(State next) {
+        state = next;
+    }
+
+    /** Whether another node could take this one's slots. */
+    public boolean hasSuccessor() {
+        return map.nodes().stream().anyMatch(node -> !isLocal(node) && node.state() == State.ACTIVE);
+    }
+
+    public boolean owns(int slot) {
+        return map.owner(slot).filter(this::isLocal).isPresent();
+    }
+
+    /** Whether it is to keep a copy of a slot that it does not own. */
+    public boolean follows(int slot) {
+        return map.followers(slot).stream().anyMatch(this::isLocal);
+    }
+
+    /** Whether every slot has reached another node. */
+    public boolean isRelieved() {
+        return map.complete() && slots().noneMatch(this::owns);
+    }
+
+    Application application(int worker, int generation, SlotMap last) {
+        Node self = new Node(nodeId, endpoint, state(), List.of(worker));
+        return new Application(self, standbys, copies.get(), generation, last);
+    }
+
+    List<Spread.Span> stages() {
+        List<Spread.Span> spans = new ArrayList<>();
+        for (Deployment query : new TreeMap<>(deployments.current()).values()) {
+            for (int stage = 0; stage < query.stages().size(); stage++) {
+                Deployment.Placement placement = query.stages().get(stage);
+                int tasks = query.plan().stages().get(stage).partitions();
+                spans.add(new Spread.Span(placement.slotBase(), tasks, placement.slotCount()));
+            }
+        }
+        return spans;
+    }
+
+    /** Takes note of a new map, and ends the open transactions of vanished workers whose slots come here. */
+    synchronized void dealt(SlotMap next) {
+        SlotMap before = map;
+        map = next;
+        Set<String> vanished = new TreeSet<>();
+        slots().filter(this::owns)
+                .forEach(slot -> before.owner(slot).ifPresent(former -> {
+                    int worker = before.place(slot).worker();
+                    if (!isLocal(former)
+                            && next.node(former.id())
+                                    .filter(node -> node.workers().contains(worker))
+                                    .isEmpty()) {
+                        vanished.add(kafka.prefix() + identity(former.id(), worker));
+                    }
+                }));
+        if (!vanished.isEmpty()) {
+            brokers.fence(vanished);
+        }
+        if (next.complete() && next.nodes().size() + before.nodes().size() > 2 && !next.equals(before)) {
+            LOG.info(
+                    "This node is one of {}. Of {} slots it owns {} and follows {}",
+                    next.nodes().size(),
+                    next.places().size(),
+                    slots().filter(this::owns).count(),
+                    slots().filter(this::follows).count());
+        }
+    }
+
+    /** Why the slots should be dealt again, if they should. A restart alone does not make the group deal. */
+    @Nullable
+    String reasonToDeal() {
+        SlotMap known = map;
+        Node self = known.node(nodeId).orElse(null);
+        if (self == null || self.state() != state()) {
+            return "a node's state has changed";
+        }
+        if (known.nodes().size() == 1) {
+            return null;
+        }
+        if (!endpoint.isEmpty() && !endpoint.equals(self.endpoint())) {
+            return "a node's address has changed";
+        }
+        if (standbys > 0
+                && state() == State.ACTIVE
+                && hasSuccessor()
+                && known.followers(0).isEmpty()) {
+            return "standbys are wanted";
+        }
+        int[] awaited = slots().filter(slot -> !owns(slot) && known.heir(slot).equals(Optional.of(self)))
+                .toArray();
+        List<SlotCopy> held = awaited.length == 0 ? List.of() : copies.get();
+        if (Arrays.stream(awaited)
+                .anyMatch(slot -> slot >= held.size() || held.get(slot).lag() <= SlotCopy.WARM_LAG)) {
+            return "a copy is warm";
+        }
+        if (self.equals(known.nodes().get(0)) && !stages().equals(judged)) {
+            judged = stages();
+            return SlotDealer.isEven(known, judged) ? null : "tasks are spread unevenly";
+        }
+        return null;
+    }
+
+    private IntStream slots() {
+        return IntStream.range(0, map.places().size());
+    }
+}
