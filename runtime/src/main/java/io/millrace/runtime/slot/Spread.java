@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /**
  * Shares slots among holders, which are nodes or one node's workers, in proportion to their capacity. What counts
  * first is that each stage's tasks are spread evenly, then that all tasks together are, then the slots themselves. A
- * slot moves only if that improves the spread, so a new holder takes from the others and they do not trade.
+ * slot moves only if that improves the spread, so a new holder costs about its own share in moves.
  */
 final class Spread {
     static final int UNPLACED = -1;
@@ -99,11 +99,14 @@ final class Spread {
                 .boxed()
                 .sorted(Comparator.comparing(Integer::reverse, Integer::compareUnsigned))
                 .toList();
-        for (Preference among : rounds) {
-            for (boolean moved = true; moved; ) {
-                moved = false;
-                for (int slot : scattered) {
-                    moved |= spread.improve(slot, among);
+        // Those with too much give first. Otherwise one might give more than its share, and be paid back by another.
+        for (long sacrifice : new long[] {-1, 0, Long.MAX_VALUE}) {
+            for (Preference among : rounds) {
+                for (boolean moved = true; moved; ) {
+                    moved = false;
+                    for (int slot : scattered) {
+                        moved |= spread.cost(holders[slot], slot, -1) <= sacrifice && spread.improve(slot, among);
+                    }
                 }
             }
         }
