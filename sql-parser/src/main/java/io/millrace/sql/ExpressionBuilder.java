@@ -12,6 +12,7 @@ import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.grammar.MillraceBaseVisitor;
 import io.millrace.sql.grammar.MillraceLexer;
+import io.millrace.sql.grammar.MillraceParser;
 import io.millrace.sql.grammar.MillraceParser.BetweenContext;
 import io.millrace.sql.grammar.MillraceParser.BracketsContext;
 import io.millrace.sql.grammar.MillraceParser.CallContext;
@@ -308,6 +309,11 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
     @Override
     public Expression visitConstant(ConstantContext node) {
         return terminals.literal(node.literal());
+    }
+
+    @Override
+    public Expression visitParameter(MillraceParser.ParameterContext node) {
+        return source.parameters.at(node.getText(), source.span(node));
     }
 
     @Override

@@ -91,6 +91,11 @@ final class ExpressionPrinter implements Expression.Visitor<String> {
     }
 
     @Override
+    public String parameter(Expression.Parameter node) {
+        return "$" + node.number();
+    }
+
+    @Override
     public String nullLiteral(Expression.NullLiteral node) {
         return "NULL";
     }

@@ -14,6 +14,9 @@ final class Source {
     private static final char BYTE_ORDER_MARK = '\uFEFF';
     private static final char LAST_ASCII = 0x7F;
 
+    /** What {@code $1} and the like stand for in it. */
+    Parameters parameters = Parameters.NONE;
+
     private final String text;
     private final MillraceLexer lexer;
     private final int[] lineStarts;

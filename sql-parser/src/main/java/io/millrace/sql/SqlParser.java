@@ -24,6 +24,7 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns SQL text into syntax trees. Thread-safe. Whatever the text, the only exception is {@link SqlException}, and the
@@ -61,6 +62,21 @@ public final class SqlParser {
     public static List<ParsedStatement> parseWithoutVariables(String script) {
         SqlParser parser = new SqlParser(script, Map.of());
         parser.variables.disable();
+        return parser.statements();
+    }
+
+    /**
+     * Parses a query that may have parameters.
+     *
+     * @param variables null to leave them alone, as {@link #parseWithoutVariables} does
+     */
+    public static List<ParsedStatement> parse(
+            String script, @Nullable Map<String, String> variables, Parameters parameters) {
+        SqlParser parser = new SqlParser(script, variables == null ? Map.of() : variables);
+        parser.source.parameters = parameters;
+        if (variables == null) {
+            parser.variables.disable();
+        }
         return parser.statements();
     }
 

@@ -110,6 +110,29 @@ public sealed interface Expr {
         }
     }
 
+    /**
+     * A scalar that is given each time a prepared pull query runs.
+     *
+     * @param index counted from 0
+     * @param epochMillis whether text that is given for it is a timestamp, as beside ROWTIME
+     */
+    record Parameter(int index, SqlType type, boolean epochMillis) implements Expr {
+        @Override
+        public List<Expr> children() {
+            return List.of();
+        }
+
+        @Override
+        public Expr withChildren(List<Expr> children) {
+            return this;
+        }
+
+        @Override
+        public <R> R accept(ExprVisitor<R> visitor) {
+            return visitor.parameter(this);
+        }
+    }
+
     /** The nearest enclosing {@link Let} or {@link Lambda} that has this name gives the value. */
     record Variable(String name, SqlType type) implements Expr {
         @Override

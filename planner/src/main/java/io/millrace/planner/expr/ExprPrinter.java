@@ -64,6 +64,11 @@ public final class ExprPrinter implements ExprVisitor<String> {
     }
 
     @Override
+    public String parameter(Expr.Parameter node) {
+        return "$" + (node.index() + 1);
+    }
+
+    @Override
     public String variable(Expr.Variable node) {
         return node.name();
     }

@@ -6,6 +6,8 @@ public interface ExprVisitor<R> {
 
     R literal(Expr.Literal node);
 
+    R parameter(Expr.Parameter node);
+
     R variable(Expr.Variable node);
 
     R let(Expr.Let node);

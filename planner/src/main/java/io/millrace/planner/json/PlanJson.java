@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
@@ -16,7 +17,10 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +80,19 @@ public final class PlanJson {
             throw new IOException("expected a " + type.getSimpleName() + " but found null");
         }
         return value;
+    }
+
+    /** Every member of a sealed interface that is of this kind, anywhere in a value. */
+    public static <T> List<T> findAll(Object value, Class<T> kind) {
+        List<T> found = new ArrayList<>();
+        Deque<JsonNode> left = new ArrayDeque<>(List.of(MAPPER.<JsonNode>valueToTree(value)));
+        for (JsonNode node = left.poll(); node != null; node = left.poll()) {
+            if (kind.getSimpleName().equals(node.path("@").textValue())) {
+                found.add(MAPPER.convertValue(node, kind));
+            }
+            node.forEach(left::add);
+        }
+        return found;
     }
 
     /** Discards bytes until there are too many. */

@@ -138,8 +138,12 @@ final class Operators {
         boolean hasTimeOfDay = other.kind() == Kind.DATE
                 && value instanceof Literal literal
                 && literal.text() != null
-                && literal.text().strip().length() > "yyyy-MM-dd".length();
+                && hasTimeOfDay(literal.text());
         return Coercions.convert(value, hasTimeOfDay ? SqlType.TIMESTAMP : other, span);
+    }
+
+    static boolean hasTimeOfDay(String date) {
+        return date.strip().length() > "yyyy-MM-dd".length();
     }
 
     Expr in(Expr value, List<Expr> items, IntFunction<Span> spans) {

@@ -66,7 +66,7 @@ final class Translation implements Expression.Visitor<Expr> {
 
     /** Translates what must have one type; {@code place} names it in an error. */
     Expr expect(SqlType type, Expression expression, String place) {
-        Expr expr = translate(expression);
+        Expr expr = Arguments.placed(expression, translate(expression), type, false);
         if (!expr.type().equals(type) && expr.type().kind() != Kind.NULL) {
             throw SqlException.at(expression.span(), TYPE_MISMATCH)
                     .because("%s must be %s, not %s", place, type, expr.type());
@@ -137,6 +137,11 @@ final class Translation implements Expression.Visitor<Expr> {
     }
 
     @Override
+    public Expr parameter(Expression.Parameter node) {
+        return Arguments.unplaced(node);
+    }
+
+    @Override
     public Expr column(Expression.Column node) {
         SqlType parameter =
                 node.source() == null ? lambdaParameters.get(node.name().name()) : null;
@@ -168,7 +173,10 @@ final class Translation implements Expression.Visitor<Expr> {
     public Expr arithmetic(Expression.Arithmetic node) {
         Expr.Arithmetic.Operator operator =
                 Expr.Arithmetic.Operator.valueOf(node.operator().name());
-        return computed(operators.arithmetic(operator, translate(node.left()), translate(node.right()), node.span()));
+        Expr left = translate(node.left());
+        Expr right = Arguments.placed(node.right(), translate(node.right()), left.type(), false);
+        return computed(operators.arithmetic(
+                operator, Arguments.placed(node.left(), left, right.type(), false), right, node.span()));
     }
 
     private Expr computed(Expr arithmetic) {
@@ -186,30 +194,32 @@ final class Translation implements Expression.Visitor<Expr> {
         Comparison.Operator operator = notDistinct
                 ? Comparison.Operator.DISTINCT
                 : Comparison.Operator.valueOf(node.operator().name());
-        Expr left = comparedWith(node.right(), node.left());
-        return negatedIf(
-                notDistinct, operators.compare(operator, left, comparedWith(node.left(), node.right()), node.span()));
+        Expr first = translate(node.left());
+        Expr right = comparedWith(node.left(), first, node.right(), translate(node.right()));
+        Expr left = comparedWith(node.right(), right, node.left(), first);
+        return negatedIf(notDistinct, operators.compare(operator, left, right, node.span()));
     }
 
-    /** Translates an operand, reading a string as epoch milliseconds if the other one is a column of those. */
-    private Expr comparedWith(Expression other, Expression operand) {
-        Expr expr = translate(operand);
-        if (operand instanceof Expression.StringLiteral
+    /** Suits an operand to the other: a parameter takes its type, and beside epoch milliseconds a string is a time. */
+    private Expr comparedWith(Expression other, Expr otherExpr, Expression operand, Expr expr) {
+        boolean epochMillis = (operand instanceof Expression.StringLiteral || operand instanceof Expression.Parameter)
                 && other instanceof Expression.Column column
                 && !usesLambdaParameter(column)
-                && scope.isEpochMillis(column)
+                && scope.isEpochMillis(column);
+        if (operand instanceof Expression.StringLiteral
+                && epochMillis
                 && Coercions.convert(expr, SqlType.TIMESTAMP, operand.span()) instanceof Literal literal
                 && literal.value() instanceof Instant timestamp) {
             return Literal.of(timestamp.toEpochMilli(), SqlType.BIGINT);
         }
-        return expr;
+        return Arguments.placed(operand, expr, otherExpr.type(), epochMillis);
     }
 
     @Override
     public Expr between(Expression.Between node) {
         Expr tested = translate(node.value());
-        Expr low = comparedWith(node.value(), node.low());
-        Expr high = comparedWith(node.value(), node.high());
+        Expr low = comparedWith(node.value(), tested, node.low(), translate(node.low()));
+        Expr high = comparedWith(node.value(), tested, node.high(), translate(node.high()));
         Expr within = Sharing.share(
                 tested,
                 value -> new Expr.And(List.of(
@@ -222,7 +232,7 @@ final class Translation implements Expression.Visitor<Expr> {
     public Expr in(Expression.In node) {
         Expr value = translate(node.value());
         List<Expr> items = node.items().stream()
-                .map(item -> comparedWith(node.value(), item))
+                .map(item -> comparedWith(node.value(), value, item, translate(item)))
                 .toList();
         return negatedIf(node.negated(), operators.in(value, items, spans(node.children())));
     }
@@ -296,7 +306,9 @@ final class Translation implements Expression.Visitor<Expr> {
 
     @Override
     public Expr cast(Expression.Cast node) {
-        return operators.cast(translate(node.value()), types.resolve(node.type()), node.span());
+        Expr value = translate(node.value());
+        SqlType target = types.resolve(node.type());
+        return operators.cast(Arguments.placed(node.value(), value, target, false), target, node.span());
     }
 
     @Override

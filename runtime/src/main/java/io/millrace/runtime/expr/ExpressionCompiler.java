@@ -14,10 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** Makes expressions ready to run. What it returns belongs to one thread at a time. */
 public final class ExpressionCompiler {
     private final Consumer<RuntimeException> onFailure;
+    private final Row arguments;
 
     /** The listener hears of each failure, on the evaluating thread. */
     public ExpressionCompiler(Consumer<RuntimeException> onFailure) {
+        this(onFailure, new Row(0));
+    }
+
+    /** Parameters have whatever values {@code arguments} holds when they are evaluated. */
+    public ExpressionCompiler(Consumer<RuntimeException> onFailure, Row arguments) {
         this.onFailure = onFailure;
+        this.arguments = arguments;
     }
 
     public Evaluator evaluator(Expr expr) {
@@ -25,7 +32,7 @@ public final class ExpressionCompiler {
             int index = source.index();
             return (input, output, column) -> output.copy(column, input, index);
         }
-        Node node = new NodeBuilder(onFailure).build(expr);
+        Node node = new NodeBuilder(onFailure, arguments).build(expr);
         return (input, output, column) -> {
             try {
                 node.store(input, output, column);
@@ -37,7 +44,7 @@ public final class ExpressionCompiler {
     }
 
     public Condition condition(Expr expr) {
-        Node node = new NodeBuilder(onFailure).build(expr);
+        Node node = new NodeBuilder(onFailure, arguments).build(expr);
         return input -> {
             try {
                 return node.isTrue(input);

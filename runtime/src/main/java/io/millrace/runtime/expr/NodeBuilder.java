@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** Turns one expression into nodes, computing its constant parts on the way. */
 final class NodeBuilder implements ExprVisitor<Node> {
     private final Consumer<RuntimeException> onFailure;
+    private final Row arguments;
     private Map<String, Variable> variables = Map.of();
     private @Nullable LambdaNode enclosingLambda;
     /** Counts the nodes so far that are not constants; one that adds none to the count has only constant operands. */
     private int varying;
 
-    NodeBuilder(Consumer<RuntimeException> onFailure) {
+    NodeBuilder(Consumer<RuntimeException> onFailure, Row arguments) {
+        this.arguments = arguments;
         this.onFailure = onFailure;
     }
 
@@ -32,6 +34,7 @@ final class NodeBuilder implements ExprVisitor<Node> {
         int before = varying;
         Node node = expr.accept(this);
         boolean source = expr instanceof Expr.ColumnRef
+                || expr instanceof Expr.Parameter
                 || expr instanceof Expr.Variable
                 || expr instanceof Expr.Lambda
                 || (expr instanceof Expr.Call call && call.varies());
@@ -72,6 +75,11 @@ final class NodeBuilder implements ExprVisitor<Node> {
     @Override
     public Node literal(Expr.Literal node) {
         return new Constant(node.value(), node.type());
+    }
+
+    @Override
+    public Node parameter(Expr.Parameter node) {
+        return new Variable(node.type(), arguments, node.index());
     }
 
     @Override

@@ -75,23 +75,30 @@ final class ValueNodes {
         }
     }
 
-    /** Holds a value that a {@link Let} or a lambda sets. */
+    /** Holds a value that a {@link Let} or a lambda sets, or a parameter's. */
     static final class Variable extends Node {
-        final Row cell = new Row(1);
+        final Row cell;
+        private final int index;
 
         Variable(SqlType type) {
+            this(type, new Row(1), 0);
+        }
+
+        Variable(SqlType type, Row cell, int index) {
             super(type);
+            this.cell = cell;
+            this.index = index;
         }
 
         @Override
         long asLong(Row row) {
-            return cell.isNull(0) ? yieldNull() : yieldLong(cell.getLong(0));
+            return cell.isNull(index) ? yieldNull() : yieldLong(cell.getLong(index));
         }
 
         @Override
         @Nullable
         Object asObject(Row row) {
-            return cell.isNull(0) ? null : cell.getObject(0);
+            return cell.isNull(index) ? null : cell.getObject(index);
         }
     }
 

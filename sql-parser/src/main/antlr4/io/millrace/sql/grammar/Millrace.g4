@@ -168,6 +168,7 @@ suffix
 
 primary
     : literal                                                                           #constant
+    | PARAMETER                                                                         #parameter
     | CASE subject=expression? when+ (ELSE otherwise=expression)? END                   #caseOf
     | CAST '(' expression AS type ')'                                                   #cast
     | MAP '(' (entry (',' entry)*)? ')'                                                 #mapConstructor
@@ -431,6 +432,7 @@ DOUBLE_VALUE: (INTEGER_VALUE | DECIMAL_VALUE) 'E' [+-]? DIGIT+;
 STRING_VALUE: UNTERMINATED_STRING '\'';
 IDENTIFIER: [A-Z0-9_] [A-Z0-9_@]*;
 QUOTED_IDENTIFIER: OPEN_BACKQUOTE '`' | OPEN_DOUBLE_QUOTE '"';
+PARAMETER: '$' DIGIT+;
 VARIABLE: '${' IDENTIFIER '}';
 
 DIRECTIVE: '--@' ~[\r\n]*;

@@ -39,6 +39,8 @@ public sealed interface Expression {
 
         R stringLiteral(StringLiteral node);
 
+        R parameter(Parameter node);
+
         R column(Column node);
 
         R field(Field node);
@@ -535,6 +537,23 @@ public sealed interface Expression {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.intervalUnit(this);
+        }
+    }
+
+    /**
+     * {@code $1}: a value that comes apart from the text.
+     *
+     * @param bound false while a query is prepared, and the value is not known
+     */
+    record Parameter(int number, boolean bound, @Nullable Object value, Span span) implements Expression {
+        @Override
+        public List<Expression> children() {
+            return List.of();
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.parameter(this);
         }
     }
 
