@@ -5,17 +5,22 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.ExprPrinter;
 import io.millrace.planner.function.CoreAggregate;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
 import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.SortKey;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.plan.TableRead;
@@ -115,7 +120,49 @@ final class PlanDrawing implements PlanVisitor<String> {
             case MERGE -> "Merge ";
         };
         return verb + list(calls) + " by " + names(node.groupBy(), node.input())
-                + (node.window() == null ? "" : window(node.window()));
+                + (node.window() == null ? "" : window(node.window())) + ttl(node.ttlMillis());
+    }
+
+    @Override
+    public String rank(Rank node) {
+        return (node.appends() ? "Keep the first row" : "Keep " + node.numbering() + " up to " + node.limit())
+                + ordering(node, node.orderBy())
+                + ttl(node.ttlMillis());
+    }
+
+    @Override
+    public String over(Over node) {
+        List<String> calls = node.calls().stream()
+                .map(each ->
+                        call(each.aggregate(), node.input()) + (each.frame().range() ? " range " : " rows ")
+                                + bound(each.frame().start()) + ".."
+                                + bound(each.frame().end()))
+                .toList();
+        return (node.appends() ? "Append " : "Maintain ")
+                + list(calls)
+                + ordering(node, node.orderBy())
+                + ttl(node.ttlMillis());
+    }
+
+    @Override
+    public String changes(Changes node) {
+        return "List changes";
+    }
+
+    private static String bound(long distance) {
+        return Math.abs(distance) == Over.Frame.UNBOUNDED ? "" : Long.toString(distance);
+    }
+
+    private static String ordering(Grouping node, List<SortKey> keys) {
+        List<String> names = names(node.input());
+        return " by " + names(node.groupBy(), node.input()) + " in order of "
+                + list(keys.stream()
+                        .map(key -> names.get(key.column()) + (key.descending() ? " DESC" : ""))
+                        .toList());
+    }
+
+    private static String ttl(long millis) {
+        return millis == 0 ? "" : ", for " + duration(millis);
     }
 
     @Override
@@ -163,7 +210,7 @@ final class PlanDrawing implements PlanVisitor<String> {
 
     @Override
     public String materialize(Materialize node) {
-        return "Store rows by " + names(node.traits().key(), node);
+        return "Store rows by " + names(node.traits().key(), node) + ttl(node.ttlMillis());
     }
 
     @Override
@@ -183,10 +230,17 @@ final class PlanDrawing implements PlanVisitor<String> {
         // What a core aggregate has as settings comes from the semantics, not from the user.
         List<Expr> written = CoreAggregate.named(call.function()).isPresent() ? List.of() : call.settings();
         List<String> arguments = Stream.concat(
-                        call.arguments().stream().map(names::get),
+                        call.plain().arguments().stream().map(names::get),
                         written.stream().map(setting -> ExprPrinter.print(setting, names)))
                 .toList();
-        return call.function() + "(" + (arguments.isEmpty() ? "*" : String.join(", ", arguments)) + ")";
+        boolean distinct = call.distinct() != AggregateCall.Distinct.NO && call.refold() == null;
+        return call.function() + (distinct ? "(DISTINCT " : "(")
+                + (arguments.isEmpty() ? "*" : String.join(", ", arguments)) + ")"
+                + (call.filtered()
+                        ? " FILTER "
+                                + names.get(
+                                        call.arguments().get(call.arguments().size() - 1))
+                        : "");
     }
 
     private static String window(WindowSpec window) {
@@ -194,6 +248,7 @@ final class PlanDrawing implements PlanVisitor<String> {
                 + (window.kind() == WindowSpec.Kind.SESSION ? "gap " : "size ") + duration(window.sizeMillis())
                 + (window.kind() == WindowSpec.Kind.HOPPING ? ", advance " + duration(window.advanceMillis()) : "")
                 + ", grace " + duration(window.graceMillis()) + ", retention " + duration(window.retentionMillis())
+                + (window.processingTime() ? ", by processing time" : "")
                 + (window.emitFinal() ? ", final results only)" : ")");
     }
 

@@ -27,7 +27,8 @@ final class WholeRows {
         List<PlanNode> others = analyzed.walk()
                 .filter(node -> !(node instanceof Project || node instanceof Filter))
                 .toList();
-        return others.get(0) instanceof Scan scan && scan.traits().table()
+        PlanNode first = others.get(0) instanceof Materialize expiring ? expiring.input() : others.get(0);
+        return first instanceof Scan scan && scan.traits().table()
                 ? plan.withStages(List.of(
                         new Stage(storing(valuesLast(scan), plan.lastStage().root()))))
                 : plan;
@@ -42,7 +43,7 @@ final class WholeRows {
                 .<Expr>map(column -> new Expr.ColumnRef(whole.traits().schema().indexOf(column), column.type()))
                 .toList();
         return new Project(
-                new Materialize(whole),
+                node.withInputs(List.of(whole)),
                 copies,
                 used.schema().stream().map(Column::name).toList(),
                 used.key());

@@ -79,7 +79,16 @@ final class GroupScope implements Scope {
                                 .map(widened::column)
                                 .toList()))
                 .toList();
-        return new Aggregate(widened.node(), groupBy, window, placed, Aggregate.Phase.WHOLE, dialect.dropsNullGroups());
+        return new Aggregate(
+                widened.node(),
+                groupBy,
+                window,
+                placed,
+                Aggregate.Phase.WHOLE,
+                dialect.dropsNullGroups(),
+                Aggregate.Empty.KEPT,
+                null,
+                0);
     }
 
     @Override

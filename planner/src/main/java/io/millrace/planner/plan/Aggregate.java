@@ -4,7 +4,9 @@ import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * know the replaced row, as for a {@link Filter}, also across a repartition.
  *
  * @param dropsNullKeys whether a row with a NULL grouping value is skipped instead of forming a group
+ * @param windowedBy for windows over a table, the column with the time that places a row in them
+ * @param ttlMillis for a stream without windows, the event time after its last row at which a group is deleted; 0 for
+ *     never
  */
 public record Aggregate(
         PlanNode input,
@@ -23,8 +28,19 @@ public record Aggregate(
         @Nullable WindowSpec window,
         List<AggregateCall> calls,
         Phase phase,
-        boolean dropsNullKeys)
-        implements PlanNode {
+        boolean dropsNullKeys,
+        Empty empty,
+        @Nullable Integer windowedBy,
+        long ttlMillis)
+        implements PlanNode, Grouping {
+    /** What becomes of a group without rows. */
+    public enum Empty {
+        /** It stays once it has had a row. */
+        KEPT,
+        REMOVED,
+        /** The only group is there from the start. */
+        SEEDED
+    }
 
     public enum Phase {
         /** From input rows to results. */
@@ -36,6 +52,55 @@ public record Aggregate(
         PARTIAL,
         /** From the rows of a {@link #PARTIAL} to results. It groups by the leading columns and ignores arguments. */
         MERGE
+    }
+
+    /** The distinct rows of a stream or table, as a table whose key is all its columns. */
+    public static Aggregate distinct(PlanNode input, long ttlMillis) {
+        Traits rows = input.traits();
+        List<Integer> all = IntStream.range(0, rows.schema().size()).boxed().toList();
+        return new Aggregate(
+                input, all, null, List.of(), Phase.WHOLE, false, Empty.REMOVED, null, rows.table() ? 0 : ttlMillis);
+    }
+
+    /** The same groups and windows, computed in another way. */
+    public Aggregate inPhase(Phase other, PlanNode from, List<Integer> groups, List<AggregateCall> with) {
+        return new Aggregate(from, groups, window, with, other, dropsNullKeys, empty, windowedBy, ttlMillis);
+    }
+
+    @Override
+    public BitSet reads() {
+        BitSet columns = new BitSet();
+        columns.set(0, phase == Phase.MERGE ? input.traits().schema().size() : 0);
+        groupBy.forEach(columns::set);
+        calls.forEach(call -> call.arguments().forEach(columns::set));
+        if (windowedBy != null) {
+            columns.set(windowedBy);
+        }
+        return columns;
+    }
+
+    @Override
+    public PlanNode rebound(PlanNode other, UnaryOperator<Integer> moved) {
+        return new Aggregate(
+                other,
+                groupBy.stream().map(moved).toList(),
+                window,
+                calls.stream().map(call -> call.moved(moved)).toList(),
+                phase,
+                dropsNullKeys,
+                empty,
+                windowedBy == null ? null : moved.apply(windowedBy),
+                ttlMillis);
+    }
+
+    @Override
+    public boolean goesByTime() {
+        return ttlMillis > 0 || (window != null && !window.processingTime());
+    }
+
+    @Override
+    public boolean hasOwnClock() {
+        return window != null && window.processingTime();
     }
 
     @Override
@@ -67,7 +132,7 @@ public record Aggregate(
 
     @Override
     public PlanNode withInputs(List<PlanNode> inputs) {
-        return new Aggregate(inputs.get(0), groupBy, window, calls, phase, dropsNullKeys);
+        return inPhase(phase, inputs.get(0), groupBy, calls);
     }
 
     @Override

@@ -11,6 +11,9 @@ public sealed interface PlanNode
                 Filter,
                 Project,
                 Aggregate,
+                Rank,
+                Over,
+                Changes,
                 Join,
                 ForeignKeyStep,
                 Unnest,
@@ -34,5 +37,15 @@ public sealed interface PlanNode
     /** False for a filter or projection that may treat the same row differently the next time. */
     default boolean isDeterministic() {
         return true;
+    }
+
+    /** Whether it acts when its input's event time passes. */
+    default boolean goesByTime() {
+        return false;
+    }
+
+    /** Whether the time of its output is not that of its input, because it holds rows back or gives them new times. */
+    default boolean hasOwnClock() {
+        return false;
     }
 }

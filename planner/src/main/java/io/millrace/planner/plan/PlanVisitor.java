@@ -14,6 +14,12 @@ public interface PlanVisitor<R> {
 
     R aggregate(Aggregate node);
 
+    R rank(Rank node);
+
+    R over(Over node);
+
+    R changes(Changes node);
+
     R join(Join node);
 
     R foreignKeyStep(ForeignKeyStep node);

@@ -41,6 +41,9 @@ public record Stage(PlanNode root) {
     private static boolean keepsState(PlanNode node) {
         return node instanceof Aggregate aggregate
                 ? aggregate.phase() != Aggregate.Phase.PARTIAL
-                : node instanceof Join || node instanceof ForeignKeyStep || node instanceof Materialize;
+                : node instanceof Grouping
+                        || node instanceof Join
+                        || node instanceof ForeignKeyStep
+                        || node instanceof Materialize;
     }
 }

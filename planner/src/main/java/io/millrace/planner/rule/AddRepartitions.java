@@ -2,6 +2,7 @@ package io.millrace.planner.rule;
 
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
@@ -22,14 +23,15 @@ final class AddRepartitions implements Rule {
 
     @Override
     public Optional<PlanNode> apply(PlanNode node) {
-        if (node instanceof Aggregate aggregate && aggregate.phase() != Aggregate.Phase.PARTIAL) {
-            return group(aggregate);
+        if (node instanceof Grouping grouping) {
+            boolean partial = node instanceof Aggregate aggregate && aggregate.phase() == Aggregate.Phase.PARTIAL;
+            return partial ? Optional.empty() : group(grouping);
         }
         return node instanceof Join join && join.method() != Join.Method.FOREIGN_KEY ? align(join) : Optional.empty();
     }
 
     /** Rows that agree in all grouping columns agree in any of them, so any hash of some of them will do. */
-    private static Optional<PlanNode> group(Aggregate aggregate) {
+    private static Optional<PlanNode> group(Grouping aggregate) {
         Partitioning has = aggregate.input().traits().partitioning();
         List<Integer> groupBy = aggregate.groupBy();
         // Kafka scatters records that have no key, which matters when they form a group. A table has none.
@@ -42,7 +44,7 @@ final class AddRepartitions implements Rule {
         }
         Partitioning needs =
                 new Partitioning(groupBy.isEmpty() ? 1 : has.partitions(), groupBy, null, Partitioning.Hash.MURMUR2);
-        return Optional.of(aggregate.withInputs(List.of(new Repartition(aggregate.input(), needs))));
+        return Optional.of(aggregate.rebound(new Repartition(aggregate.input(), needs), column -> column));
     }
 
     /**

@@ -19,29 +19,23 @@ final class AggregateBeforeRepartition implements Rule {
                 && splits(whole))) {
             return Optional.empty();
         }
-        Aggregate partial = new Aggregate(
-                repartition.input(),
-                whole.groupBy(),
-                whole.window(),
-                whole.calls(),
-                Aggregate.Phase.PARTIAL,
-                whole.dropsNullKeys());
+        Aggregate partial = whole.inPhase(Aggregate.Phase.PARTIAL, repartition.input(), whole.groupBy(), whole.calls());
         List<Integer> groupBy =
                 IntStream.range(0, whole.groupBy().size()).boxed().toList();
-        return Optional.of(new Aggregate(
+        return Optional.of(whole.inPhase(
+                Aggregate.Phase.MERGE,
                 new Repartition(partial, repartition.partitioning().withColumns(groupBy)),
                 groupBy,
-                whole.window(),
                 whole.calls().stream()
                         .map(call -> call.withArguments(List.of()))
-                        .toList(),
-                Aggregate.Phase.MERGE,
-                whole.dropsNullKeys()));
+                        .toList()));
     }
 
     private static boolean splits(Aggregate aggregate) {
         WindowSpec window = aggregate.window();
         return !aggregate.input().traits().table()
+                && aggregate.ttlMillis() == 0
+                && !aggregate.hasOwnClock()
                 && (window == null || window.kind() != WindowSpec.Kind.SESSION)
                 && aggregate.calls().stream().allMatch(AggregateCall::merges);
     }

@@ -1,7 +1,8 @@
 package io.millrace.planner.rule;
 
-import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
@@ -20,7 +21,7 @@ final class MaterializeTables implements Rule {
     }
 
     static boolean lacksReplacedRows(PlanNode node) {
-        if (!(node instanceof Filter || node instanceof Aggregate || node instanceof Sink)) {
+        if (!(node instanceof Filter || node instanceof Grouping || node instanceof Changes || node instanceof Sink)) {
             return false;
         }
         PlanNode below = node.inputs().get(0);

@@ -4,13 +4,17 @@ import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
 import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.Repartition;
@@ -91,12 +95,29 @@ final class PlanChecker implements PlanVisitor<Boolean> {
 
     @Override
     public Boolean aggregate(Aggregate node) {
-        List<Integer> arguments =
-                node.calls().stream().flatMap(call -> call.arguments().stream()).toList();
-        return within(node.groupBy(), node.input())
-                && within(arguments, node.input())
-                && (!node.input().traits().table()
-                        || (node.window() == null && node.calls().stream().allMatch(AggregateCall::retracts)));
+        boolean table = node.input().traits().table();
+        return readsWithin(node)
+                && (node.windowedBy() != null) == (table && node.window() != null)
+                && (!table || node.calls().stream().allMatch(AggregateCall::retracts));
+    }
+
+    @Override
+    public Boolean rank(Rank node) {
+        return readsWithin(node) && !(node.appends() && node.input().traits().table());
+    }
+
+    @Override
+    public Boolean over(Over node) {
+        return readsWithin(node) && !(node.appends() && node.input().traits().table());
+    }
+
+    @Override
+    public Boolean changes(Changes node) {
+        return node.input().traits().table();
+    }
+
+    private static boolean readsWithin(Grouping node) {
+        return node.reads().length() <= node.input().traits().schema().size();
     }
 
     @Override

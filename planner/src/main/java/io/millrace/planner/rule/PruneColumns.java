@@ -3,14 +3,17 @@ package io.millrace.planner.rule;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.ForeignKeyStep;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
 import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
@@ -22,6 +25,8 @@ import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 
 /**
  * Removes the columns that nothing uses, so that they are not decoded, stored or sent through Kafka. A table always
@@ -105,20 +110,34 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
 
     @Override
     public Pruned aggregate(Aggregate node) {
-        BitSet used = node.phase() == Aggregate.Phase.MERGE ? all(node.input()) : new BitSet();
-        node.groupBy().forEach(used::set);
-        node.calls().forEach(call -> call.arguments().forEach(used::set));
-        Pruned input = prune(node.input(), used);
-        Positions moved = input.positions();
-        return whole(new Aggregate(
-                input.node(),
-                moved.ofKept(node.groupBy()),
-                node.window(),
-                node.calls().stream()
-                        .map(call -> call.withArguments(moved.ofKept(call.arguments())))
-                        .toList(),
-                node.phase(),
-                node.dropsNullKeys()));
+        Pruned input = prune(node.input(), node.reads());
+        return whole(node.rebound(input.node(), input.positions()::of));
+    }
+
+    @Override
+    public Pruned rank(Rank node) {
+        return extending(node, node.reads(), node::rebound);
+    }
+
+    @Override
+    public Pruned over(Over node) {
+        return extending(node, node.reads(), node::rebound);
+    }
+
+    @Override
+    public Pruned changes(Changes node) {
+        return extending(node, new BitSet(), (input, moved) -> new Changes(input));
+    }
+
+    /** For a node that stores its input's columns and appends its own. */
+    private Pruned extending(
+            PlanNode node, BitSet reads, BiFunction<PlanNode, UnaryOperator<Integer>, PlanNode> rebuild) {
+        int inputWidth = width(node.inputs().get(0));
+        reads.or(needed.get(0, inputWidth));
+        Pruned input = exactly(node.inputs().get(0), reads);
+        BitSet kept = input.positions().kept();
+        kept.set(inputWidth, width(node));
+        return new Pruned(rebuild.apply(input.node(), input.positions()::of), new Positions(kept));
     }
 
     @Override
@@ -170,7 +189,7 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
     @Override
     public Pruned materialize(Materialize node) {
         Pruned input = exactly(node.input(), needed);
-        return new Pruned(new Materialize(input.node()), input.positions());
+        return new Pruned(node.withInputs(List.of(input.node())), input.positions());
     }
 
     @Override

@@ -15,6 +15,11 @@ public interface Accumulator {
     /** Undoes an {@link #add} of an equal row. Called only if the call retracts. */
     void retract(Row state, Row input);
 
+    /** Whether the state is known to be what it would be without a row that was added. */
+    default boolean ignores(Row state, Row input) {
+        return false;
+    }
+
     /**
      * Takes in the state of later rows, which {@code later} holds {@code shift} columns further right than
      * {@code state} does. Called only if the call merges.

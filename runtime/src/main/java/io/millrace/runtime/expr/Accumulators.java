@@ -14,12 +14,22 @@ public final class Accumulators {
     private Accumulators() {}
 
     /**
-     * Binds a call to its columns.
+     * Binds a call to its columns. Counting its values, if it needs that, is left to the caller.
      *
      * @param inputTypes those of all the input's columns; not looked at if the accumulator is only merged into
      * @param stateOffset where the call's columns start in a row of state
      */
     public static Accumulator create(AggregateCall call, List<SqlType> inputTypes, int stateOffset) {
+        Accumulator accumulator = call.distinct() == AggregateCall.Distinct.GATHERED
+                ? new GatheringAccumulator(call, stateOffset)
+                : plain(call.plain(), inputTypes, stateOffset);
+        List<Integer> arguments = call.arguments();
+        return call.filtered() && !arguments.isEmpty()
+                ? new FilteredAccumulator(arguments.get(arguments.size() - 1), accumulator)
+                : accumulator;
+    }
+
+    private static Accumulator plain(AggregateCall call, List<SqlType> inputTypes, int stateOffset) {
         int argument = call.arguments().isEmpty() ? NO_COLUMN : call.arguments().get(0);
         Optional<CoreAggregate> core = CoreAggregate.named(call.function());
         if (core.isEmpty()) {

@@ -38,6 +38,14 @@ final class ExtremeAccumulator implements Accumulator {
     }
 
     @Override
+    public boolean ignores(Row state, Row input) {
+        // -0.0 and 0.0 count as one value where values are counted.
+        return input.isNull(argument)
+                || ((greatest ? -1 : 1) * order(input, argument, state) > 0
+                        && !(doubles && input.getDouble(argument) == state.getDouble(best)));
+    }
+
+    @Override
     public void merge(Row state, Row later, int shift) {
         offer(state, later, best + shift);
     }
@@ -58,15 +66,17 @@ final class ExtremeAccumulator implements Accumulator {
     }
 
     private boolean beats(Row source, int column, Row state) {
-        int order;
-        if (doubles) {
-            order = Double.compare(source.getDouble(column), state.getDouble(best));
-        } else if (heldAsLong) {
-            order = Long.compare(source.getLong(column), state.getLong(best));
-        } else {
-            order = Ordering.compare(source.getObject(column), state.getObject(best));
-        }
+        int order = order(source, column, state);
         return greatest ? order > 0 : order < 0;
+    }
+
+    private int order(Row source, int column, Row state) {
+        if (doubles) {
+            return Double.compare(source.getDouble(column), state.getDouble(best));
+        }
+        return heldAsLong
+                ? Long.compare(source.getLong(column), state.getLong(best))
+                : Ordering.compare(source.getObject(column), state.getObject(best));
     }
 
     @Override

@@ -10,15 +10,23 @@ import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate's calls taken together. A group's state is a row that starts with the calls' accumulator columns, then
- * has the group's event time; it is stored as just those.
+ * has the group's event time; it is stored as just those. Where a group can empty, the number of its rows follows.
  */
 final class Accumulation {
     private final Accumulator[] accumulators;
+
+    /** Those that take each row. {@link ValueCounts} feeds the others. */
+    private final Accumulator[] direct;
+
+    private final boolean countsRows;
     private final int timeColumn;
     private final RowCodec codec;
     private final ByteWriter out = new ByteWriter();
@@ -34,12 +42,30 @@ final class Accumulation {
             stateTypes.addAll(call.stateTypes());
         }
         timeColumn = stateTypes.size();
-        stateTypes.add(SqlType.BIGINT);
+        countsRows =
+                node.empty() == Aggregate.Empty.REMOVED && node.input().traits().table();
+        stateTypes.addAll(Collections.nCopies(countsRows ? 2 : 1, SqlType.BIGINT));
+        direct = IntStream.range(0, accumulators.length)
+                .filter(i -> !node.calls().get(i).isCounted())
+                .mapToObj(i -> accumulators[i])
+                .toArray(Accumulator[]::new);
         codec = RowCodec.forValue(stateTypes, RowCodec.leading(stateTypes.size()));
     }
 
     int stateWidth() {
-        return timeColumn + 1;
+        return timeColumn + (countsRows ? 2 : 1);
+    }
+
+    /** Whether the group is no row of the result. */
+    boolean isEmpty(Row state) {
+        return countsRows && state.getLong(timeColumn + 1) <= 0;
+    }
+
+    /** Whether nothing is lost by forgetting an empty group. Something is if a removal has overtaken its addition. */
+    boolean isBlank(Row state) {
+        Row blank = load(null, new Row(stateWidth()));
+        touch(blank, timeMillis(state));
+        return Arrays.equals(encode(blank), encode(state));
     }
 
     long timeMillis(Row state) {
@@ -56,6 +82,9 @@ final class Accumulation {
             accumulator.initialize(state);
         }
         state.setLong(timeColumn, EventClock.UNSET);
+        if (countsRows) {
+            state.setLong(timeColumn + 1, 0);
+        }
         return state;
     }
 
@@ -64,16 +93,18 @@ final class Accumulation {
     }
 
     void add(Row state, Row input) {
-        for (Accumulator accumulator : accumulators) {
+        for (Accumulator accumulator : direct) {
             accumulator.add(state, input);
         }
+        count(state, 1);
         touch(state, input.timeMillis());
     }
 
     void retract(Row state, Row input, long timeMillis) {
-        for (Accumulator accumulator : accumulators) {
+        for (Accumulator accumulator : direct) {
             accumulator.retract(state, input);
         }
+        count(state, -1);
         touch(state, timeMillis);
     }
 
@@ -85,7 +116,13 @@ final class Accumulation {
         touch(state, timeMillis);
     }
 
-    private void touch(Row state, long timeMillis) {
+    private void count(Row state, int rows) {
+        if (countsRows) {
+            state.setLong(timeColumn + 1, state.getLong(timeColumn + 1) + rows);
+        }
+    }
+
+    void touch(Row state, long timeMillis) {
         state.setLong(timeColumn, Math.max(timeMillis, timeMillis(state)));
     }
 

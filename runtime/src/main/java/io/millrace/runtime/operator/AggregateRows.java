@@ -1,5 +1,9 @@
 package io.millrace.runtime.operator;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.cluster.SkipReason;
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The groups that an epoch touches are held unboxed on the heap. So the store is read once and written once for
  * each of them, and one row is emitted, however many records arrive.
  */
-final class AggregateRows implements Operator {
+final class AggregateRows implements Operator, Backlog {
     // A held group's columns after its state. They say where its rows came from.
     private static final int PARTITION = 0;
     private static final int OFFSET = 1;
@@ -33,7 +37,12 @@ final class AggregateRows implements Operator {
     private final @Nullable WindowSpec window;
     private final boolean dropsNullKeys;
     private final boolean overTable;
-    private final boolean passesBefore;
+    private final boolean hasCalls;
+    private final boolean readsReplaced;
+    private final int windowedBy;
+    private final long ttlMillis;
+    private final @Nullable ValueCounts counts;
+    private final Expiry expiry;
     private final TaskContext context;
     private final GroupLayout layout;
     private final Accumulation accumulation;
@@ -45,35 +54,64 @@ final class AggregateRows implements Operator {
     private final int extras;
     private final ByteWriter key = new ByteWriter();
     private final Row output;
+    private final Row tombstone;
     /** Stands for the lists and strings that held groups refer to. */
     private long loadedBytes;
+
+    private boolean unseeded;
 
     AggregateRows(Aggregate node, int storeId, boolean passesBefore, TaskContext context, Operator next) {
         this.phase = node.phase();
         this.window = node.window();
         this.dropsNullKeys = node.dropsNullKeys();
         this.overTable = node.input().traits().table();
-        this.passesBefore = passesBefore;
+        this.hasCalls = !node.calls().isEmpty();
+        this.readsReplaced = passesBefore || !hasCalls || (overTable && node.empty() == Aggregate.Empty.REMOVED);
+        this.windowedBy = requireNonNullElse(node.windowedBy(), -1);
+        this.ttlMillis = node.ttlMillis();
+        this.counts = node.calls().stream().anyMatch(AggregateCall::isCounted)
+                ? new ValueCounts(node, storeId + 1, context.store())
+                : null;
+        this.expiry = new Expiry(context.store(), storeId + 1, ttlMillis, this::expire);
         this.context = context;
         this.layout = new GroupLayout(node, storeId);
         this.accumulation = layout.accumulation();
         this.lifecycle = window == null || phase == Aggregate.Phase.PARTIAL
                 ? null
-                : new WindowLifecycle(window, layout, storeId + 1, context.store(), next);
+                : new WindowLifecycle(window, layout, counts, storeId + 1, context.store(), next);
         this.next = next;
         this.extras = accumulation.stateWidth();
         this.groups = new RowTable(extras + HEADERS + 1);
         this.output = new Row(node.traits().schema().size());
+        this.tombstone = new Row(output.width());
+        this.unseeded = node.empty() == Aggregate.Empty.SEEDED
+                && phase != Aggregate.Phase.PARTIAL
+                && context.store().get(layout.key(output, 0)) == null;
     }
 
-    List<Timers> timers() {
-        return lifecycle == null ? List.of() : List.of(lifecycle.timers());
+    @Override
+    public List<Timers> timers() {
+        return lifecycle == null ? expiry.timers() : List.of(lifecycle.timers());
+    }
+
+    @Override
+    public boolean isBehind() {
+        return unseeded;
+    }
+
+    /** An aggregate without GROUP BY has a result before it has a row. */
+    @Override
+    public void catchUp(int budget) {
+        if (unseeded) {
+            unseeded = false;
+            accumulation.touch(group(layout.key(output, 0), 0), 0);
+        }
     }
 
     @Override
     public void accept(Row row, @Nullable Row before) {
         if (before != null && !(dropsNullKeys && layout.hasNullKey(before))) {
-            accumulation.retract(group(before, 0), before, row.timeMillis());
+            change(before, -1, row.timeMillis());
         }
         if (row.isTombstone()) {
             if (!overTable) {
@@ -83,14 +121,86 @@ final class AggregateRows implements Operator {
             context.skips().skipped(SkipReason.NULL_KEY, () -> "a GROUP BY value is NULL");
         } else if (phase == Aggregate.Phase.MERGE) {
             merge(row);
+        } else if (overTable) {
+            change(row, 1, row.timeMillis());
         } else if (window == null) {
-            accumulation.add(group(row, 0), row);
+            if (ttlMillis > 0) {
+                forgetIfLapsed(row);
+            }
+            add(row, 0);
         } else {
             addToWindows(row, window);
         }
         if (phase == Aggregate.Phase.PARTIAL && keys.size() >= MAX_PARTIAL_GROUPS) {
             flush();
         }
+    }
+
+    private void add(Row row, long startMillis) {
+        ByteWriter groupKey = layout.key(row, startMillis);
+        Row group = group(groupKey, startMillis);
+        accumulation.add(group, row);
+        if (counts != null) {
+            counts.add(groupKey, group, row, 1);
+        }
+    }
+
+    /** A table's row is in windows by a column, so that it is taken out of those that it was added to. */
+    private void change(Row row, int weight, long timeMillis) {
+        if (window == null || lifecycle == null) {
+            change(row, 0, weight, timeMillis);
+            return;
+        }
+        context.clock().observe(row);
+        long time = row.getLong(windowedBy);
+        for (long start = time - time % window.advanceMillis();
+                start >= 0 && start > time - window.sizeMillis();
+                start -= window.advanceMillis()) {
+            if (!lifecycle.hasClosed(start)) {
+                change(row, start, weight, timeMillis);
+            } else if (weight > 0) {
+                skipLate(time, context.clock().nowMillis());
+            }
+        }
+    }
+
+    private void change(Row row, long startMillis, int weight, long timeMillis) {
+        if (weight > 0) {
+            add(row, startMillis);
+            return;
+        }
+        ByteWriter groupKey = layout.key(row, startMillis);
+        Row group = group(groupKey, startMillis);
+        accumulation.retract(group, row, timeMillis);
+        if (counts != null) {
+            counts.add(groupKey, group, row, -1);
+        }
+    }
+
+    private void forgetIfLapsed(Row row) {
+        context.clock().observe(row);
+        ByteWriter groupKey = layout.key(row, 0);
+        if (expiry.hasLapsed(groupKey, row.timeMillis())) {
+            accumulation.load(null, group(groupKey, 0));
+            forgetValues(groupKey);
+        }
+        expiry.touch(groupKey, row.timeMillis());
+    }
+
+    private int expire(byte[] groupKey, long timeMillis) {
+        Row replaced = layout.result(
+                groupKey, requireNonNull(context.store().get(key.clear().write(groupKey))));
+        context.store().delete(key);
+        delete(requireNonNull(replaced), timeMillis);
+        return forgetValues(key);
+    }
+
+    private int forgetValues(ByteWriter groupKey) {
+        List<byte[]> values =
+                counts == null ? List.of() : context.store().keys(counts.under(groupKey), Integer.MAX_VALUE);
+        ByteWriter value = new ByteWriter();
+        values.forEach(each -> context.store().delete(value.clear().write(each)));
+        return values.size();
     }
 
     private void addToWindows(Row row, WindowSpec spec) {
@@ -106,7 +216,7 @@ final class AggregateRows implements Operator {
         }
         long first = last - advance <= after ? last : after < 0 ? 0 : after - after % advance + advance;
         for (long start = first; ; start += advance) {
-            accumulation.add(group(row, start), row);
+            add(row, start);
             if (start == last) {
                 return;
             }
@@ -123,16 +233,15 @@ final class AggregateRows implements Operator {
                 return;
             }
         }
-        accumulation.merge(group(row, start), row, layout.keyWidth(), row.timeMillis());
+        accumulation.merge(group(layout.key(row, start), start), row, layout.keyWidth(), row.timeMillis());
     }
 
     private void skipLate(long timeMillis, long streamTimeMillis) {
         context.skips().skipped(SkipReason.LATE, () -> WindowLifecycle.lateness(timeMillis, streamTimeMillis));
     }
 
-    private Row group(Row row, long startMillis) {
+    private Row group(ByteWriter groupKey, long startMillis) {
         Origin origin = context.origin();
-        ByteWriter groupKey = layout.key(row, startMillis);
         int held = keys.size();
         int number = keys.intern(groupKey);
         Row group;
@@ -179,13 +288,31 @@ final class AggregateRows implements Operator {
             next.accept(accumulation.partials(group, output, layout.keyWidth()), null);
             return;
         }
-        byte[] replaced = passesBefore ? context.store().get(groupKey) : null;
-        context.store().put(groupKey, accumulation.encode(group));
-        if (window == null || !window.emitFinal()) {
-            next.accept(
-                    accumulation.results(group, output, layout.keyWidth()),
-                    replaced == null ? null : layout.result(groupKey.array(), replaced));
+        if (counts != null) {
+            counts.finish(groupKey, group);
         }
+        byte[] stored = readsReplaced ? context.store().get(groupKey) : null;
+        boolean empty = accumulation.isEmpty(group);
+        if (empty && accumulation.isBlank(group)) {
+            context.store().delete(groupKey);
+        } else {
+            context.store().put(groupKey, accumulation.encode(group));
+        }
+        if (window != null && window.emitFinal()) {
+            return;
+        }
+        Row replaced = stored == null ? null : layout.result(groupKey.array(), stored);
+        if (!empty && (hasCalls || replaced == null)) {
+            next.accept(accumulation.results(group, output, layout.keyWidth()), replaced);
+        } else if (empty && replaced != null) {
+            delete(replaced, accumulation.timeMillis(group));
+        }
+    }
+
+    private void delete(Row replaced, long timeMillis) {
+        tombstone.copy(0, replaced, 0, layout.keyWidth());
+        tombstone.stamp(timeMillis, true);
+        next.accept(tombstone, replaced);
     }
 
     @SuppressWarnings("unchecked") // Only group() sets that column.

@@ -51,8 +51,9 @@ final class AggregateSessions implements Operator {
         this.timers = new Timers(store, storeId + 1, this::onTimer);
     }
 
-    Timers timers() {
-        return timers;
+    @Override
+    public List<Timers> timers() {
+        return List.of(timers);
     }
 
     @Override
@@ -109,7 +110,7 @@ final class AggregateSessions implements Operator {
             if (window.emitFinal()) {
                 timers.cancel(closeMillis(old.endMillis()), payload(CLOSE, old.key()));
             } else if (!updates) {
-                Row replaced = layout.result(old.key(), old.value());
+                Row replaced = requireNonNull(layout.result(old.key(), old.value()));
                 tombstone.copy(0, replaced, 0, layout.keyWidth());
                 tombstone.stamp(old.endMillis(), true);
                 next.accept(tombstone, replaced);
@@ -138,7 +139,7 @@ final class AggregateSessions implements Operator {
         }
         long expiry = expiryMillis(accumulation.timeMillis(accumulation.load(value, otherState)));
         if (kind == CLOSE) {
-            next.accept(layout.result(key, value), null);
+            next.accept(requireNonNull(layout.result(key, value)), null);
         } else if (expiry > timeMillis) {
             timers.set(expiry, payload(EXPIRE, key));
         } else {

@@ -37,7 +37,7 @@ public final class EventClock {
      *     join can be behind another
      */
     public static EventClock of(PlanNode node, boolean inOrder, Origin origin) {
-        if (node instanceof Join join && join.within() != null) {
+        if (node.hasOwnClock() || (node instanceof Join join && join.within() != null)) {
             return new EventClock(inOrder, UNSET, origin);
         }
         return node.inputs().isEmpty()

@@ -91,7 +91,8 @@ final class GroupLayout implements StoredTable {
         return KeyRange.prefixedBy(prefix(segment));
     }
 
-    private ByteWriter prefix(long segment) {
+    /** What the keys in a segment start with, valid until the next call. */
+    ByteWriter prefix(long segment) {
         key.clear().writeByte(storeId);
         return segmented ? RowCodec.writeLong(segment, key) : key;
     }
@@ -113,16 +114,17 @@ final class GroupLayout implements StoredTable {
         return start;
     }
 
-    /** The output row for a stored entry, valid until the next call. */
+    /** The output row for a stored entry, valid until the next call; null for an empty group. */
+    @Nullable
     Row result(byte[] storedKey, byte[] storedValue) {
         readKey(storedKey, accumulation.load(storedValue, state), output);
-        return accumulation.results(state, output, keyWidth());
+        return accumulation.isEmpty(state) ? null : accumulation.results(state, output, keyWidth());
     }
 
     @Override
     public @Nullable Row read(byte[] storedKey, byte[] storedValue, long clockMillis) {
         Row row = result(storedKey, storedValue);
-        if (window == null) {
+        if (window == null || row == null) {
             return row;
         }
         long newest = segmented ? clockMillis - clockMillis % window.advanceMillis() : clockMillis;

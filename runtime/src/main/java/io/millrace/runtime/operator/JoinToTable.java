@@ -5,6 +5,7 @@ import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Joins each row of a stream to the table's row as it then stood. Changes to the table emit nothing. */
@@ -39,8 +40,9 @@ final class JoinToTable implements Operator {
         };
     }
 
-    Timers timers() {
-        return replaced.timers();
+    @Override
+    public List<Timers> timers() {
+        return List.of(replaced.timers());
     }
 
     private @Nullable Row find(Row row) {

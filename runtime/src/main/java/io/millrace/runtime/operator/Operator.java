@@ -1,6 +1,7 @@
 package io.millrace.runtime.operator;
 
 import io.millrace.runtime.row.Row;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ public interface Operator {
 
     /** Passes on and stores what it has held back. Called at least at the end of every epoch, inputs first. */
     default void flush() {}
+
+    /** Fired by the clock of its rows, once every row before their time has been flushed. */
+    default List<Timers> timers() {
+        return List.of();
+    }
 
     /** The memory that {@link #flush} would free. */
     default long heldBytes() {

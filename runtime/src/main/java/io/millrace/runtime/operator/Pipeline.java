@@ -1,13 +1,16 @@
 package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.ForeignKeyStep;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
 import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
@@ -16,6 +19,7 @@ import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
+import io.millrace.runtime.row.Row;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +30,11 @@ public final class Pipeline {
     public record Entry(PlanNode leaf, Operator operator, TaskContext context) {}
 
     /** Timers that may fire only once every row before their time has been flushed. */
-    private record WindowTimers(Timers timers, EventClock clock) {}
+    private record WindowTimers(Timers timers, EventClock clock) {
+        boolean isDue() {
+            return timers.mayBeDue(clock.nowMillis());
+        }
+    }
 
     /** How many rows timers may touch before the task yields. */
     private static final int TIMER_BUDGET = 10_000;
@@ -36,7 +44,12 @@ public final class Pipeline {
     private final List<PlanNode> stateful;
     private final boolean fansOut;
     private final List<Entry> entries;
+
+    /** Inputs first. */
     private final List<WindowTimers> timers = new ArrayList<>();
+
+    /** Those that follow the wall clock. Timers on them are wall-clock timers. */
+    private final List<EventClock> wallClocks = new ArrayList<>();
     /** Inputs first. */
     private final List<Backlog> backlogs = new ArrayList<>();
     /** Inputs first. */
@@ -58,6 +71,7 @@ public final class Pipeline {
         this.entries = top.accept(new Builder(end, needsBefore, context));
         Collections.reverse(operators);
         Collections.reverse(backlogs);
+        Collections.reverse(timers);
     }
 
     /** Left to right. */
@@ -82,19 +96,40 @@ public final class Pipeline {
         for (Operator operator : operators) {
             operator.flush();
         }
-        if (hasDueTimers()) {
-            for (WindowTimers each : timers) {
+        for (WindowTimers each : timers) {
+            if (each.isDue()) {
                 origin.clear();
                 each.timers().fire(each.clock().nowMillis(), TIMER_BUDGET);
+                operators.forEach(Operator::flush);
+                if (each.isDue()) {
+                    return; // Later steps must have what these emit before their own time passes.
+                }
             }
-            operators.forEach(Operator::flush);
         }
+    }
+
+    /** Tells the operators that go by the wall clock what time it is. */
+    public void tick(long wallMillis) {
+        for (EventClock clock : wallClocks) {
+            clock.advanceTo(wallMillis);
+        }
+    }
+
+    /** The latest time that later stages may be told of, since timers that are due may yet emit rows. */
+    public long settledMillis() {
+        long settled = Long.MAX_VALUE;
+        for (WindowTimers each : timers) {
+            if (each.isDue()) {
+                settled = Math.min(settled, each.timers().earliestMillis() - 1);
+            }
+        }
+        return settled;
     }
 
     /** Whether a {@link #flush} has work to do even without new rows. */
     public boolean hasDueTimers() {
         for (WindowTimers each : timers) {
-            if (each.timers().mayBeDue(each.clock().nowMillis())) {
+            if (each.isDue()) {
                 return true;
             }
         }
@@ -149,9 +184,25 @@ public final class Pipeline {
         }
 
         private List<Entry> feed(Operator operator, PlanNode input, boolean inputNeedsBefore) {
-            operators.add(operator);
+            add(operator);
             return input.accept(
                     new Builder(operator, inputNeedsBefore && input.traits().table(), context));
+        }
+
+        private void add(Operator operator) {
+            operators.add(operator);
+            operator.timers().forEach(each -> timers.add(new WindowTimers(each, context.clock())));
+        }
+
+        /** Feeds an operator a stream in order of event time. */
+        private List<Entry> feedInOrder(Operator operator, PlanNode node, long graceMillis) {
+            add(operator);
+            PlanNode input = node.inputs().get(0);
+            EventClock clock = newClock(input);
+            TimeOrder order =
+                    new TimeOrder(input.traits(), storeId(stateful, node) + 1, graceMillis, clock, context, operator);
+            backlogs.add(order);
+            return timedBy(clock).feed(order, input, false);
         }
 
         /** For a join whose rows go by the clock of its left input. */
@@ -208,14 +259,50 @@ public final class Pipeline {
         @Override
         public List<Entry> aggregate(Aggregate node) {
             WindowSpec window = node.window();
-            if (window != null && window.kind() == WindowSpec.Kind.SESSION) {
-                AggregateSessions sessions = new AggregateSessions(node, storeId(stateful, node), context, next);
-                timers.add(new WindowTimers(sessions.timers(), context.clock()));
-                return feed(sessions, node.input(), false);
+            Operator groups = window != null && window.kind() == WindowSpec.Kind.SESSION
+                    ? new AggregateSessions(node, storeId(stateful, node), context, next)
+                    : new AggregateRows(node, storeId(stateful, node), needsBefore, context, next);
+            if (groups instanceof Backlog seed && seed.isBehind()) {
+                backlogs.add(seed);
             }
-            AggregateRows groups = new AggregateRows(node, storeId(stateful, node), needsBefore, context, next);
-            groups.timers().forEach(each -> timers.add(new WindowTimers(each, context.clock())));
-            return feed(groups, node.input(), true);
+            if (!node.hasOwnClock()) {
+                return feed(groups, node.input(), true);
+            }
+            add(groups);
+            wallClocks.add(context.clock());
+            Row stamped = new Row(node.input().traits().schema().size());
+            return timedBy(newClock(node.input()))
+                    .feed(new ProcessingTime(stamped, context, groups), node.input(), false);
+        }
+
+        @Override
+        public List<Entry> rank(Rank node) {
+            int storeId = storeId(stateful, node);
+            if (node.appends()) {
+                Operator first = new KeepFirstRows(node, storeId, context, next);
+                return node.hasOwnClock()
+                        ? feedInOrder(first, node, node.graceMillis())
+                        : feed(first, node.input(), false);
+            }
+            return feed(
+                    node.input().traits().table()
+                            ? new TopOfTable(node, storeId, context, next)
+                            : new TopOfStream(node, storeId, context, next),
+                    node.input(),
+                    true);
+        }
+
+        @Override
+        public List<Entry> over(Over node) {
+            int storeId = storeId(stateful, node);
+            return node.appends()
+                    ? feedInOrder(new OverStream(node, storeId, context, next), node, node.graceMillis())
+                    : feed(new OverTable(node, storeId, context, next), node.input(), true);
+        }
+
+        @Override
+        public List<Entry> changes(Changes node) {
+            return feed(new ListChanges(node, next), node.input(), true);
         }
 
         @Override
@@ -224,7 +311,7 @@ public final class Pipeline {
             return switch (node.method()) {
                 case LOOKUP -> {
                     JoinToTable join = new JoinToTable(node, storeId, context, next);
-                    timers.add(new WindowTimers(join.timers(), context.clock()));
+
                     yield feedBoth(node, join, join.tableSide());
                 }
                 case PRIMARY_KEY -> {
@@ -264,6 +351,9 @@ public final class Pipeline {
 
         @Override
         public List<Entry> materialize(Materialize node) {
+            if (node.ttlMillis() > 0) {
+                return feed(new ExpireRows(node, storeId(stateful, node), context, next), node.input(), false);
+            }
             TableRows rows = new TableRows(node.traits(), storeId(stateful, node));
             return feed(new MaterializeRows(rows, context.store(), needsBefore, next), node.input(), false);
         }

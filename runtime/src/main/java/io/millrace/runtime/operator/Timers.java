@@ -13,7 +13,7 @@ import java.util.List;
  *
  * <pre>store id | [lane] | time | payload  ->  nothing</pre>
  */
-final class Timers {
+public final class Timers {
     private static final byte[] NOTHING = {};
     private static final int BATCH = 256;
 

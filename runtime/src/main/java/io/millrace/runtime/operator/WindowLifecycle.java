@@ -5,16 +5,21 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Row;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.Store;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What time does to tumbling and hopping windows: emits final results, and removes expired segments. */
 final class WindowLifecycle {
     // A timer's payload starts with one of these, then has the window's key or the segment.
     private static final int CLOSE = 0;
     private static final int EXPIRE = 1;
+    private static final int EXPIRE_COUNTS = 2;
+
+    private static final int TIMERS = 1;
 
     private static final int DELETES_PER_TIMER = 10_000;
 
@@ -24,14 +29,23 @@ final class WindowLifecycle {
     private final Timers timers;
     private final Operator next;
     private final ByteWriter scratch = new ByteWriter();
+    private final @Nullable ValueCounts counts;
     private long lastSegment = -1;
+    private long closedMillis = EventClock.UNSET;
 
-    WindowLifecycle(WindowSpec window, GroupLayout layout, int timersId, Store store, Operator next) {
+    WindowLifecycle(
+            WindowSpec window,
+            GroupLayout layout,
+            @Nullable ValueCounts counts,
+            int timersId,
+            Store store,
+            Operator next) {
+        this.counts = counts;
         this.window = window;
         this.layout = layout;
         this.store = store;
         this.next = next;
-        this.timers = new Timers(store, timersId, this::onTimer);
+        this.timers = new Timers(store, timersId, TIMERS, this::onTimer);
     }
 
     /** The stream time from which a window takes no more rows. */
@@ -48,6 +62,11 @@ final class WindowLifecycle {
         return timers;
     }
 
+    /** Whether final results have been emitted as far as this window. */
+    boolean hasClosed(long startMillis) {
+        return closeMillis(window, startMillis) <= closedMillis;
+    }
+
     void opened(ByteWriter key, long startMillis) {
         if (window.emitFinal()) {
             timers.set(
@@ -58,29 +77,40 @@ final class WindowLifecycle {
         if (segment != lastSegment) {
             lastSegment = segment;
             long end = EventClock.plus(layout.segmentEndMillis(segment), window.advanceMillis());
-            timers.set(EventClock.plus(end, window.retentionMillis()), expiry(segment));
+            timers.set(EventClock.plus(end, window.retentionMillis()), expiry(EXPIRE, segment));
+            if (counts != null) {
+                timers.set(closeMillis(window, end), expiry(EXPIRE_COUNTS, segment));
+            }
         }
     }
 
-    private ByteWriter expiry(long segment) {
-        return scratch.clear().writeByte(EXPIRE).writeUnsigned(segment);
+    private ByteWriter expiry(int kind, long segment) {
+        return scratch.clear().writeByte(kind).writeUnsigned(segment);
     }
 
     private int onTimer(long timeMillis, ByteReader payload) {
-        if (payload.readByte() == CLOSE) {
+        int kind = payload.readByte();
+        if (kind == CLOSE) {
             ByteWriter key = scratch.clear().write(payload.array(), payload.position(), payload.remaining());
-            next.accept(layout.result(key.array(), requireNonNull(store.get(key))), null);
+            byte[] stored = store.get(key);
+            Row result = stored == null ? null : layout.result(key.array(), stored);
+            if (result != null) {
+                next.accept(result, null);
+            }
+            closedMillis = timeMillis;
             return 1;
         }
         long segment = payload.readUnsigned();
-        KeyRange rest = layout.segment(segment);
+        KeyRange rest = kind == EXPIRE
+                ? layout.segment(segment)
+                : requireNonNull(counts).under(layout.prefix(segment));
         if (payload.remaining() > 0) {
             rest = rest.after(payload.readSized());
         }
         List<byte[]> expired = store.keys(rest, DELETES_PER_TIMER);
         expired.forEach(key -> store.delete(scratch.clear().write(key)));
         if (expired.size() == DELETES_PER_TIMER) {
-            timers.set(timeMillis, expiry(segment).writeSized(expired.get(expired.size() - 1)));
+            timers.set(timeMillis, expiry(kind, segment).writeSized(expired.get(expired.size() - 1)));
         }
         return expired.size();
     }

@@ -46,12 +46,23 @@ public class DiskView implements StoreView {
     public void scan(KeyRange range, Visitor visitor) {
         // Without the bound, a seek would walk through every deleted entry beyond the range.
         try (Slice end = new Slice(prefixed(range.to()));
+                Slice start = range.descending() ? new Slice(prefixed(range.from())) : null;
                 ReadOptions bounded = new ReadOptions(options).setIterateUpperBound(end);
-                RocksIterator entries = db.newIterator(bounded)) {
-            for (entries.seek(prefixed(range.from())); entries.isValid(); entries.next()) {
+                RocksIterator entries = db.newIterator(start == null ? bounded : bounded.setIterateLowerBound(start))) {
+            if (range.descending()) {
+                entries.seekToLast();
+            } else {
+                entries.seek(prefixed(range.from()));
+            }
+            while (entries.isValid()) {
                 byte[] key = entries.key();
                 if (!visitor.visit(Arrays.copyOfRange(key, prefixLength, key.length), entries.value())) {
                     return;
+                }
+                if (range.descending()) {
+                    entries.prev();
+                } else {
+                    entries.next();
                 }
             }
             entries.status();

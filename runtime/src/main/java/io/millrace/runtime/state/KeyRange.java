@@ -2,9 +2,14 @@ package io.millrace.runtime.state;
 
 import io.millrace.runtime.row.ByteWriter;
 import java.util.Arrays;
+import java.util.NavigableMap;
 
-/** The keys from {@code from}, inclusive, up to {@code to}, in unsigned byte order. */
-public record KeyRange(byte[] from, byte[] to) {
+/** The keys from {@code from}, inclusive, up to {@code to}, in unsigned byte order or its reverse. */
+public record KeyRange(byte[] from, byte[] to, boolean descending) {
+    public KeyRange(byte[] from, byte[] to) {
+        this(from, to, false);
+    }
+
     /** All keys that start with these bytes, of which at least one must be below FF. */
     public static KeyRange prefixedBy(ByteWriter prefix) {
         int last = prefix.length() - 1;
@@ -31,6 +36,17 @@ public record KeyRange(byte[] from, byte[] to) {
 
     public KeyRange after(byte[] key) {
         return startingAt(successor(key));
+    }
+
+    /** The keys below this one, the greatest first. */
+    public KeyRange backFrom(byte[] key) {
+        return new KeyRange(from, key, true);
+    }
+
+    /** The part of a sorted map, in the order in which it is visited. */
+    <V> NavigableMap<byte[], V> of(NavigableMap<byte[], V> entries) {
+        NavigableMap<byte[], V> part = entries.subMap(from, true, to, false);
+        return descending ? part.descendingMap() : part;
     }
 
     boolean isEmpty() {

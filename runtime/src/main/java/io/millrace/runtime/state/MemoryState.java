@@ -32,8 +32,7 @@ public final class MemoryState implements StoreView {
         if (range.isEmpty()) {
             return;
         }
-        for (Map.Entry<byte[], byte[]> entry :
-                entries.subMap(range.from(), range.to()).entrySet()) {
+        for (Map.Entry<byte[], byte[]> entry : range.of(entries).entrySet()) {
             if (!visitor.visit(entry.getKey(), entry.getValue())) {
                 return;
             }

@@ -76,9 +76,9 @@ public final class Store implements StoreView {
         for (; sortedCount < changeCount; sortedCount++) {
             sorted.put(keys.toArray(changedNumbers[sortedCount]), changedNumbers[sortedCount]);
         }
-        Overlay overlay = new Overlay(sorted.subMap(range.from(), range.to()), visitor);
+        Overlay overlay = new Overlay(range.of(sorted), range.descending() ? -1 : 1, visitor);
         committed.scan(range, overlay);
-        overlay.visitChangesUpTo(range.to());
+        overlay.visitChangesUpTo(range.descending() ? range.from() : range.to());
     }
 
     /** The latest write to each key in this epoch. */
@@ -155,11 +155,13 @@ public final class Store implements StoreView {
     /** Weaves this epoch's writes into a scan of the committed entries. */
     private final class Overlay implements Visitor {
         private final Iterator<Map.Entry<byte[], Integer>> changes;
+        private final int direction;
         private final Visitor visitor;
         private Map.@Nullable Entry<byte[], Integer> next;
         private boolean wanted = true;
 
-        Overlay(Map<byte[], Integer> changes, Visitor visitor) {
+        Overlay(Map<byte[], Integer> changes, int direction, Visitor visitor) {
+            this.direction = direction;
             this.changes = changes.entrySet().iterator();
             this.visitor = visitor;
             this.next = this.changes.hasNext() ? this.changes.next() : null;
@@ -175,7 +177,10 @@ public final class Store implements StoreView {
         /** Includes the key itself, and returns whether it was among them. */
         boolean visitChangesUpTo(byte[] key) {
             int order = -1;
-            while (wanted && order != 0 && next != null && (order = Arrays.compareUnsigned(next.getKey(), key)) <= 0) {
+            while (wanted
+                    && order != 0
+                    && next != null
+                    && (order = direction * Arrays.compareUnsigned(next.getKey(), key)) <= 0) {
                 byte[] value = values.get(next.getValue());
                 wanted = value == null || visitor.visit(next.getKey(), value);
                 next = changes.hasNext() ? changes.next() : null;

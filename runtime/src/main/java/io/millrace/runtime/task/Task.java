@@ -152,6 +152,11 @@ public final class Task {
         return List.of(inputs);
     }
 
+    /** Says what time it is. The host does so before each turn. */
+    public void tick(long wallMillis) {
+        pipeline.tick(wallMillis);
+    }
+
     /** Processes up to {@code maxRows} rows, fewer if they take much memory. Returns whether more may be ready. */
     public boolean run(int maxRows) {
         if (republication != null && !republication.isDone()) {
@@ -302,6 +307,7 @@ public final class Task {
     }
 
     private Progress progress() {
-        return new Progress(context.clock().announcedMillis(), isDrained() && !hasDueTimers());
+        return new Progress(
+                Math.min(context.clock().announcedMillis(), pipeline.settledMillis()), isDrained() && !hasDueTimers());
     }
 }

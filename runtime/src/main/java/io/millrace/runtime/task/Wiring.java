@@ -1,6 +1,5 @@
 package io.millrace.runtime.task;
 
-import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
@@ -25,8 +24,7 @@ public record Wiring(String query, StagedPlan plan, IntFunction<String> repartit
         return plan.stages().stream()
                 .skip(stage + 1L)
                 .flatMap(later -> later.root().walk())
-                .anyMatch(node -> node.inputs().size() > 1
-                        || (node instanceof Aggregate aggregate && aggregate.window() != null));
+                .anyMatch(node -> node.inputs().size() > 1 || node.goesByTime());
     }
 
     /** Whether a quiet source of this stage would hold back anything but its own rows. */
