@@ -6,14 +6,12 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.runtime.cluster.Brokers;
-import io.millrace.runtime.cluster.ProcessingLog;
+import io.millrace.runtime.cluster.ChangeSink;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.durable.Services;
-import io.millrace.runtime.fetch.ExpectedTopic;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
-import io.millrace.runtime.state.Change;
-import io.millrace.runtime.state.Database;
+import io.millrace.runtime.row.Row;
 import io.millrace.runtime.state.MemoryState;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskId;
@@ -21,12 +19,9 @@ import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
-import io.millrace.sql.error.ErrorCode;
-import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,31 +29,43 @@ import org.slf4j.LoggerFactory;
 /**
  * A push query, or a pull query on a stream: one task on one worker that reads every partition. It commits nothing to
  * Kafka, and any state it keeps ends with it.
+ *
+ * <pre>
+ * reads for itself --caught up--> follows a {@link SharedScan}
+ *     ^       | sink stays full            | sink is full
+ *     |       v                            v
+ *     +------ parked: it holds its offsets, and no records
+ * </pre>
  */
 public final class LocalTask {
     private static final Logger LOG = LoggerFactory.getLogger(LocalTask.class);
     private static final int ROWS_PER_TURN = 1_024;
     private static final long MAX_EPOCH_MILLIS = 200;
     private static final long MAX_EPOCH_BYTES = 4 << 20;
+    private static final long PARK_AFTER_MILLIS = 1_000;
 
-    /** A topic as the query found it. {@code ends} is empty for a query that does not end by itself. */
-    private record Extent(ExpectedTopic topic, List<Long> starts, List<Long> ends) {}
+    /** Less state than this is not worth writing to disk, since it need not survive. */
+    static final long MAX_UNSTORED_BYTES = 32 << 10;
 
     private final int number;
     private final TransientPlan plan;
     private final RowSink sink;
     private final ResultRows result;
-    private final Brokers brokers;
-    private final Database database;
-    private final ProcessingLog processingLog;
+    private final Services services;
     private final List<Scan> scans;
     private final CompletableFuture<List<Extent>> extents;
     private volatile boolean cancelled;
+
     private @Nullable Task task;
     private @Nullable TaskState state;
+    private @Nullable ChangeFeed changes;
     private @Nullable TopicWatch topics;
     private @Nullable TaskFailure fetchFailure;
+    private SharedScan.@Nullable Key shareable;
+    private @Nullable SharedScan shared;
+    private boolean fetching;
     private long epochStartMillis;
+    private long hadRoomMillis;
 
     /** The number must be negative, and unique on this node. */
     public LocalTask(int number, TransientPlan plan, RowSink sink, Services services) {
@@ -66,32 +73,13 @@ public final class LocalTask {
         this.plan = plan;
         this.sink = sink;
         this.result = new ResultRows(plan, sink);
-        this.brokers = services.brokers();
-        this.database = services.database();
-        this.processingLog = services.processingLog();
+        this.services = services;
         this.scans =
                 new Stage(plan.root()).leaves().stream().map(Scan.class::cast).toList();
-        this.extents = Brokers.all(scans.stream().map(this::locate).toList());
-    }
-
-    private CompletableFuture<Extent> locate(Scan scan) {
         boolean finite = plan.kind() == TransientPlan.Kind.STREAM_PULL;
-        return brokers.topic(scan.topic()).thenCompose(found -> {
-            Brokers.Topic topic = found.orElseThrow(() -> SqlException.of(ErrorCode.TOPIC_NOT_FOUND)
-                    .because("topic %s of %s has been deleted", scan.topic(), scan.source()));
-            ExpectedTopic expected = new ExpectedTopic(scan.topic(), topic.id(), topic.partitions());
-            return offsets(expected, finite || scan.fromBeginning() ? Brokers.Mark.OLDEST : Brokers.Mark.LAST_STABLE)
-                    .thenCombine(
-                            finite
-                                    ? offsets(expected, Brokers.Mark.LAST_STABLE)
-                                    : CompletableFuture.completedFuture(List.<Long>of()),
-                            (starts, ends) -> new Extent(expected, starts, ends));
-        });
-    }
-
-    private CompletableFuture<List<Long>> offsets(ExpectedTopic topic, Brokers.Mark mark) {
-        return Brokers.all(IntStream.range(0, topic.partitions())
-                .mapToObj(partition -> brokers.offset(new TopicPartition(topic.name(), partition), mark))
+        this.extents = Brokers.all(scans.stream()
+                .map(scan -> Extent.locate(
+                        scan, finite || scan.fromBeginning(), finite || sink instanceof ChangeSink, services.brokers()))
                 .toList());
     }
 
@@ -110,17 +98,40 @@ public final class LocalTask {
         return task;
     }
 
+    /** Whether it is waiting for other threads, and so should get turns often. */
+    boolean isExpectant() {
+        return task == null || (fetching && !task.isDrained());
+    }
+
     /** Returns whether more work is ready. */
-    boolean turn(Fetcher fetcher, long nowMillis) {
+    boolean turn(LocalHost host, long nowMillis, long wallMillis) {
         try {
             if (task == null) {
-                return extents.isDone() && start(extents.join(), fetcher, nowMillis);
+                return extents.isDone() && start(extents.join(), nowMillis, wallMillis);
             }
             if (fetchFailure != null) {
                 throw fetchFailure;
             }
             requireNonNull(topics).poll(nowMillis);
-            return !sink.isFull() && run(task, nowMillis);
+            if (sink.isFull()) {
+                if (nowMillis - hadRoomMillis >= PARK_AFTER_MILLIS) {
+                    stopFetching(host.fetcher());
+                }
+                return false;
+            }
+            hadRoomMillis = nowMillis;
+            if (shared == null && !fetching) {
+                fetching = true;
+                host.fetcher().add(task, failure -> fetchFailure = failure);
+            }
+            boolean more = run(task, nowMillis, wallMillis);
+            if (fetching && shareable != null && !cancelled && task.isDrained() && !isInSnapshot()) {
+                shared = host.share(shareable, this, positions(task), services.processingLog());
+                if (shared != null) {
+                    stopFetching(host.fetcher());
+                }
+            }
+            return more;
         } catch (RuntimeException | StackOverflowError e) {
             fail(ResultRows.forClient(e));
             return false;
@@ -134,59 +145,115 @@ public final class LocalTask {
         }
     }
 
-    private boolean start(List<Extent> found, Fetcher fetcher, long nowMillis) {
+    private boolean start(List<Extent> located, long nowMillis, long wallMillis) {
+        List<Extent> found = new ArrayList<>(located);
         if (!new Stage(plan.root()).statefulNodes().isEmpty()) {
-            state = database.claim(new TaskId(number, 0, 0));
+            state = services.database().claim(new TaskId(number, 0, 0));
+        }
+        if (sink instanceof ChangeSink wanted) {
+            TaskState snapshot = services.database().claim(new TaskId(number, 1, 0));
+            changes = new ChangeFeed(plan.root(), wanted, result, snapshot, wallMillis);
+            found.set(0, changes.resume(found.get(0)));
         }
         Task started = new Task(
                 "a query on " + scans.get(0).source(),
                 plan,
                 scan -> found.get(scans.indexOf(scan)).starts(),
                 state == null ? new MemoryState() : state,
-                result);
-        for (Extent extent : found) {
-            started.inputs().stream()
-                    .filter(input -> !extent.ends().isEmpty()
-                            && input.topic().equals(extent.topic().name()))
-                    .forEach(input -> input.endAt(extent.ends().get(input.partition())));
+                changes == null ? result : changes);
+        found.forEach(extent -> extent.bound(started));
+        started.reportSkipsTo(services.processingLog());
+        if (scans.size() == 1 && plan.kind() != TransientPlan.Kind.STREAM_PULL) {
+            shareable = new SharedScan.Key(
+                    scans.get(0), plan.strictness(), found.get(0).topic());
         }
-        task = started;
-        started.reportSkipsTo(processingLog);
-        fetcher.add(started, failure -> fetchFailure = failure);
-        topics = new TopicWatch(found.stream().map(Extent::topic).toList(), brokers, nowMillis);
+        topics = new TopicWatch(found.stream().map(Extent::topic).toList(), services.brokers(), nowMillis);
         epochStartMillis = nowMillis;
+        task = started;
         sink.started();
         return true;
     }
 
-    private boolean run(Task running, long nowMillis) {
+    private boolean run(Task running, long nowMillis, long wallMillis) {
+        Task reader = shared == null ? running : shared.reader();
         boolean more = running.run(ROWS_PER_TURN);
-        boolean drained = running.isDrained();
+        boolean drained = reader.isDrained();
+        running.passIdlePartitions(nowMillis, wallMillis);
         if (running.hasWork(nowMillis)) {
             if (drained || nowMillis - epochStartMillis >= MAX_EPOCH_MILLIS || running.heldBytes() >= MAX_EPOCH_BYTES) {
-                List<Change> changes = running.endEpoch(nowMillis).changes();
-                if (state != null && !changes.isEmpty()) {
-                    state.apply(changes, new byte[0]);
+                endEpoch(running, nowMillis);
+                if (changes != null && !result.isLimitReached()) {
+                    changes.passed(reader, wallMillis);
                 }
-                running.committed();
-                epochStartMillis = nowMillis;
             }
             sink.flush();
         }
-        if (result.isLimitReached() || (drained && running.inputs().stream().allMatch(Input::isExhausted))) {
+        boolean exhausted =
+                drained && shared == null && running.inputs().stream().allMatch(Input::isExhausted);
+        if (result.isLimitReached() || (exhausted && changes == null && !running.hasDueTimers())) {
             cancelled = true;
             sink.complete(result.isLimitReached());
+        } else if (exhausted && isInSnapshot() && !running.hasDueTimers()) {
+            requireNonNull(changes).sendSnapshot(running);
+            sink.flush();
+            return true;
         }
         return more || running.hasDueTimers();
     }
 
-    void release(Fetcher fetcher) {
-        if (task != null) {
-            fetcher.remove(task);
+    private void endEpoch(Task running, long nowMillis) {
+        epochStartMillis = nowMillis;
+        running.flush();
+        if (state != null && running.heldBytes() >= MAX_UNSTORED_BYTES) {
+            state.apply(running.endEpoch(nowMillis).changes(), new byte[0]);
+            running.committed();
         }
-        if (state != null) {
+    }
+
+    private boolean isInSnapshot() {
+        return changes != null && changes.isInSnapshot();
+    }
+
+    static List<Long> positions(Task reader) {
+        return reader.inputs().stream().map(Input::position).toList();
+    }
+
+    /** Processes a row of the shared scan. A failure is this query's alone. */
+    void take(Row row, Task reader) {
+        try {
+            if (!cancelled) {
+                requireNonNull(task).take(row, reader);
+            }
+        } catch (RuntimeException | StackOverflowError e) {
+            fail(ResultRows.forClient(e));
+        }
+    }
+
+    /** Asked between rows of the shared scan. It leaves if it can take no more, and notes where it must go on. */
+    boolean leavesSharedScan() {
+        Task running = requireNonNull(task);
+        if (!cancelled && running.heldBytes() < 2 * MAX_EPOCH_BYTES) { // A full sink counts as more.
+            return false;
+        }
+        List<Long> reached = positions(requireNonNull(shared).reader());
+        running.inputs().forEach(input -> input.skipTo(reached.get(input.partition())));
+        shared = null;
+        return true;
+    }
+
+    private void stopFetching(Fetcher fetcher) {
+        if (fetching && task != null) {
+            fetching = false;
+            fetcher.remove(task);
+            task.inputs().forEach(Input::dropQueue);
+        }
+    }
+
+    void release(Fetcher fetcher) {
+        stopFetching(fetcher);
+        if (state != null || sink instanceof ChangeSink) {
             try {
-                database.drop(number);
+                services.database().drop(number);
             } catch (StateException e) {
                 LOG.warn("The state of a finished push query stays until the next start: {}", e.getMessage());
             }

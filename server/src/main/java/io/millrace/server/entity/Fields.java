@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.List;
 
 /** Columns and types in ksqlDB's shapes, and the small pieces that all entities are built from. */
-final class Fields {
+public final class Fields {
     private Fields() {}
 
     static ObjectNode object() {
@@ -22,7 +22,7 @@ final class Fields {
         return array;
     }
 
-    static ArrayNode of(List<SourceColumn> columns) {
+    public static ArrayNode of(List<SourceColumn> columns) {
         ArrayNode fields = JsonNodeFactory.instance.arrayNode();
         for (SourceColumn column : columns) {
             ObjectNode field = fields.addObject().put("name", column.name()).set("schema", schema(column.type()));

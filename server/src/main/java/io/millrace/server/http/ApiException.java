@@ -8,6 +8,7 @@ final class ApiException extends RuntimeException {
     static final int TOO_MANY_QUERIES = 40003;
     static final int FORBIDDEN = 40300;
     static final int KAFKA_DENIED = 40301;
+    static final int NOT_FOUND = 40400;
     static final int NOT_ACCEPTABLE = 40600;
     static final int TOO_LARGE = 41300;
     static final int ASSERTION_FAILED = 41700;

@@ -28,6 +28,12 @@ public final class HttpApi implements AutoCloseable {
     /** The threads of queries and workers need the other cores. */
     private static final int EVENT_LOOPS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
 
+    /** A WebSocket's query is in its URL. */
+    private static final int MAX_URL_BYTES = 64 << 10;
+
+    /** On one HTTP/2 connection, which is all that many clients open for all their push queries. */
+    private static final int MAX_STREAMS = 2_000;
+
     private final Vertx vertx = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(EVENT_LOOPS)
             .setFileSystemOptions(
@@ -68,11 +74,17 @@ public final class HttpApi implements AutoCloseable {
         HttpServerOptions options = new HttpServerOptions()
                 .setHandle100ContinueAutomatically(true)
                 .setMaxChunkSize(64 << 10)
+                .setMaxInitialLineLength(MAX_URL_BYTES)
+                .setMaxWebSocketFrameSize(1 << 20)
+                .setPerFrameWebSocketCompressionSupported(false) // Each would hold a few hundred KB of native memory.
+                .setPerMessageWebSocketCompressionSupported(false)
                 .setTcpKeepAlive(true);
+        options.getInitialSettings().setMaxConcurrentStreams(MAX_STREAMS).setMaxHeaderListSize(2L * MAX_URL_BYTES);
         Routes routes = new Routes(node, pools);
         AtomicInteger port = new AtomicInteger();
         Supplier<Deployable> server = () -> context -> vertx.createHttpServer(options)
                 .requestHandler(routes.router(vertx, address.getAddress().isLoopbackAddress()))
+                .invalidRequestHandler(Routes::refuseInvalid)
                 .exceptionHandler(failure -> LOG.debug("A connection failed", failure))
                 .listen(shared)
                 .onSuccess(listening -> port.set(listening.actualPort()));

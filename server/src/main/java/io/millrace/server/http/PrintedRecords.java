@@ -1,11 +1,9 @@
 package io.millrace.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.Row;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -13,29 +11,38 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** The reply to a PRINT: a line of text for each record. */
-final class PrintedRecords implements Reply {
+final class PrintedRecords extends Reply {
+    /** What each endpoint makes of the lines. */
+    enum Style {
+        /** Only records. */
+        PLAIN,
+        /** Also the formats that have been guessed, and a blank line now and then while nothing comes. */
+        CHATTY,
+        /** Records and formats, each line as a JSON string. */
+        QUOTED
+    }
+
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu/MM/dd HH:mm:ss.SSS X", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
     private final int interval;
-    private final boolean namesFormats;
+    private final Style style;
     private final FormatGuess keys = new FormatGuess();
     private final FormatGuess values = new FormatGuess();
-    private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     private String keyFormats = "";
     private String valueFormats = "";
     private long records;
 
-    PrintedRecords(int interval, boolean namesFormats) {
+    PrintedRecords(int interval, Style style) {
         this.interval = interval;
-        this.namesFormats = namesFormats;
+        this.style = style;
     }
 
     @Override
-    public void header(String queryId) {}
+    void header(String queryId) {}
 
     @Override
-    public void row(Row row) {
+    void row(Row row) {
         if (records++ % interval != 0) {
             return;
         }
@@ -49,33 +56,31 @@ final class PrintedRecords implements Reply {
 
     private String announce(String side, String known, FormatGuess guess) {
         String formats = guess.toString();
-        if (namesFormats && !formats.equals(known)) {
+        if (style != Style.PLAIN && !formats.equals(known)) {
             line(side + " format: " + formats);
         }
         return formats;
     }
 
     @Override
-    public void complete(boolean limitReached) {}
-
-    @Override
-    public void fail(ObjectNode error) {
-        line(error.toString());
+    void fail(ObjectNode error) {
+        if (style != Style.QUOTED) {
+            write("", error, "\n");
+        }
     }
 
     @Override
-    public int size() {
-        return buffer.size();
-    }
-
-    @Override
-    public byte[] take() {
-        byte[] bytes = buffer.toByteArray();
-        buffer.reset();
-        return bytes;
+    void idle() {
+        if (style == Style.CHATTY) {
+            write("\n");
+        }
     }
 
     private void line(String text) {
-        buffer.writeBytes((text + "\n").getBytes(UTF_8));
+        if (style == Style.QUOTED) {
+            write("", TextNode.valueOf(text), "\n");
+        } else {
+            write(text + "\n");
+        }
     }
 }

@@ -1,28 +1,40 @@
 package io.millrace.server.http;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.settings.Setting;
+import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.engine.TransientQuery;
 import io.millrace.runtime.row.Row;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import io.vertx.core.Context;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries a query's rows to its client. Runtime threads encode them into a buffer, and the event loop sends what has
- * gathered, with one write under way at a time. A slow client therefore fills the buffer, which pauses the query.
+ * gathered, with one write under way at a time. A slow client therefore fills the buffer, which pauses the query. One
+ * that takes nothing for too long loses the query, and after a while longer the error that says so.
  */
-final class QueryResponse implements RowSink {
-    private static final int FULL_BYTES = 128 << 10;
+class QueryResponse implements RowSink {
+    private static final int FULL_BYTES = 64 << 10;
+
     /** The query pauses only between input rows, and one of those can make many. */
     private static final int MAX_BYTES = 32 << 20;
 
+    private static final long TICK_MILLIS = 1_000;
+    private static final long FAREWELL_MILLIS = 120_000;
+
+    /** A query that has been opened for a client. */
+    record Call(Context loop, Outlet outlet, SqlRequest request, Settings settings, TransientQuery query) {}
+
     private final Context loop;
-    private final HttpServerResponse response;
-    private final ResultFormat format;
+    private final Outlet outlet;
+    private final Settings settings;
     private final TransientQuery query;
 
     // Guarded by this. The query is never called with the lock held, since the runtime calls here with its own.
@@ -30,28 +42,39 @@ final class QueryResponse implements RowSink {
     private boolean started;
     private boolean finished;
     private boolean sending;
+    private @Nullable ObjectNode error;
+    private volatile boolean full;
 
-    QueryResponse(Context loop, HttpServerResponse response, ResultFormat format, TransientQuery query, Reply writer) {
-        this.loop = loop;
-        this.response = response;
-        this.format = format;
-        this.query = query;
+    // These belong to the event loop.
+    private boolean opened;
+    private long ticker = -1;
+    private long millisSinceWrite;
+    private Future<Void> write = Future.succeededFuture();
+
+    QueryResponse(Call call, Reply writer) {
+        this.loop = call.loop();
+        this.outlet = call.outlet();
+        this.settings = call.settings();
+        this.query = call.query();
         this.writer = writer;
     }
 
     /** Call on the event loop. */
-    void start() {
-        if (response.closed()) {
+    final void start() {
+        if (outlet.isClosed()) {
             query.close();
             return;
         }
-        response.closeHandler(closed -> abandon());
-        response.exceptionHandler(failure -> abandon());
+        outlet.onClose(this::release);
         try {
             query.start(this, () -> complete(false));
         } catch (RuntimeException e) {
             fail(e);
         }
+    }
+
+    final synchronized boolean isFinished() {
+        return finished;
     }
 
     @Override
@@ -68,31 +91,38 @@ final class QueryResponse implements RowSink {
 
     @Override
     public synchronized void accept(Row row) {
-        if (!finished) {
+        if (finished) {
+            return;
+        }
+        try {
             writer.row(row);
-            if (writer.size() > MAX_BYTES) {
-                throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
-                        .because(
-                                "a few input rows make more than %d MB of results, faster than the client reads them",
-                                MAX_BYTES >> 20);
-            }
-            if (writer.size() >= FULL_BYTES / 2) {
-                flush();
-            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        int size = writer.size();
+        if (size > MAX_BYTES) {
+            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                    .because(
+                            "a few input rows make more than %d MB of results, faster than the client reads them",
+                            MAX_BYTES >> 20);
+        }
+        if (size >= FULL_BYTES / 4) {
+            full = size >= FULL_BYTES;
+            flush();
         }
     }
 
     @Override
     public synchronized void flush() {
-        if (!sending && started) {
+        if (!sending && started && (writer.size() > 0 || finished || query.kind() == TransientPlan.Kind.PRINT)) {
             sending = true;
             loop.runOnContext(ignored -> send());
         }
     }
 
     @Override
-    public synchronized boolean isFull() {
-        return writer.size() >= FULL_BYTES;
+    public boolean isFull() {
+        return full;
     }
 
     @Override
@@ -112,52 +142,89 @@ final class QueryResponse implements RowSink {
         }
         finished = true;
         if (started) {
-            writer.fail(Errors.describe(cause));
+            error = Errors.describe(cause);
+            writer.fail(error);
             flush();
-        } else {
-            loop.runOnContext(ignored -> {
-                query.close();
-                Errors.send(response, Errors.describe(cause, query.sql()));
-            });
         }
+        boolean refused = !started;
+        loop.runOnContext(ignored -> {
+            query.close();
+            if (refused) {
+                outlet.refuse(Errors.describe(cause, query.sql()));
+            }
+        });
     }
 
     private void send() {
-        Buffer bytes;
+        byte[] bytes;
         boolean last;
         boolean wasFull;
+        ObjectNode failure;
         synchronized (this) {
-            wasFull = isFull();
-            bytes = Buffer.buffer(writer.take());
+            wasFull = full;
             last = finished;
-            sending = last || bytes.length() > 0;
+            failure = error;
+            bytes = writer.take(last);
+            full = false;
+            sending = last || bytes.length > 0 || !opened;
         }
-        if (response.closed()) {
-            abandon();
+        if (outlet.isClosed()) {
+            release();
             return;
-        }
-        if (!response.headWritten()) {
-            response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType()).setChunked(!last);
-            if (!last && bytes.length() == 0) {
-                response.writeHead(); // A PRINT has no header, and its client must still learn that the reading has
-                // begun.
-            }
         }
         if (last) {
             query.close();
-            response.end(bytes);
-        } else if (bytes.length() > 0) {
+            watch(outlet.end(bytes, failure), true).onComplete(ended -> release());
+        } else if (bytes.length > 0 || !opened) {
+            opened = true;
             // Through the queue, or a client that keeps up would hold the loop for as long as there are rows.
-            response.write(bytes).onComplete(written -> loop.runOnContext(ignored -> send()), failure -> abandon());
+            watch(outlet.write(bytes), false)
+                    .onComplete(written -> loop.runOnContext(ignored -> send()), e -> release());
             if (wasFull) {
                 query.resume();
             }
         }
     }
 
-    private void abandon() {
+    private Future<Void> watch(Future<Void> next, boolean last) {
+        write = next;
+        millisSinceWrite = 0;
+        if (ticker < 0 && !(last && next.isComplete())) {
+            ticker = loop.owner().setPeriodic(TICK_MILLIS, id -> tick());
+        }
+        return next;
+    }
+
+    private void tick() {
+        millisSinceWrite += TICK_MILLIS;
+        if (millisSinceWrite == TICK_MILLIS) {
+            return; // The write may have begun just now.
+        }
+        long patienceMillis = Long.parseLong(settings.get(Setting.STALL_MILLIS).orElseThrow());
+        if (write.isComplete()) {
+            synchronized (this) {
+                if (!finished) {
+                    writer.idle();
+                    flush();
+                }
+            }
+        } else if (millisSinceWrite > patienceMillis + FAREWELL_MILLIS) {
+            release();
+            outlet.drop();
+        } else if (millisSinceWrite > patienceMillis) {
+            fail(SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                    .because("the client took no rows for %d ms, so its query was ended", patienceMillis)
+                    .hint("Read faster, or raise %s.", Setting.STALL_MILLIS.key()));
+            query.close();
+        }
+    }
+
+    private void release() {
         synchronized (this) {
             finished = true;
+        }
+        if (ticker >= 0) {
+            loop.owner().cancelTimer(ticker);
         }
         query.close();
     }

@@ -14,7 +14,9 @@ enum ResultFormat {
     /** One array, with no line breaks. */
     ARRAY(Json.MEDIA_TYPE),
     /** One array with an element to a line, each wrapped in an object that says what it is. */
-    ENVELOPED("application/vnd.ksql.v1+json");
+    ENVELOPED("application/vnd.ksql.v1+json"),
+    /** Server-sent events. */
+    EVENTS("text/event-stream");
 
     private final String mediaType;
 

@@ -1,19 +1,20 @@
 package io.millrace.server.http;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.engine.Engine;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
-/** Which request goes where, and the small replies about the node itself. */
+/** Which request goes where. Every one of them first passes {@link #admit}. */
 final class Routes {
-    /** ksqlDB's clients decide by this what they may send, and its CLI refuses a version that looks too old. */
-    private static final String KSQLDB_VERSION = "8.0.0";
-
     private final HttpApi.Node node;
     private final Engine engine;
     private final Pools pools;
@@ -24,17 +25,29 @@ final class Routes {
         this.pools = pools;
     }
 
+    /** Call on the event loop that is to use it. A new route also needs its entry in openapi.json. */
     Router router(Vertx vertx, boolean loopbackOnly) {
-        SqlEndpoints sql = new SqlEndpoints(engine, node.settings(), pools);
+        SqlEndpoints sql = new SqlEndpoints(engine, node.settings(), pools, vertx.getOrCreateContext());
+        NodeEndpoints about = new NodeEndpoints(node);
+        SameSite sites = new SameSite(node.settings(), loopbackOnly);
         Router router = Router.router(vertx);
-        router.route().handler(context -> SameSite.check(context, loopbackOnly));
+        router.route().handler(context -> admit(context, sites));
         router.post("/query-stream").handler(sql::queryStream);
         router.post("/query").handler(sql::query);
         router.post("/close-query").handler(sql::closeQuery);
         router.post("/ksql").handler(sql::statements);
+        router.post("/ksql/terminate").handler(new Termination(engine, node.settings(), pools.statements()));
         router.post("/inserts-stream").handler(this::inserts);
-        router.get("/info").handler(this::info);
-        router.get("/healthcheck").handler(this::health);
+        router.get("/ws/query").handler(sql::socketQuery);
+        router.post("/changes").handler(sql::changes);
+        router.get("/changes").handler(sites::requireOwnHost).handler(sql::changes);
+        router.get("/info").handler(json(context -> about.info()));
+        router.get("/healthcheck").handler(json(context -> about.health()));
+        router.get("/chc/live").handler(json(context -> Json.object()));
+        router.get("/chc/ready").handler(json(context -> Json.object()));
+        router.get("/v1/metadata").handler(json(context -> about.metadata()));
+        router.get("/v1/metadata/id").handler(json(context -> about.clusterId()));
+        router.get("/is_valid_property/:name").handler(json(at -> about.isValidProperty(at.pathParam("name"))));
         router.get("/")
                 .handler(context -> context.response()
                         .setStatusCode(307)
@@ -52,6 +65,18 @@ final class Routes {
         return router;
     }
 
+    /** Decides whether a request is served at all, before its body is read or a WebSocket is opened. */
+    private static void admit(RoutingContext context, SameSite sites) {
+        if (sites.admits(context.request())) {
+            context.next();
+        }
+    }
+
+    private static Handler<RoutingContext> json(Function<RoutingContext, JsonNode> reply) {
+        return context -> Json.send(
+                context.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store"), 200, reply.apply(context));
+    }
+
     private static void refuse(RoutingContext context, int status) {
         if (status >= 400 && status < 500) { // The router's own objection.
             String problem = status == 405 ? "This path does not take that method." : "The request is malformed.";
@@ -61,43 +86,24 @@ final class Routes {
         }
     }
 
+    /** For what is not even HTTP. The connection cannot be trusted afterwards. */
+    static void refuseInvalid(HttpServerRequest request) {
+        Throwable cause = request.decoderResult().cause();
+        Errors.send(
+                request.response(),
+                cause instanceof TooLongHttpLineException
+                        ? Errors.generic(41400, "The request's URL is too long.")
+                        : cause instanceof TooLongHttpHeaderException
+                                ? Errors.generic(43100, "The request's headers are too long.")
+                                : Errors.generic(ApiException.BAD_REQUEST, "The request is malformed."));
+        request.connection().close();
+    }
+
     private void inserts(RoutingContext context) {
         ResultFormat format = ResultFormat.negotiate(
                 context, ResultFormat.DELIMITED, List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY));
         InsertLines lines = new InsertLines(engine, node.settings());
         new InsertStream(context.vertx().getOrCreateContext(), context.request(), format, lines, pools.inserts())
                 .start();
-    }
-
-    private void info(RoutingContext context) {
-        ObjectNode body = Json.object();
-        body.putObject("KsqlServerInfo")
-                .put("version", KSQLDB_VERSION)
-                .put("kafkaClusterId", node.kafkaClusterId())
-                .put("ksqlServiceId", node.serviceId())
-                .put("serverStatus", engine.commandProblem() == null ? "RUNNING" : "DEGRADED");
-        Json.send(context.response(), 200, body);
-    }
-
-    private void health(RoutingContext context) {
-        String commands = engine.commandProblem();
-        String workers = engine.workerProblem();
-        if (workers == null && !engine.isReady()) {
-            workers = "the workers are taking over their slots";
-        }
-        ObjectNode body = Json.object().put("isHealthy", commands == null && workers == null);
-        ObjectNode details = body.putObject("details");
-        detail(details, "metastore", null);
-        detail(details, "kafka", workers);
-        detail(details, "commandRunner", commands);
-        body.put("serverState", "READY");
-        Json.send(context.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store"), 200, body);
-    }
-
-    private static void detail(ObjectNode details, String part, @Nullable String problem) {
-        ObjectNode detail = details.putObject(part).put("isHealthy", problem == null);
-        if (problem != null) {
-            detail.put("problem", problem);
-        }
     }
 }

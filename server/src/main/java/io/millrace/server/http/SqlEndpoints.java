@@ -2,6 +2,8 @@ package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.Session;
@@ -12,43 +14,127 @@ import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import io.vertx.core.Context;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** /ksql, /query, /query-stream and /close-query. The event loop reads a body, and a pool does the rest. */
+/** The endpoints that take SQL, for one event loop. The loop reads a request, and a pool does the rest. */
 final class SqlEndpoints {
-    private static final List<ResultFormat> ALL_FORMATS = List.of(ResultFormat.values());
+    private static final List<ResultFormat> QUERY_FORMATS =
+            List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY, ResultFormat.ENVELOPED);
 
     private final Engine engine;
     private final Settings defaults;
     private final Pools pools;
+    private final Context loop;
+    private final Map<HttpConnection, LineFrames> lineFrames = new HashMap<>();
 
-    SqlEndpoints(Engine engine, Settings defaults, Pools pools) {
+    SqlEndpoints(Engine engine, Settings defaults, Pools pools, Context loop) {
         this.engine = engine;
         this.defaults = defaults;
         this.pools = pools;
+        this.loop = loop;
     }
 
     void statements(RoutingContext context) {
         ResultFormat.negotiate(context, ResultFormat.ARRAY, List.of(ResultFormat.ARRAY, ResultFormat.ENVELOPED));
         String host = String.valueOf(context.request().localAddress());
-        serve(context, pools.statements(), SqlRequest::ksql, request -> execute(request, host, context.response()));
+        HttpServerResponse response = context.response();
+        Bodies.read(
+                context,
+                body -> serve(
+                        pools.statements(),
+                        () -> SqlRequest.ksql(body),
+                        request -> execute(request, host, response),
+                        error -> Errors.send(response, error)));
     }
 
     void queryStream(RoutingContext context) {
-        select(
+        ResultFormat format = ResultFormat.negotiate(context, ResultFormat.DELIMITED, QUERY_FORMATS);
+        Bodies.read(
                 context,
-                SqlRequest::queryStream,
-                ResultFormat.negotiate(context, ResultFormat.DELIMITED, ALL_FORMATS),
-                false);
+                body -> select(() -> SqlRequest.queryStream(body), outlet(context, format), (statement, call) -> {
+                    if (statement instanceof Statement.Print && format != ResultFormat.DELIMITED) {
+                        throw new ApiException(
+                                ApiException.NOT_ACCEPTABLE,
+                                "PRINT needs an Accept header that allows " + ResultFormat.DELIMITED.mediaType() + ".");
+                    }
+                    return respond(statement, call, format, PrintedRecords.Style.PLAIN);
+                }));
     }
 
     void query(RoutingContext context) {
-        ResultFormat format = ResultFormat.negotiate(context, ResultFormat.ENVELOPED, ALL_FORMATS);
-        select(context, SqlRequest::ksql, format == ResultFormat.ARRAY ? ResultFormat.ENVELOPED : format, true);
+        ResultFormat asked = ResultFormat.negotiate(context, ResultFormat.ENVELOPED, QUERY_FORMATS);
+        ResultFormat format = asked == ResultFormat.ARRAY ? ResultFormat.ENVELOPED : asked;
+        Bodies.read(
+                context,
+                body -> select(
+                        () -> SqlRequest.ksql(body),
+                        outlet(context, format),
+                        (statement, call) -> respond(statement, call, format, PrintedRecords.Style.CHATTY)));
+    }
+
+    void socketQuery(RoutingContext context) {
+        MultiMap parameters = context.queryParams();
+        SocketOutlet.accept(
+                context,
+                outlet -> select(
+                        () -> SqlRequest.socket(parameters),
+                        outlet,
+                        (statement, call) -> new QueryResponse(
+                                call,
+                                statement instanceof Statement.Print print
+                                        ? new PrintedRecords(print.interval(), PrintedRecords.Style.QUOTED)
+                                        : new SocketRows(call.query().action().columns()))));
+    }
+
+    /** A GET has the query in its URL, since a browser's sockets and event sources can send no body. */
+    void changes(RoutingContext context) {
+        HttpServerRequest request = context.request();
+        MultiMap parameters = context.queryParams();
+        String lastEvent = request.getHeader("Last-Event-ID");
+        String token = lastEvent == null ? parameters.get("token") : lastEvent;
+        Supplier<SqlRequest> inUrl = () -> SqlRequest.inUrl(parameters);
+        if (request.canUpgradeToWebSocket()) {
+            SocketOutlet.accept(context, outlet -> follow(inUrl, token, outlet, false));
+            return;
+        }
+        ResultFormat format = ResultFormat.negotiate(
+                context, ResultFormat.DELIMITED, List.of(ResultFormat.DELIMITED, ResultFormat.EVENTS));
+        context.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+        Bodies.read(
+                context,
+                body -> follow(
+                        request.method().equals(HttpMethod.GET) ? inUrl : () -> SqlRequest.queryStream(body),
+                        token,
+                        outlet(context, format),
+                        format == ResultFormat.EVENTS));
+    }
+
+    private void follow(Supplier<SqlRequest> request, @Nullable String token, Outlet outlet, boolean events) {
+        Settings fromBeginning = defaults.override(Setting.AUTO_OFFSET_RESET, "earliest");
+        select(request, fromBeginning, outlet, (statement, call) -> {
+            if (call.query().kind() != TransientPlan.Kind.PUSH) {
+                throw SqlException.of(ErrorCode.INVALID_QUERY)
+                        .because("only a push query has changes")
+                        .hint("End the SELECT with EMIT CHANGES.");
+            }
+            return new ChangeResponse(call, new ChangeWriter(call.query().action(), events), token);
+        });
     }
 
     void closeQuery(RoutingContext context) {
@@ -61,35 +147,51 @@ final class SqlEndpoints {
         });
     }
 
+    private Outlet outlet(RoutingContext context, ResultFormat format) {
+        HttpServerRequest request = context.request();
+        LineFrames frames = format == ResultFormat.DELIMITED && LineFrames.areNeededBy(request)
+                ? lineFrames.computeIfAbsent(
+                        request.connection(),
+                        connection ->
+                                new LineFrames(loop, connection.closeHandler(closed -> lineFrames.remove(connection))))
+                : null;
+        return new HttpOutlet(context.response(), format.mediaType(), frames);
+    }
+
     /** @param work runs in the pool, and returns what is left to do on the event loop */
     private void serve(
-            RoutingContext context,
             Executor pool,
-            Function<byte[], SqlRequest> parser,
-            Function<SqlRequest, Runnable> work) {
-        Context loop = context.vertx().getOrCreateContext();
-        Bodies.read(
-                context,
-                body -> pool.execute(() -> {
-                    Runnable reply = attempt(body, parser, work, context.response());
-                    loop.runOnContext(ignored -> reply.run());
-                }));
+            Supplier<SqlRequest> parser,
+            Function<SqlRequest, Runnable> work,
+            Consumer<ObjectNode> refuse) {
+        try {
+            pool.execute(() -> {
+                Runnable rest = attempt(pool, parser, work, refuse);
+                loop.runOnContext(ignored -> rest.run());
+            });
+        } catch (RejectedExecutionException e) {
+            refuse.accept(Errors.describe(e));
+        }
     }
 
     private Runnable attempt(
-            byte[] body,
-            Function<byte[], SqlRequest> parser,
+            Executor pool,
+            Supplier<SqlRequest> parser,
             Function<SqlRequest, Runnable> work,
-            HttpServerResponse response) {
+            Consumer<ObjectNode> refuse) {
         String sql = "";
         try {
-            SqlRequest request = parser.apply(body);
+            SqlRequest request = parser.get();
             sql = request.sql();
+            if (!pool.equals(pools.statements()) && !engine.awaitCommand(request.sequenceNumber(), Duration.ZERO)) {
+                // The few threads that plan queries must not wait.
+                return () -> serve(pools.statements(), () -> request, work, refuse);
+            }
             request.awaitCommand(engine);
             return work.apply(request);
         } catch (RuntimeException | StackOverflowError | LinkageError e) { // No fault may leave a client waiting.
             ObjectNode error = Errors.describe(e, sql);
-            return () -> Errors.send(response, error);
+            return () -> refuse.accept(error);
         }
     }
 
@@ -97,11 +199,12 @@ final class SqlEndpoints {
         Session session = request.session(defaults);
         List<ParsedStatement> script = request.statements(session.settings());
         for (ParsedStatement statement : script) {
-            if (statement.statement() instanceof Statement.Select || statement.statement() instanceof Statement.Print) {
-                ObjectNode error = Errors.aboutStatement(
-                        Errors.generic(
-                                ApiException.WRONG_ENDPOINT, "Send SELECT and PRINT to /query-stream or /query."),
-                        statement.text());
+            if (isQuery(statement)) {
+                SqlException misplaced = SqlException.at(statement.span(), ErrorCode.INVALID_QUERY)
+                        .because("/ksql does not run SELECT or PRINT")
+                        .hint("Send it to /query-stream or /query.");
+                ObjectNode error =
+                        Errors.describe(misplaced, request.sql()).put(Errors.CODE, ApiException.WRONG_ENDPOINT);
                 return () -> Errors.send(response, error);
             }
         }
@@ -111,24 +214,42 @@ final class SqlEndpoints {
         return () -> Json.send(response, 200, entities);
     }
 
-    /** @param legacy whether this is /query, where PRINT takes any format and also names its guesses */
-    private void select(
-            RoutingContext context, Function<byte[], SqlRequest> parser, ResultFormat format, boolean legacy) {
-        Context loop = context.vertx().getOrCreateContext();
-        serve(context, pools.queries(), parser, request -> {
-            Settings settings = request.session(defaults).settings();
+    /** Makes the response to a query, or throws to refuse it. */
+    private interface Responder {
+        QueryResponse respond(Statement statement, QueryResponse.Call call);
+    }
+
+    private void select(Supplier<SqlRequest> parser, Outlet outlet, Responder responder) {
+        select(parser, defaults, outlet, responder);
+    }
+
+    private void select(Supplier<SqlRequest> parser, Settings initial, Outlet outlet, Responder responder) {
+        Function<SqlRequest, Runnable> open = request -> {
+            Settings settings = request.session(initial).settings();
             ParsedStatement only = onlySelect(request.statements(settings));
-            if (only.statement() instanceof Statement.Print && !legacy && format != ResultFormat.DELIMITED) {
-                throw new ApiException(
-                        ApiException.NOT_ACCEPTABLE,
-                        "PRINT needs an Accept header that allows " + ResultFormat.DELIMITED.mediaType() + ".");
-            }
             TransientQuery query = engine.open(only, settings);
-            Reply reply = only.statement() instanceof Statement.Print print
-                    ? new PrintedRecords(print.interval(), legacy)
-                    : new ResultWriter(format, query.action());
-            return new QueryResponse(loop, context.response(), format, query, reply)::start;
-        });
+            try {
+                return responder.respond(
+                        only.statement(), new QueryResponse.Call(loop, outlet, request, settings, query))::start;
+            } catch (RuntimeException e) {
+                query.close();
+                throw e;
+            }
+        };
+        serve(pools.queries(), parser, open, outlet::refuse);
+    }
+
+    private static QueryResponse respond(
+            Statement statement, QueryResponse.Call call, ResultFormat format, PrintedRecords.Style style) {
+        return new QueryResponse(
+                call,
+                statement instanceof Statement.Print print
+                        ? new PrintedRecords(print.interval(), style)
+                        : new ResultWriter(format, call.query().action()));
+    }
+
+    private static boolean isQuery(ParsedStatement parsed) {
+        return parsed.statement() instanceof Statement.Select || parsed.statement() instanceof Statement.Print;
     }
 
     private static ParsedStatement onlySelect(List<ParsedStatement> script) {
@@ -137,7 +258,7 @@ final class SqlEndpoints {
                     .because("a query request holds one statement, but this one has %d", script.size());
         }
         ParsedStatement only = script.get(0);
-        if (!(only.statement() instanceof Statement.Select || only.statement() instanceof Statement.Print)) {
+        if (!isQuery(only)) {
             throw SqlException.at(only.span(), ErrorCode.INVALID_QUERY)
                     .because("this statement is not a query")
                     .hint("Send it to /ksql.");

@@ -1,12 +1,16 @@
 package io.millrace.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.Session;
+import io.millrace.server.row.JsonText;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
+import io.vertx.core.MultiMap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,29 @@ record SqlRequest(String sql, Map<String, String> properties, Map<String, String
 
     static SqlRequest queryStream(byte[] body) {
         return parse(body, "sql", "properties");
+    }
+
+    /** As /ws/query takes it: the body of /ksql, in a parameter. */
+    static SqlRequest socket(MultiMap parameters) {
+        if (parameters.contains("version") && !parameters.get("version").equals("1")) {
+            throw new ApiException(ApiException.BAD_REQUEST, "The only version of the protocol is 1.");
+        }
+        return ksql(require(parameters, "request").getBytes(UTF_8));
+    }
+
+    /** The body of /query-stream in the parameter {@code request}, or only its {@code sql}. */
+    static SqlRequest inUrl(MultiMap parameters) {
+        return queryStream(
+                parameters.contains("request")
+                        ? parameters.get("request").getBytes(UTF_8)
+                        : JsonText.bytes(Json.object().put("sql", require(parameters, "sql"))));
+    }
+
+    private static String require(MultiMap parameters, String name) {
+        if (!parameters.contains(name)) {
+            throw new ApiException(ApiException.BAD_REQUEST, "The URL needs the parameter '" + name + "'.");
+        }
+        return parameters.get(name);
     }
 
     private static SqlRequest parse(byte[] body, String sqlField, String propertiesField) {
