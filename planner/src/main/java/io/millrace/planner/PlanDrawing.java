@@ -79,12 +79,13 @@ final class PlanDrawing implements PlanVisitor<String> {
 
     @Override
     public String tableRead(TableRead node) {
-        return (node.keys() == null
-                        ? "Read all of "
-                        : "Look up " + count(node.keys().size(), "key") + " in ")
-                + node.table()
-                + (node.minWindowStart() == Long.MIN_VALUE ? "" : ", windows starting from " + node.minWindowStart())
-                + (node.maxWindowStart() == Long.MAX_VALUE ? "" : ", windows starting up to " + node.maxWindowStart());
+        List<String> bounds = node.bounds().stream()
+                .map(bound -> ExprPrinter.print(bound, names(node)))
+                .toList();
+        String what = node.keys() == null
+                ? (bounds.isEmpty() ? "Read all of " : "Read ")
+                : "Look up " + count(node.keys().size(), node.isLookup() ? "key" : "partial key") + " in ";
+        return what + node.table() + (bounds.isEmpty() ? "" : " within " + list(bounds));
     }
 
     @Override

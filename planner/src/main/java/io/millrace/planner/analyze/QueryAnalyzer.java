@@ -173,7 +173,7 @@ public final class QueryAnalyzer {
             }
             TableRead read = condition == null ? all : TableLookup.narrow(all, firstSource(input), condition);
             boolean keyRange = condition != null && TableLookup.isKeyRange(firstSource(input), condition);
-            if (read.keys() == null && !keyRange && !settings.isOn(Setting.TABLE_SCANS)) {
+            if (!read.isLookup() && !keyRange && !settings.isOn(Setting.TABLE_SCANS)) {
                 throw turnedOff(query, "table scans", Setting.TABLE_SCANS)
                         .hint(
                                 "Give each key column one = or IN condition, or run SET '%s'='true'; first.",

@@ -59,8 +59,7 @@ public final class Scans {
     static TableRead currentRows(Source table) {
         Scans scans = new Scans(table);
         scans.add(Scan.Part.ROWTIME, SystemColumns.ROWTIME, SqlType.BIGINT);
-        return new TableRead(
-                table.name(), null, Long.MIN_VALUE, Long.MAX_VALUE, scans.traits(table.partitions(), false));
+        return new TableRead(table.name(), null, List.of(), scans.traits(table.partitions(), false));
     }
 
     private void addAll(Scan.Part part, List<Column> columns) {

@@ -6,6 +6,8 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.expr.Expr.Comparison.Operator;
+import io.millrace.planner.expr.TypeRules;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.WindowSpec;
@@ -14,11 +16,11 @@ import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Narrows the read of a pull query to the keys and windows that its WHERE clause can match. */
@@ -30,8 +32,7 @@ final class TableLookup {
 
     private final int keyColumns;
     private final @Nullable KeyWindow window;
-    private long minStart = Long.MIN_VALUE;
-    private long maxStart = Long.MAX_VALUE;
+    private final List<Expr> bounds = new ArrayList<>();
 
     private TableLookup(Source table) {
         this.keyColumns = table.columns(Role.KEY).size();
@@ -40,8 +41,10 @@ final class TableLookup {
 
     static TableRead narrow(TableRead read, Source table, Expr condition) {
         TableLookup lookup = new TableLookup(table);
-        lookup.boundWindows(condition);
-        return new TableRead(read.table(), lookup.keys(condition), lookup.minStart, lookup.maxStart, read.traits());
+        List<List<Expr>> keys = lookup.keys(condition);
+        lookup.addBounds(
+                condition, keys == null || keys.isEmpty() ? 0 : keys.get(0).size());
+        return new TableRead(read.table(), keys, List.copyOf(lookup.bounds), read.traits());
     }
 
     /** Whether the condition bounds a text key on one side, which ksqlDB allows where scans are turned off. */
@@ -78,11 +81,15 @@ final class TableLookup {
 
     private @Nullable List<List<Expr>> keys(Expr condition) {
         List<Map<Integer, Expr>> alternatives = alternatives(condition);
-        if (alternatives.stream().anyMatch(key -> key.size() < keyColumns)) {
+        int width = IntStream.range(0, keyColumns)
+                .filter(column -> !alternatives.stream().allMatch(key -> key.containsKey(column)))
+                .findFirst()
+                .orElse(keyColumns);
+        if (width == 0) {
             return null;
         }
         return alternatives.stream()
-                .map(key -> List.copyOf(new TreeMap<>(key).values()))
+                .map(key -> List.copyOf(new TreeMap<>(key).headMap(width).values()))
                 .distinct()
                 .toList();
     }
@@ -125,7 +132,7 @@ final class TableLookup {
                 .toList();
     }
 
-    /** Two conditions on one key column are left to a scan. */
+    /** Of two conditions on one key column, the first is enough to find the rows. */
     private List<Map<Integer, Expr>> allOf(List<Expr> conditions) {
         List<Map<Integer, Expr>> all = ANY_KEY;
         for (Expr condition : conditions) {
@@ -139,11 +146,8 @@ final class TableLookup {
             List<Map<Integer, Expr>> product = new ArrayList<>();
             for (Map<Integer, Expr> left : all) {
                 for (Map<Integer, Expr> right : next) {
-                    if (!Collections.disjoint(left.keySet(), right.keySet())) {
-                        return ANY_KEY;
-                    }
-                    Map<Integer, Expr> both = new HashMap<>(left);
-                    both.putAll(right);
+                    Map<Integer, Expr> both = new HashMap<>(right);
+                    both.putAll(left);
                     product.add(both);
                 }
             }
@@ -152,40 +156,61 @@ final class TableLookup {
         return all;
     }
 
-    private void boundWindows(Expr condition) {
+    /** Bounds the window's start, and the first key column that has no known value. */
+    private void addBounds(Expr condition, int open) {
         if (condition instanceof Expr.And and) {
-            and.operands().forEach(this::boundWindows);
+            and.operands().forEach(operand -> addBounds(operand, open));
         } else if (condition instanceof Expr.Comparison comparison) {
-            bound(comparison.left(), comparison.operator(), comparison.right());
-            bound(comparison.right(), comparison.operator().flipped(), comparison.left());
+            bound(comparison.left(), comparison.operator(), comparison.right(), open);
+            bound(comparison.right(), comparison.operator().flipped(), comparison.left(), open);
+        } else if (condition instanceof Expr.Like like
+                && like.value() instanceof ColumnRef column
+                && column.index() == open
+                && open < keyColumns
+                && like.pattern().isConstant()) {
+            bounds.add(like);
         }
     }
 
-    private void bound(Expr left, Expr.Comparison.Operator operator, Expr right) {
-        if (window == null
-                || !(left instanceof ColumnRef column)
-                || !(right instanceof Expr.Literal literal && literal.value() instanceof Number number)
-                || (column.index() != keyColumns && column.index() != keyColumns + 1)) {
+    private void bound(Expr left, Operator operator, Expr value, int open) {
+        if (!(left instanceof ColumnRef column)
+                || !value.isConstant()
+                || !value.type().equals(column.type())) {
             return;
         }
-        boolean isEnd = column.index() == keyColumns + 1;
-        // Clamping keeps the arithmetic below from overflowing; no window lies that far out.
-        long time = Math.max(Long.MIN_VALUE / 2, Math.min(number.longValue(), Long.MAX_VALUE / 2));
-        long start = isEnd ? time - Math.min(window.sizeMillis(), Long.MAX_VALUE / 4) : time;
-        // A session that ends late may have started at any time.
-        boolean givesMinimum = !isEnd || window.kind() != WindowSpec.Kind.SESSION;
-        switch (operator) {
-            case EQUAL -> within(givesMinimum ? start : Long.MIN_VALUE, start);
-            case LESS -> within(Long.MIN_VALUE, start - 1);
-            case LESS_OR_EQUAL -> within(Long.MIN_VALUE, start);
-            case GREATER -> within(givesMinimum ? start + 1 : Long.MIN_VALUE, Long.MAX_VALUE);
-            case GREATER_OR_EQUAL -> within(givesMinimum ? start : Long.MIN_VALUE, Long.MAX_VALUE);
-            case NOT_EQUAL, DISTINCT -> {}
+        boolean lower =
+                operator == Operator.EQUAL || operator == Operator.GREATER || operator == Operator.GREATER_OR_EQUAL;
+        boolean upper = operator == Operator.EQUAL || operator == Operator.LESS || operator == Operator.LESS_OR_EQUAL;
+        ColumnRef start = new ColumnRef(keyColumns, SqlType.BIGINT);
+        if (column.index() < keyColumns) {
+            // BYTES compare as signed numbers, which is not the order that they are stored in.
+            if (column.index() == open
+                    && TypeRules.isOrdered(column.type())
+                    && !column.type().equals(SqlType.BYTES)) {
+                between(column, lower, upper, value);
+            }
+        } else if (window != null && column.index() == keyColumns) {
+            between(start, lower, upper, value);
+        } else if (window != null && column.index() == keyColumns + 1) {
+            Expr size = Expr.Literal.of(window.sizeMillis(), SqlType.BIGINT);
+            if (window.kind() == WindowSpec.Kind.SESSION) {
+                between(start, false, upper, value); // A session that ends late may have started at any time.
+            } else {
+                between(
+                        start,
+                        lower,
+                        upper,
+                        new Expr.Arithmetic(Expr.Arithmetic.Operator.SUBTRACT, value, size, SqlType.BIGINT, false));
+            }
         }
     }
 
-    private void within(long min, long max) {
-        minStart = Math.max(minStart, min);
-        maxStart = Math.min(maxStart, max);
+    private void between(ColumnRef column, boolean lower, boolean upper, Expr value) {
+        if (lower) {
+            bounds.add(new Expr.Comparison(Operator.GREATER_OR_EQUAL, column, value));
+        }
+        if (upper) {
+            bounds.add(new Expr.Comparison(Operator.LESS_OR_EQUAL, column, value));
+        }
     }
 }

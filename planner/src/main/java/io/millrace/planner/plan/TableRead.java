@@ -10,13 +10,31 @@ import org.jspecify.annotations.Nullable;
  * <p>The columns are the table's keys, then WINDOWSTART and WINDOWEND if it is windowed, then its other columns,
  * then ROWTIME. The keys and bounds only narrow the read; the whole WHERE clause is still applied above it.
  *
- * @param keys constant expressions of the key columns' types, one list per row to look up; null to scan
- * @param minWindowStart inclusive
- * @param maxWindowStart inclusive
+ * @param keys constant expressions of the key columns' types: each list is a key to look up, or its leading columns.
+ *     All are equally long. Null for any key
+ * @param bounds each is {@code >=}, {@code <=} or LIKE, of a column and a constant of its type. The column is
+ *     WINDOWSTART, or the first key column that {@code keys} leaves open
  */
-public record TableRead(
-        String table, @Nullable List<List<Expr>> keys, long minWindowStart, long maxWindowStart, Traits traits)
+public record TableRead(String table, @Nullable List<List<Expr>> keys, List<Expr> bounds, Traits traits)
         implements PlanNode {
+    /** How many key columns the table has, without its window's bounds. */
+    public int keyWidth() {
+        return traits.partitioning().columns().size();
+    }
+
+    public boolean isWindowed() {
+        return traits.key().size() > keyWidth();
+    }
+
+    /** Whether it knows whole keys. */
+    public boolean isLookup() {
+        return keys != null && (keys.isEmpty() || keys.get(0).size() == keyWidth());
+    }
+
+    public List<Expr> boundsOn(int column) {
+        return bounds.stream().filter(bound -> bound.columns().get(column)).toList();
+    }
+
     @Override
     public List<PlanNode> inputs() {
         return List.of();

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.planner.Action;
 import io.millrace.planner.Script;
 import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.ExprPrinter;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.type.SqlType;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,14 +36,16 @@ class TableLookupTest {
             2 = b AND n > 0 AND a = 'x' | [[x, 2]]
             a IN ('x', 'y', 'x') AND (b = 1 OR b = 2) | [[x, 1], [x, 2], [y, 1], [y, 2]]
             (a = 'x' AND b = 1) OR (b = 2 AND a = 'y') | [[x, 1], [y, 2]]
-            a = 'x' | scan
-            a = 'x' AND b > 1 | scan
-            a = 'x' AND b = n | scan
+            a = 'x' | [[x]]
+            a = 'x' AND b = n | [[x]]
+            (a = 'x' AND b = 1) OR a = 'y' | [[x], [y]]
+            a = 'x' AND b = 1 AND a = 'y' | [[x, 1]]
+            b = 1 | scan
             (a = 'x' AND b = 1) OR n = 1 | scan
             NOT (a = 'x' AND b = 1) | scan
-            a = 'x' AND b NOT IN (1) | scan
+            a = 'x' AND b NOT IN (1) | [[x]]
             """)
-    void equalityOnTheWholeKeyIsALookup(String where, String expected) {
+    void equalityOnLeadingKeyColumnsGivesTheKeysToRead(String where, String expected) {
         List<List<Expr>> keys = read("tens", where).keys();
 
         assertThat(
@@ -57,20 +62,25 @@ class TableLookupTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            tens | WINDOWSTART = 20 | 20 | 20
-            tens | 20 < WINDOWSTART AND WINDOWSTART < 50 | 21 | 49
-            tens | WINDOWEND BETWEEN 20 AND 50 | 10 | 40
-            tens | WINDOWSTART >= '1970-01-01T00:00:01' | 1000 |
-            tens | WINDOWSTART = 20 OR n = 1 | |
-            tens | WINDOWSTART <> 20 | |
-            spells | WINDOWEND >= 20 | |
-            spells | WINDOWEND = 20 | | 20
+            tens | 20 < WINDOWSTART AND WINDOWSTART < 50 | WINDOWSTART >= 20, WINDOWSTART <= 50
+            tens | WINDOWEND >= 20 | WINDOWSTART >= (20 - 10)
+            tens | WINDOWSTART >= '1970-01-01T00:00:01' | WINDOWSTART >= 1000
+            tens | WINDOWSTART = 20 OR n = 1 | ""
+            tens | WINDOWSTART <> 20 | ""
+            tens | a LIKE 'x%' AND b > 1 AND n > 2 | A LIKE 'x%'
+            tens | a IN ('x', 'y') AND b > 1 | B >= 1
+            spells | WINDOWEND >= 20 | ""
+            spells | WINDOWEND = 20 | WINDOWSTART <= 20
             """)
-    void boundsOnTheWindowNarrowItsStart(String table, String where, Long min, Long max) {
+    void boundsNarrowTheWindowAndTheFirstOpenKeyColumn(String table, String where, String expected) {
         TableRead read = read(table, where);
+        List<String> names =
+                read.traits().schema().stream().map(SqlType.Column::name).toList();
 
-        assertThat(read.minWindowStart()).isEqualTo(min == null ? Long.MIN_VALUE : min);
-        assertThat(read.maxWindowStart()).isEqualTo(max == null ? Long.MAX_VALUE : max);
+        assertThat(read.bounds().stream()
+                        .map(bound -> ExprPrinter.print(bound, names))
+                        .collect(Collectors.joining(", ")))
+                .isEqualTo(expected);
     }
 
     @Test

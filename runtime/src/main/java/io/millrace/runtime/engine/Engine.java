@@ -14,6 +14,7 @@ import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.node.TaskRuntime;
+import io.millrace.runtime.read.TableReads;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Identifier;
@@ -190,6 +191,11 @@ public final class Engine implements AutoCloseable {
     /** Does not block, nor do the next three. */
     public List<TaskReport> reports(Deployment deployment) {
         return runtime.reports(deployment);
+    }
+
+    /** Where the server connects this node to the others. */
+    public TableReads reads() {
+        return runtime.reads();
     }
 
     public Replicas replicas() {

@@ -65,7 +65,7 @@ public final class TransientQueries {
                     select.text(),
                     action,
                     settings.overrides(),
-                    sink -> runtime.read(plan, keeper, sink),
+                    sink -> runtime.read(plan, keeper, settings, sink),
                     closed -> {});
         }
         if (!room.tryAcquire()) {

@@ -133,7 +133,7 @@ public final class LocalTask {
             }
             return more;
         } catch (RuntimeException | StackOverflowError e) {
-            fail(ResultRows.forClient(e));
+            fail(TaskFailure.forClient(e));
             return false;
         }
     }
@@ -225,7 +225,7 @@ public final class LocalTask {
                 requireNonNull(task).take(row, reader);
             }
         } catch (RuntimeException | StackOverflowError e) {
-            fail(ResultRows.forClient(e));
+            fail(TaskFailure.forClient(e));
         }
     }
 

@@ -72,7 +72,7 @@ final class SharedScan {
             } while (more && budget > 0);
             return more;
         } catch (RuntimeException e) {
-            followers.forEach(follower -> follower.fail(ResultRows.forClient(e)));
+            followers.forEach(follower -> follower.fail(TaskFailure.forClient(e)));
             followers.clear();
             return false;
         }

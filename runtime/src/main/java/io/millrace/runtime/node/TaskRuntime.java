@@ -1,6 +1,7 @@
 package io.millrace.runtime.node;
 
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.Deployment;
@@ -17,7 +18,11 @@ import io.millrace.runtime.durable.Restorer;
 import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.local.LocalTask;
-import io.millrace.runtime.local.TablePull;
+import io.millrace.runtime.read.Fragment;
+import io.millrace.runtime.read.ReadPolicy;
+import io.millrace.runtime.read.TablePull;
+import io.millrace.runtime.read.TableReads;
+import io.millrace.runtime.row.Row;
 import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.slot.SlotMap;
@@ -85,6 +90,7 @@ public final class TaskRuntime implements AutoCloseable {
     private final List<Worker> workers;
     private final List<ClientThread> threads = new ArrayList<>();
     private final ScheduledExecutorService pool;
+    private final TableReads reads;
     private final AtomicInteger localQueries = new AtomicInteger();
     /** The persistent queries that may have local state. Guarded by itself. */
     private final Set<Integer> stored = new HashSet<>();
@@ -124,6 +130,7 @@ public final class TaskRuntime implements AutoCloseable {
         threads.addAll(workers);
         threads.addAll(List.of(board, restorer));
         pool = platform.pool("millrace-reads", options.workers());
+        reads = new TableReads(options.clusterIdentity(), services, pool);
         stored.addAll(database.queries());
     }
 
@@ -212,10 +219,19 @@ public final class TaskRuntime implements AutoCloseable {
         return running(task::cancel, () -> {});
     }
 
+    public TableReads reads() {
+        return reads;
+    }
+
     /** Starts a pull query on the table that {@code keeper} keeps. */
-    public Running read(TransientPlan plan, Deployment keeper, RowSink sink) {
-        TablePull pull = new TablePull(plan, keeper, sink, services, pool);
-        pull.resume();
+    public Running read(TransientPlan plan, Deployment keeper, Settings settings, RowSink sink) {
+        Fragment fragment = new Fragment(new Fragment.Plan(plan.root(), List.of()), keeper);
+        return read(fragment, new Row(0), plan.limit(), ReadPolicy.of(settings), sink);
+    }
+
+    /** Starts a pull query on a table. A lookup may be over, and the sink told so, before this returns. */
+    public Running read(Fragment fragment, Row arguments, long limit, ReadPolicy policy, RowSink sink) {
+        TablePull pull = reads.pull(fragment, arguments, limit, policy, sink);
         return running(pull::cancel, pull::resume);
     }
 
@@ -270,6 +286,7 @@ public final class TaskRuntime implements AutoCloseable {
             }
             // Closing it under a running thread would crash the JVM. Leaving it open costs only a longer restore.
             if (stopped) {
+                reads.close();
                 services.database().close();
             }
         } catch (InterruptedException e) {

@@ -63,7 +63,7 @@ public final class Pipeline {
      */
     public Pipeline(PlanNode top, TaskContext context, Operator end, boolean needsBefore) {
 
-        this.compilers = Compilers.reportingTo(context.skips());
+        this.compilers = Compilers.reportingTo(context.skips(), context.arguments());
         this.origin = context.origin();
         this.stateful = new Stage(top).statefulNodes();
         this.fansOut = top.walk().anyMatch(Pipeline::multipliesRows);

@@ -2,13 +2,22 @@ package io.millrace.runtime.operator;
 
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.row.Row;
 import io.millrace.runtime.state.Store;
 import java.util.function.Supplier;
 
-/** All that operators have of their task. */
-public record TaskContext(Store store, EventClock clock, Origin origin, Skips skips) {
+/**
+ * All that operators have of their task.
+ *
+ * @param arguments the values of a pull query's parameters
+ */
+public record TaskContext(Store store, EventClock clock, Origin origin, Skips skips, Row arguments) {
+    public TaskContext(Store store, EventClock clock, Origin origin, Skips skips) {
+        this(store, clock, origin, skips, new Row(0));
+    }
+
     TaskContext withClock(EventClock other) {
-        return new TaskContext(store, other, origin, skips);
+        return new TaskContext(store, other, origin, skips, arguments);
     }
 
     /** Accounts for what is left out. The {@link Origin} says which record it was. */

@@ -13,16 +13,20 @@ final class Bodies {
 
     /** A body over the limit is refused as soon as that shows, and its rest is thrown away. */
     static void read(RoutingContext context, Consumer<byte[]> then) {
+        read(context, MAX_BYTES, then);
+    }
+
+    static void read(RoutingContext context, int maxBytes, Consumer<byte[]> then) {
         HttpServerRequest request = context.request();
         Buffer body = Buffer.buffer();
         request.handler(chunk -> {
-            if (body.length() + chunk.length() <= MAX_BYTES) {
+            if (body.length() + chunk.length() <= maxBytes) {
                 body.appendBuffer(chunk);
                 return;
             }
             request.handler(discarded -> {}).endHandler(null);
             context.fail(new ApiException(
-                    ApiException.TOO_LARGE, "The request's body is over the limit of " + MAX_BYTES + " bytes."));
+                    ApiException.TOO_LARGE, "The request's body is over the limit of " + maxBytes + " bytes."));
         });
         request.exceptionHandler(clientLeft -> {});
         request.endHandler(ended -> {

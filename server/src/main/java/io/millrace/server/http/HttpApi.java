@@ -80,6 +80,7 @@ public final class HttpApi implements AutoCloseable {
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setTcpKeepAlive(true);
         options.getInitialSettings().setMaxConcurrentStreams(MAX_STREAMS).setMaxHeaderListSize(2L * MAX_URL_BYTES);
+        node.engine().reads().connect(new PeerRoute(vertx));
         Routes routes = new Routes(node, pools);
         AtomicInteger port = new AtomicInteger();
         Supplier<Deployable> server = () -> context -> vertx.createHttpServer(options)

@@ -34,6 +34,7 @@ final class Routes {
         router.route().handler(context -> admit(context, sites));
         router.post("/query-stream").handler(sql::queryStream);
         router.post("/query").handler(sql::query);
+        router.post(PeerRoute.PATH).handler(context -> PeerRoute.answer(context, engine.reads()));
         router.post("/close-query").handler(sql::closeQuery);
         router.post("/ksql").handler(sql::statements);
         router.post("/ksql/terminate").handler(new Termination(engine, node.settings(), pools.statements()));
