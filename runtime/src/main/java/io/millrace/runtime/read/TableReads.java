@@ -13,7 +13,6 @@ public final class TableReads implements AutoCloseable {
     final String cluster;
     final Copies copies;
     final ScheduledExecutorService pool;
-    private final Services services;
     private final PageServer pages;
     private volatile Peers peers = Peers.NONE;
 
@@ -21,7 +20,6 @@ public final class TableReads implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // Releasing a snapshot cannot fail.
     public TableReads(String cluster, Services services, ScheduledExecutorService pool) {
         this.cluster = cluster;
-        this.services = services;
         this.pool = pool;
         this.copies = new Copies(services);
         this.pages = new PageServer(cluster, services.deployments(), copies, pool);
