@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param version of the deployment that it ran as
  * @param error why it is {@link Status#FAILED}, in the user's terms
  * @param inputs one for each scan or receive of the stage
+ * @param changelogEnd the offset after its last change
+ * @param restoreLag how many offsets of that it has yet to replay, while it is {@link Status#RESTORING}
  */
 public record TaskReport(
         int stage,
@@ -18,6 +20,8 @@ public record TaskReport(
         Status status,
         @Nullable String error,
         List<Position> inputs,
+        long changelogEnd,
+        long restoreLag,
         long recordsIn,
         long recordsOut,
         Map<SkipReason, Long> skipped) {
@@ -29,7 +33,9 @@ public record TaskReport(
         RUNNING,
         /** It is retried from its checkpoint, with a growing pause. */
         FAILED,
-        STOPPED
+        STOPPED,
+        /** It has been replaying its changelog for a while. */
+        RESTORING
     }
 
     /** The first offset of an input whose effects are not committed, or {@link Deployment#OLDEST}. */

@@ -2,7 +2,7 @@ package io.millrace.runtime.durable;
 
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.task.TaskFailure;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +21,18 @@ final class ChangelogFormat {
         return key;
     }
 
-    static Change read(byte[] key, byte @Nullable [] value) {
-        if (key[0] != VERSION) {
-            throw new TaskFailure("its changelog has format " + key[0] + ", which needs a newer Millrace on this node");
+    static Change read(ByteBuffer key, @Nullable ByteBuffer value) {
+        byte version = key.get();
+        if (version != VERSION) {
+            throw new TaskFailure(
+                    "its changelog has format " + version + ", which needs a newer Millrace on this node");
         }
-        return new Change(Arrays.copyOfRange(key, 1, key.length), value);
+        return new Change(rest(key), value == null ? null : rest(value));
+    }
+
+    private static byte[] rest(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        return bytes;
     }
 }

@@ -6,6 +6,7 @@ import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
 import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.slot.Slot;
+import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.task.Epoch;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
@@ -35,10 +36,14 @@ public final class DurableHost implements AutoCloseable {
     private static final long BUSY_COMMIT_INTERVAL_MILLIS = 100;
 
     private static final long GROUP_POLL_INTERVAL_MILLIS = 50;
+    /** While its node hands over, so that the next owner has little to do again. */
+    private static final long LEAVING_EPOCH_MILLIS = 100;
+
     private static final long MIN_EPOCH_BYTES = 1 << 20;
 
     private final KafkaAccess kafka;
 
+    private final Roster roster;
     private final OwnedSlots slots;
     private final Membership membership;
     private final TransactionalProducer producer;
@@ -55,6 +60,7 @@ public final class DurableHost implements AutoCloseable {
 
     public DurableHost(Services services, Fetcher fetcher, int worker, long maxEpochBytes) {
         this.kafka = services.kafka();
+        this.roster = services.roster();
 
         this.slots = new OwnedSlots(services, fetcher);
         this.producer = new TransactionalProducer(
@@ -111,8 +117,9 @@ public final class DurableHost implements AutoCloseable {
                 || (backlog && !pressed && nowMillis - publishedMillis < BUSY_COMMIT_INTERVAL_MILLIS)) {
             return busy;
         }
+        long epochMillis = roster.state() == SlotMap.State.ACTIVE ? MAX_EPOCH_MILLIS : LEAVING_EPOCH_MILLIS;
         List<DurableTask> due = slots.tasks().stream()
-                .filter(task -> task.isDue(nowMillis, MAX_EPOCH_MILLIS, pressed))
+                .filter(task -> task.isDue(nowMillis, epochMillis, pressed))
                 .toList();
         return publish(transactional, due, nowMillis) || busy;
     }

@@ -21,6 +21,7 @@ import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,7 @@ final class DurableTask {
     private static final long FIRST_RETRY_MILLIS = 1_000;
     private static final long LAST_RETRY_MILLIS = 60_000;
     private static final long TIDY_INTERVAL_MILLIS = 30_000;
+    private static final long PROGRESS_INTERVAL_MILLIS = 1_000;
 
     /** What outlives the task when a failed transaction makes its worker start over. */
     static final class History {
@@ -71,6 +73,7 @@ final class DurableTask {
     private long epochStartMillis = -1;
     private long tidiedMillis;
     private long purgedOffsets;
+    private long progressMillis;
 
     DurableTask(TaskSpec spec, Slot slot, History history, Services services, Fetcher fetcher) {
         this.spec = spec;
@@ -151,6 +154,7 @@ final class DurableTask {
         }
         if (start == null) {
             start = new TaskStart(spec, committed, services);
+            progressMillis = nowMillis;
         }
         TaskStart.Point point = start.poll();
         if (point == null) {
@@ -160,7 +164,7 @@ final class DurableTask {
         if (state != null
                 && spec.changelogTopic() != null
                 && !state.apply(List.of(), start.position(point.checkpoint()))) {
-            throw Restorer.superseded();
+            throw ChangelogReader.superseded();
         }
         Task started = new Task(
                 spec.wiring(),
@@ -195,7 +199,10 @@ final class DurableTask {
     /** Whether it should commit now. {@code pressed} means that memory is short. */
     boolean isDue(long nowMillis, long maxEpochMillis, boolean pressed) {
         if (task == null) {
-            return statusToReport() != null;
+            return statusToReport(nowMillis) != null;
+        }
+        if (committed.status() == TaskReport.Status.RESTORING) {
+            return true;
         }
         if (committed.version() < spec.deployment().version()) {
             return true; // The statement that changed the query waits for this.
@@ -213,11 +220,14 @@ final class DurableTask {
         return drained || pressed || task.hasDueTimers() || nowMillis - epochStartMillis >= maxEpochMillis;
     }
 
-    private @Nullable Checkpoint statusToReport() {
+    private @Nullable Checkpoint statusToReport(long nowMillis) {
         TaskReport.Status status = stopped ? TaskReport.Status.STOPPED : TaskReport.Status.FAILED;
         String error = stopped ? null : history.error;
         if (!stopped && error == null) {
-            return null;
+            OptionalLong restored = start == null || nowMillis - progressMillis < PROGRESS_INTERVAL_MILLIS
+                    ? OptionalLong.empty()
+                    : start.restoredOffset();
+            return restored.isEmpty() ? null : committed.restoring(committed.changelogOffset() - restored.getAsLong());
         }
         Checkpoint wanted =
                 committed.withStatus(status, error).atLeast(spec.deployment().version());
@@ -242,7 +252,7 @@ final class DurableTask {
                 fail(e, nowMillis);
             }
         }
-        Checkpoint status = statusToReport();
+        Checkpoint status = statusToReport(nowMillis);
         return status == null ? null : new Epoch(null, List.of(), List.of(), status);
     }
 
@@ -264,6 +274,7 @@ final class DurableTask {
     void onCommitted(Epoch epoch, Checkpoint checkpoint, long nowMillis) {
         committed = checkpoint;
         epochStartMillis = -1;
+        progressMillis = nowMillis;
         if (task == null || start == null) {
             return;
         }
@@ -274,7 +285,7 @@ final class DurableTask {
             TaskState state = start.state();
             if (state != null) {
                 if (!state.apply(epoch.changes(), start.position(checkpoint))) {
-                    throw Restorer.superseded();
+                    throw ChangelogReader.superseded();
                 }
                 offerReads(checkpoint);
             }

@@ -58,6 +58,10 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
         return deployment.stages().get(stageIndex).changelogTopic();
     }
 
+    TopicPartition changelog() {
+        return new TopicPartition(requireNonNull(changelogTopic()), partition);
+    }
+
     /** Of the topic that its state is restored from; empty if the broker gives none. */
     String restoreTopicId() {
         String changelog = changelogTopic();
@@ -123,6 +127,8 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
                 checkpoint.status(),
                 checkpoint.error(),
                 positions,
+                checkpoint.changelogOffset() + 1,
+                checkpoint.restoreLag(),
                 counts.recordsIn(),
                 counts.recordsOut(),
                 counts.skipped());

@@ -9,6 +9,7 @@ import io.millrace.runtime.task.TaskFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -24,8 +25,6 @@ final class TaskStart {
     /** Half of the day for which Kafka keeps deletes by default, which is all that can be assumed of a user's topic. */
     private static final Duration MAX_AGE_OF_TABLE_COPY = Duration.ofHours(12);
 
-    private static final Duration MAX_AGE_OF_CHANGELOG_COPY = Deployment.Placement.TOMBSTONE_RETENTION.dividedBy(2);
-
     /**
      * Where the task goes on from.
      *
@@ -39,6 +38,7 @@ final class TaskStart {
     private final String topicId;
     private final Queue<Runnable> steps = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Point> result;
+    private ChangelogReader.@Nullable Replay replay;
 
     TaskStart(TaskSpec spec, Checkpoint committed, Services services) {
         this.spec = spec;
@@ -83,7 +83,7 @@ final class TaskStart {
                     .offset(spec.inputs().get(0), Brokers.Mark.LAST_STABLE)
                     .thenApplyAsync(end -> new Point(resumeTableCopy(local, end), end), steps::add);
         }
-        TopicPartition partition = new TopicPartition(changelog, spec.partition());
+        TopicPartition partition = spec.changelog();
         return services.brokers()
                 .offset(partition, Brokers.Mark.HIGH_WATERMARK)
                 .thenComposeAsync(end -> replay(local, partition, committed.changelogOffset(), end), steps::add)
@@ -96,10 +96,14 @@ final class TaskStart {
         Checkpoint stored = position == null ? null : position.checkpoint();
         if (position != null
                 && stored != null
-                && isUsable(position, stored.inputs().get(0).offset(), endOffset, MAX_AGE_OF_TABLE_COPY)) {
+                && position.leadsTo(
+                        topicId,
+                        stored.inputs().get(0).offset(),
+                        endOffset,
+                        wallMillis() - MAX_AGE_OF_TABLE_COPY.toMillis())) {
             return stored;
         }
-        wipe(local);
+        LocalPosition.wipe(local);
         return spec.initialCheckpoint();
     }
 
@@ -111,34 +115,28 @@ final class TaskStart {
                                     + " records. Create the query again")
                             .formatted(changelog, highWatermark, lastOffset));
         }
-        LocalPosition from = LocalPosition.of(local);
-        if (from == null || !isUsable(from, from.changelogOffset(), lastOffset, MAX_AGE_OF_CHANGELOG_COPY)) {
-            wipe(local);
-            from = new LocalPosition(topicId, -1, wallMillis(), null);
-        }
+        LocalPosition from = LocalPosition.resume(local, topicId, lastOffset, wallMillis());
         if (from.changelogOffset() < lastOffset) {
             LOG.info("{} is restoring offsets {} to {} of its changelog", spec, from.changelogOffset() + 1, lastOffset);
         }
-        return from.changelogOffset() + 1 == highWatermark
-                ? CompletableFuture.completedFuture(null)
-                : services.restorer().restore(new Restorer.Job(changelog, local, from, lastOffset, highWatermark));
+        if (from.changelogOffset() + 1 == highWatermark) {
+            return CompletableFuture.completedFuture(null);
+        }
+        // The last stable offset would not do as the end: another producer's open transaction can hold that below
+        // committed changes.
+        replay = new ChangelogReader.Replay(changelog, local, from, lastOffset, highWatermark);
+        return services.restorer().restore(replay);
     }
 
-    /** A copy that is behind may have missed deletes that compaction has since dropped, which nothing would report. */
-    private boolean isUsable(LocalPosition copy, long offset, long targetOffset, Duration maxAge) {
-        boolean recent = wallMillis() - copy.currentAtMillis() < maxAge.toMillis();
-        return copy.topicId().equals(topicId) && (offset == targetOffset || (offset < targetOffset && recent));
+    /** The offset of the last change that a restore in progress has stored. */
+    OptionalLong restoredOffset() {
+        return replay == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(replay.stored().changelogOffset());
     }
 
     private long wallMillis() {
         return services.kafka().platform().wallMillis();
-    }
-
-    private static void wipe(TaskState local) {
-        // State is never written without a position, and needless range deletions slow every read.
-        if (local.position() != null && !local.wipe()) {
-            throw Restorer.superseded();
-        }
     }
 
     private CompletableFuture<Point> resolveOldest(Point point) {

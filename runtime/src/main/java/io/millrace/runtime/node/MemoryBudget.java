@@ -1,15 +1,23 @@
 package io.millrace.runtime.node;
 
 /**
- * How a node's memory is shared out. The launcher gives half of it to the heap, and a quarter is left for the JVM
+ * How a node's memory is shared out. The launcher gives half of it to the heap, and at least a quarter is left for the JVM
  * itself and for network buffers.
  */
 record MemoryBudget(long totalBytes, int workers) {
     /** A larger epoch merges little more, and takes long to publish. */
     private static final long MAX_EPOCH_BYTES = 96 << 20;
 
+    /** What a JVM that runs a node takes beyond its heap, whatever the load, with some room for malloc's waste. */
+    private static final long JVM_BYTES = 320 << 20;
+
     long databaseBytes() {
-        return totalBytes / 4;
+        return Math.max(totalBytes / 16, Math.min(totalBytes / 4, totalBytes / 2 - JVM_BYTES));
+    }
+
+    /** For changes on their way from changelogs to the disk: so much for restores, and as much for standbys. */
+    long replayBytes() {
+        return Math.min(MAX_EPOCH_BYTES, heapPerWorker() * workers / 24);
     }
 
     /** For each worker, as are those below: uncommitted output and state. Publishing needs as much again. */

@@ -12,10 +12,12 @@ import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.RowSink;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.durable.Housekeeper;
 import io.millrace.runtime.durable.LocalCopies;
 import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.durable.Restorer;
 import io.millrace.runtime.durable.Services;
+import io.millrace.runtime.durable.Standbys;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.local.LocalTask;
 import io.millrace.runtime.read.Fragment;
@@ -27,19 +29,15 @@ import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.state.Database;
-import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskId;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -54,7 +52,6 @@ import org.slf4j.LoggerFactory;
 public final class TaskRuntime implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TaskRuntime.class);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(4);
-    private static final long FLUSH_INTERVAL_SECONDS = 60;
 
     /**
      * How to run.
@@ -92,8 +89,7 @@ public final class TaskRuntime implements AutoCloseable {
     private final ScheduledExecutorService pool;
     private final TableReads reads;
     private final AtomicInteger localQueries = new AtomicInteger();
-    /** The persistent queries that may have local state. Guarded by itself. */
-    private final Set<Integer> stored = new HashSet<>();
+    private final Housekeeper housekeeper;
 
     private TaskRuntime(Options options, Admin admin, Deployments deployments) {
         moves = options.moves();
@@ -103,7 +99,7 @@ public final class TaskRuntime implements AutoCloseable {
                 platform.database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
         Brokers brokers = new Brokers(admin, platform);
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
-        Restorer restorer = new Restorer(options.kafka());
+        Restorer restorer = new Restorer(options.kafka(), memory.replayBytes());
         LocalCopies copies = new LocalCopies(deployments, board, database, platform);
         Roster roster = new Roster(
                 options.nodeId().toString(),
@@ -128,55 +124,24 @@ public final class TaskRuntime implements AutoCloseable {
                 .mapToObj(index -> new Worker(services, index, memory))
                 .toList();
         threads.addAll(workers);
-        threads.addAll(List.of(board, restorer));
+        housekeeper = new Housekeeper(services, moves.cleanupDelay());
+        threads.addAll(List.of(board, restorer, new Standbys(services, memory.replayBytes()), housekeeper));
         pool = platform.pool("millrace-reads", options.workers());
         reads = new TableReads(options.clusterIdentity(), services, pool);
-        stored.addAll(database.queries());
     }
 
     /** The slot topic must exist, and the command log must have been read to its end. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The flush reports its own failures.
     public static TaskRuntime start(Options options, Admin admin, Deployments deployments) {
         TaskRuntime runtime = new TaskRuntime(options, admin, deployments);
-        runtime.dropLeftovers();
+        runtime.deploymentsChanged();
         runtime.threads.forEach(thread -> options.kafka().platform().start(thread, options.onFatal()));
-        runtime.pool.scheduleWithFixedDelay(
-                () -> maintain(runtime.services.database()::flush),
-                FLUSH_INTERVAL_SECONDS,
-                FLUSH_INTERVAL_SECONDS,
-                TimeUnit.SECONDS);
+
         return runtime;
     }
 
     /** To be called after {@link Deployments#current()} has changed. Does not block. */
     public void deploymentsChanged() {
-        synchronized (stored) {
-            stored.addAll(services.deployments().current().keySet());
-        }
-        try {
-            pool.execute(() -> maintain(this::dropLeftovers));
-        } catch (RejectedExecutionException e) {
-            LOG.debug("Closed already; the next start removes what is left", e);
-        }
-    }
-
-    private void dropLeftovers() {
-        List<Integer> gone;
-        synchronized (stored) {
-            Set<Integer> current = services.deployments().current().keySet();
-            gone = stored.stream().filter(query -> !current.contains(query)).toList();
-            stored.clear();
-            stored.addAll(current);
-        }
-        gone.forEach(services.database()::drop);
-    }
-
-    private static void maintain(Runnable chore) {
-        try {
-            chore.run();
-        } catch (StateException e) {
-            LOG.error("Millrace {}", e.getMessage());
-        }
+        housekeeper.noteDeployments();
     }
 
     /** Which nodes can serve reads of a task. */

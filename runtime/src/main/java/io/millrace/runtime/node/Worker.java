@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Worker extends ClientThread {
     private static final Duration IDLE_WAIT = Duration.ofMillis(40);
     private static final Duration EXPECTANT_WAIT = Duration.ofMillis(3);
+    /** All nodes rebalance at once, and a load balancer must not drop them all for it. */
+    private static final long REBALANCE_PATIENCE_MILLIS = 15_000;
 
     private final Platform platform;
     private final long originMillis;
@@ -26,6 +28,7 @@ final class Worker extends ClientThread {
     private final DurableHost durable;
     private final LocalHost local;
     private boolean busy;
+    private volatile long healthyUntilMillis = Long.MIN_VALUE;
 
     Worker(Services services, int index, MemoryBudget memory) {
         super("millrace-worker-" + index);
@@ -38,7 +41,7 @@ final class Worker extends ClientThread {
     }
 
     boolean isReady() {
-        return durable.isReady();
+        return platform.steadyMillis() - originMillis < healthyUntilMillis || durable.isReady();
     }
 
     void submit(LocalTask task) {
@@ -66,6 +69,9 @@ final class Worker extends ClientThread {
         long nowMillis = platform.steadyMillis() - originMillis;
         boolean localBusy = local.turn(nowMillis);
         busy = durable.turn(nowMillis) || localBusy;
+        if (durable.isReady()) {
+            healthyUntilMillis = nowMillis + REBALANCE_PATIENCE_MILLIS;
+        }
         trimCaches();
     }
 

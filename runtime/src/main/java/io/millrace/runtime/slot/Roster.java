@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -97,6 +98,10 @@ public final class Roster {
         return map.followers(slot).stream().anyMatch(this::isLocal);
     }
 
+    public Set<Integer> followed() {
+        return slots().filter(this::follows).boxed().collect(Collectors.toSet());
+    }
+
     /** Whether every slot has reached another node. */
     public boolean isRelieved() {
         return map.complete() && slots().noneMatch(this::owns);
@@ -143,7 +148,7 @@ public final class Roster {
                     next.nodes().size(),
                     next.places().size(),
                     slots().filter(this::owns).count(),
-                    slots().filter(this::follows).count());
+                    followed().size());
         }
     }
 

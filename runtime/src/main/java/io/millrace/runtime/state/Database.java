@@ -18,19 +18,24 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
+import org.rocksdb.Range;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.ReadTier;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.RocksObject;
+import org.rocksdb.SizeApproximationFlag;
+import org.rocksdb.Slice;
 import org.rocksdb.WriteBufferManager;
 import org.rocksdb.WriteOptions;
 
@@ -41,6 +46,7 @@ import org.rocksdb.WriteOptions;
  */
 public final class Database implements AutoCloseable {
     private static final int FORMAT_VERSION = 1;
+    private static final long WORTH_RECLAIMING_BYTES = 8 << 20;
     /** Sorts before every task. Its value names the format and the cluster. */
     private static final byte[] OWNER_KEY = {0};
 
@@ -84,6 +90,9 @@ public final class Database implements AutoCloseable {
         BlockBasedTableConfig tables = new BlockBasedTableConfig()
                 .setBlockCache(cache)
                 .setFilterPolicy(own(new BloomFilter(10)))
+                // In pieces, or with more state than memory each lookup would load a whole file's index and filter.
+                .setIndexType(IndexType.kTwoLevelIndexSearch)
+                .setPartitionFilters(true)
                 .setCacheIndexAndFilterBlocks(true)
                 .setPinL0FilterAndIndexBlocksInCache(true);
         return own(new Options())
@@ -107,6 +116,14 @@ public final class Database implements AutoCloseable {
     public TaskState claim(TaskId task) {
         AtomicInteger newest = claims.computeIfAbsent(task, unused -> new AtomicInteger());
         return new TaskState(db, readOptions, writeOptions, task, newest);
+    }
+
+    /** Like {@link #claim}, but null if another claim holds. */
+    public @Nullable TaskState claimIfFree(TaskId task) {
+        AtomicInteger newest = claims.computeIfAbsent(task, unused -> new AtomicInteger());
+        synchronized (newest) {
+            return newest.get() % 2 == 0 ? new TaskState(db, readOptions, writeOptions, task, newest) : null;
+        }
     }
 
     /** A task's state as it is at each read. */
@@ -141,6 +158,37 @@ public final class Database implements AutoCloseable {
         } catch (RocksDBException e) {
             throw new StateException("remove local state", e);
         }
+        reclaim(range(query));
+    }
+
+    /** Removes a task's state, unless a claim on it holds. */
+    public boolean dropIfFree(TaskId task) {
+        TaskState state = claimIfFree(task);
+        if (state == null) {
+            return false;
+        }
+        try {
+            if (!state.wipe()) {
+                return false;
+            }
+        } finally {
+            state.release();
+        }
+        reclaim(state.range());
+        return true;
+    }
+
+    /** Frees the disk that deleted keys take. A quiet database would never get round to it. */
+    private void reclaim(KeyRange deleted) {
+        try (Slice from = new Slice(deleted.from());
+                Slice to = new Slice(deleted.to())) {
+            long[] sizes = db.getApproximateSizes(List.of(new Range(from, to)), SizeApproximationFlag.INCLUDE_FILES);
+            if (sizes[0] >= WORTH_RECLAIMING_BYTES) {
+                db.compactRange(deleted.from(), deleted.to());
+            }
+        } catch (RocksDBException e) {
+            throw new StateException("compact local state", e);
+        }
     }
 
     private static KeyRange range(int query) {
@@ -154,6 +202,15 @@ public final class Database implements AutoCloseable {
 
     public Snapshot snapshot() {
         return new Snapshot();
+    }
+
+    /** The size of the memtable that is being filled. */
+    public long unflushedBytes() {
+        try {
+            return db.getLongProperty("rocksdb.cur-size-active-mem-table");
+        } catch (RocksDBException e) {
+            throw new StateException("measure local state", e);
+        }
     }
 
     /** Starts writing the memtable to disk, which bounds what a crash leaves to replay. */

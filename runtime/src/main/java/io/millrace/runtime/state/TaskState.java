@@ -16,7 +16,7 @@ import org.rocksdb.WriteOptions;
 public final class TaskState extends DiskView {
     private final RocksDB db;
     private final WriteOptions writeOptions;
-    /** Shared by all claims on the task, and the lock that orders their writes. */
+    /** Odd while a claim holds. Shared by all claims on the task, and the lock that orders their writes. */
     private final AtomicInteger newestClaim;
 
     private final int claim;
@@ -27,22 +27,15 @@ public final class TaskState extends DiskView {
         this.writeOptions = writeOptions;
         this.newestClaim = newestClaim;
         synchronized (newestClaim) {
-            claim = newestClaim.incrementAndGet();
+            claim = newestClaim.updateAndGet(last -> (last + 1) | 1);
         }
     }
 
     /** Stores committed changes and the position they lead to, all or nothing. False if the claim has lapsed. */
     public boolean apply(List<Change> changes, byte[] position) {
-        try (WriteBatch batch = new WriteBatch()) {
-            for (Change change : KeyOrder.roughly(changes)) {
-                byte[] value = change.value();
-                if (value == null) {
-                    batch.delete(prefixed(change.key()));
-                } else {
-                    batch.put(prefixed(change.key()), value);
-                }
-            }
-            batch.put(prefixed(POSITION_KEY), position);
+        byte[] encoded = BatchFormat.encode(
+                prefixed(new byte[0]), KeyOrder.roughly(changes), new Change(POSITION_KEY, position));
+        try (WriteBatch batch = new WriteBatch(encoded)) {
             return write(batch);
         } catch (RocksDBException e) {
             throw new StateException("write local state", e);
@@ -51,13 +44,17 @@ public final class TaskState extends DiskView {
 
     /** Removes everything, the position too. False if the claim has lapsed. */
     public boolean wipe() {
-        KeyRange all = KeyRange.prefixedBy(new ByteWriter().write(prefixed(new byte[0])));
+        KeyRange all = range();
         try (WriteBatch batch = new WriteBatch()) {
             batch.deleteRange(all.from(), all.to());
             return write(batch);
         } catch (RocksDBException e) {
             throw new StateException("remove local state", e);
         }
+    }
+
+    KeyRange range() {
+        return KeyRange.prefixedBy(new ByteWriter().write(prefixed(new byte[0])));
     }
 
     public boolean isClaimed() {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param changelogOffset of the last change written, or -1
  * @param inputs in the order of the stage's leaves
  * @param outputOffsets of the last record written to each output partition that has had one
+ * @param restoreLag how many changelog offsets were left to replay, if its status says that it is restoring
  */
 public record Checkpoint(
         TaskReport.Status status,
@@ -30,10 +31,22 @@ public record Checkpoint(
         long changelogOffset,
         List<Position> inputs,
         Map<Integer, Long> outputOffsets,
-        Counts counts) {
-
+        Counts counts,
+        long restoreLag) {
     private static final int VERSION = 1;
     private static final int MAX_ERROR_CHARS = 4_000;
+
+    public Checkpoint(
+            TaskReport.Status status,
+            @Nullable String error,
+            int version,
+            long clockMillis,
+            long changelogOffset,
+            List<Position> inputs,
+            Map<Integer, Long> outputOffsets,
+            Counts counts) {
+        this(status, error, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, 0);
+    }
 
     /** The next record to process, how many of its rows are done, the input's clock, and what each sender has said. */
     public static final class Position {
@@ -82,6 +95,19 @@ public record Checkpoint(
         return new Checkpoint(status, brief, version, clockMillis, changelogOffset, inputs, outputOffsets, counts);
     }
 
+    public Checkpoint restoring(long lag) {
+        return new Checkpoint(
+                TaskReport.Status.RESTORING,
+                null,
+                version,
+                clockMillis,
+                changelogOffset,
+                inputs,
+                outputOffsets,
+                counts,
+                lag);
+    }
+
     /** The version never goes back. */
     public Checkpoint atLeast(int deployed) {
         return new Checkpoint(
@@ -92,12 +118,14 @@ public record Checkpoint(
                 changelogOffset,
                 inputs,
                 outputOffsets,
-                counts);
+                counts,
+                restoreLag);
     }
 
     /** Once the broker has said where an epoch's records went. */
     public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> outputOffsets) {
-        return new Checkpoint(status, error, version, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+        return new Checkpoint(
+                status, error, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, restoreLag);
     }
 
     /** For filling in offsets that were left as {@link Deployment#OLDEST}. */
@@ -127,7 +155,7 @@ public record Checkpoint(
                 .writeUnsigned(counts.skipped().size());
         counts.skipped()
                 .forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigned(count));
-        return out.toArray();
+        return out.writeUnsigned(restoreLag).toArray();
     }
 
     /** Throws {@link TaskFailure} for a version that this release does not know. */
@@ -160,7 +188,8 @@ public record Checkpoint(
                 changelogOffset,
                 inputs,
                 outputOffsets,
-                counts);
+                counts,
+                in.readUnsigned());
     }
 
     private static List<Progress> readSenders(ByteReader in) {

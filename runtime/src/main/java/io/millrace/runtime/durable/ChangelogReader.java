@@ -1,0 +1,202 @@
+package io.millrace.runtime.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.StateException;
+import io.millrace.runtime.state.TaskState;
+import io.millrace.runtime.task.TaskFailure;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies changelogs into local state with one consumer. It gathers large batches, because RocksDB takes keys several
+ * times faster in order than as they come. It belongs to one thread.
+ */
+final class ChangelogReader implements AutoCloseable {
+    /** What a change takes on the heap, beyond its bytes. */
+    private static final int CHANGE_OVERHEAD_BYTES = 72;
+
+    /** One task's copy. It is over when {@link #result} is done; whoever holds it may end it so. */
+    static final class Replay {
+        final CompletableFuture<@Nullable Void> result = new CompletableFuture<>();
+        final TopicPartition changelog;
+        final TaskState state;
+        private final long lastOffset;
+        private final long endOffset;
+        private List<Change> pending = new ArrayList<>();
+        private long pendingBytes;
+        private long readOffset;
+        private volatile LocalPosition stored;
+
+        /**
+         * Goes on from what the state is a copy of.
+         *
+         * @param lastOffset the last change that the task's checkpoint accounts for
+         * @param endOffset where to stop reading
+         */
+        Replay(TopicPartition changelog, TaskState state, LocalPosition from, long lastOffset, long endOffset) {
+            this.changelog = changelog;
+            this.state = state;
+            this.stored = from;
+            this.readOffset = from.changelogOffset();
+            this.lastOffset = lastOffset;
+            this.endOffset = endOffset;
+        }
+
+        /** What is on the disk. Any thread may ask. */
+        LocalPosition stored() {
+            return stored;
+        }
+
+        /** Writes what has been read, if anything, with this position. */
+        void store(LocalPosition position) {
+            if (!state.apply(pending, position.encode())) {
+                throw superseded();
+            }
+            stored = position;
+            pending = new ArrayList<>();
+            pendingBytes = 0;
+        }
+
+        private void store() {
+            if (!pending.isEmpty()) {
+                store(new LocalPosition(stored.topicId(), readOffset, stored.currentAtMillis(), stored.checkpoint()));
+            }
+        }
+
+        private void take(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+            for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+                if (record.offset() > lastOffset) {
+                    throw new TaskFailure(
+                            ("its changelog %s has a committed record at offset %d, beyond its checkpoint at %d: a"
+                                            + " transaction was torn. Its state cannot be trusted, so create the query again")
+                                    .formatted(changelog, record.offset(), lastOffset));
+                }
+                pending.add(ChangelogFormat.read(record.key(), record.value()));
+                pendingBytes += CHANGE_OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
+                readOffset = record.offset();
+            }
+        }
+
+        /** Ends it if the step fails. */
+        void attempt(Runnable step) {
+            try {
+                step.run();
+            } catch (TaskFailure | StateException e) {
+                result.completeExceptionally(e);
+            }
+        }
+    }
+
+    private final Map<TopicPartition, Replay> replays = new LinkedHashMap<>();
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final long budgetBytes;
+
+    ChangelogReader(KafkaAccess kafka, String name, int maxWaitMillis, long budgetBytes) {
+        this.budgetBytes = budgetBytes;
+        Map<String, Object> settings = kafka.reader(name);
+        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000);
+        settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 4 << 20);
+        settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 4 << 20);
+        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, maxWaitMillis);
+        consumer = kafka.platform().consumer(settings, new ByteBufferDeserializer());
+    }
+
+    boolean isIdle() {
+        return replays.isEmpty();
+    }
+
+    void begin(Replay replay) {
+        Replay replaced = replays.put(replay.changelog, replay);
+        if (replaced != null) {
+            replaced.result.completeExceptionally(superseded());
+        }
+        consumer.assign(replays.keySet());
+        if (replay.readOffset < 0) {
+            consumer.seekToBeginning(List.of(replay.changelog));
+        } else {
+            consumer.seek(replay.changelog, replay.readOffset + 1);
+        }
+    }
+
+    /** The offset up to which all is on the disk, if nothing waits to be written. Markers and compaction leave gaps. */
+    long storedUpTo(Replay replay) {
+        return replay.pending.isEmpty()
+                ? Math.max(replay.readOffset, Brokers.position(consumer, replay.changelog) - 1)
+                : -2;
+    }
+
+    void poll(Duration wait) {
+        if (replays.values().removeIf(replay -> replay.result.isDone())) {
+            consumer.assign(replays.keySet());
+        }
+        if (replays.isEmpty()) {
+            return;
+        }
+        try {
+            ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(wait);
+            replays.values().forEach(replay -> replay.attempt(() -> advance(replay, records)));
+        } catch (OffsetOutOfRangeException e) {
+            for (TopicPartition partition : e.partitions()) {
+                Replay replay = requireNonNull(replays.get(partition));
+                replay.attempt(() -> {
+                    replay.state.wipe();
+                    throw new TaskFailure("its local state is older than its changelog, and is being rebuilt");
+                });
+            }
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            // Each goes on from where it is at its next try.
+            replays.values().forEach(replay -> replay.result.completeExceptionally(e));
+        }
+        List<Replay> live = replays.values().stream()
+                .filter(replay -> !replay.result.isDone())
+                .toList();
+        if (live.stream().mapToLong(replay -> replay.pendingBytes).sum() > budgetBytes) {
+            live.forEach(replay -> replay.attempt(replay::store));
+        }
+    }
+
+    private void advance(Replay replay, ConsumerRecords<ByteBuffer, ByteBuffer> records) {
+        if (!replay.state.isClaimed()) {
+            throw superseded();
+        }
+        replay.take(records.records(replay.changelog));
+        // The last offset may never come, so only the position can tell that it is done.
+        if (replay.endOffset != Long.MAX_VALUE && Brokers.position(consumer, replay.changelog) >= replay.endOffset) {
+            replay.store();
+            replay.result.complete(null);
+        } else if (!replay.pending.isEmpty()
+                && consumer.currentLag(replay.changelog).orElse(0) == 0) {
+            replay.store();
+        }
+    }
+
+    static TaskFailure superseded() {
+        return new TaskFailure("another worker of this node has taken over its state");
+    }
+
+    @Override
+    public void close() {
+        Brokers.closeQuickly(consumer);
+    }
+}
