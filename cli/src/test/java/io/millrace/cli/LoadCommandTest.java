@@ -14,11 +14,14 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LoadCommandTest {
     @TempDir
@@ -29,11 +32,19 @@ class LoadCommandTest {
 
     private final List<String> written = new CopyOnWriteArrayList<>();
 
+    private volatile String idType = "STRING";
+
     @BeforeEach
     void start() throws IOException {
         server = new FakeServer();
-        server.on("/ksql", "[{\"sourceDescription\":{\"fields\":[{\"name\":\"ID\"},{\"name\":\"NOTE\"}]}}]");
+        server.on("/ksql", request -> new Reply(200, describe(request)));
         server.on("/inserts-stream", this::acknowledge);
+    }
+
+    /** Declares NOTE as text, and ID as a type. */
+    private String describe(String request) {
+        return """
+ [{"sourceDescription":{"fields":[{"name":"ID","schema":{"type":"%s"}},{"name":"NOTE"}]}}]""".formatted(idType);
     }
 
     /** Refuses a row that says "bad", and falls silent at one that says "crash". */
@@ -58,9 +69,9 @@ class LoadCommandTest {
                 .isEqualTo(new Run(0, "Loaded 3 rows into T.\n", "Ignored fields that match no column: extra\n"));
         assertThat(written)
                 .containsExactly(
-                        "{\"id\":\"1\",\"note\":\" é \",\"extra\":\"x\"}",
-                        "{\"id\":\"2\",\"note\":null,\"extra\":null}",
-                        "{\"id\":\"3\",\"note\":\"a,\\\"b\\\"\\nc\",\"extra\":\"y\"}");
+                        "{\"ID\":\"1\",\"NOTE\":\" é \"}",
+                        "{\"ID\":\"2\",\"NOTE\":null}",
+                        "{\"ID\":\"3\",\"NOTE\":\"a,\\\"b\\\"\\nc\"}");
     }
 
     @Test
@@ -74,20 +85,22 @@ class LoadCommandTest {
         load("array.json.gz", zipped.toByteArray());
         assertThat(written)
                 .containsExactly(
-                        "{\"id\":null,\"note\":\"a,b\"}",
-                        "{\"id\":12.50}",
-                        "{\"id\":123456789012345678901234567890}",
-                        "{\"id\":[-0.0,1e-9]}");
+                        "{\"ID\":null,\"NOTE\":\"a,b\"}",
+                        "{\"ID\":12.50}",
+                        "{\"ID\":123456789012345678901234567890}",
+                        "{\"ID\":[-0.0,1e-9]}");
     }
 
     @Test
     void keepsOrderAcrossBatchesAndNamesTheRefusedLine() throws IOException {
         List<String> good =
-                IntStream.range(0, 4500).mapToObj(id -> "{\"id\":" + id + "}").toList();
+                IntStream.range(0, 45_000).mapToObj(id -> "{\"ID\":" + id + "}").toList();
         Run run = load(
                 "a.jsonl", good.stream().collect(Collectors.joining("\n", "\n", "\n{\"id\":\"bad\"}\n{\"id\":1}")));
         assertThat(written).isEqualTo(good);
-        assertFailed(run, "line 4502: no good. The first 4500 rows were loaded. Row 4501 and those after it were not.");
+        assertFailed(
+                run,
+                "line 45002: no good. The first 45000 rows were loaded. Row 45001 and those after it were not; --skip 45000");
     }
 
     @Test
@@ -96,7 +109,7 @@ class LoadCommandTest {
                 load("a.csv", "id,note\n1,\"a\r\nb\"\n\n2,b,c\n3,c\n"),
                 "line 5: the header has 2 fields, but this row has 3. The first row was loaded.");
         assertFailed(load("a.csv", "id,note\n1,a\n2,\"open\n3,c\n"), "line 3: Missing closing quote");
-        assertFailed(load("a.csv", "id,note\n1,a\n2,é\n".getBytes(ISO_8859_1)), "line 3: the text is not UTF-8.");
+        assertFailed(load("a.csv", "id,note\n1,Ã©\n2,é\n".getBytes(ISO_8859_1)), "line 3: the text is not UTF-8.");
         assertFailed(load("a.json", "{\"id\":1}\n{\"id\":2\n{\"id\":3}"), "line 2: Unexpected character");
         assertFailed(load("a.json", "[{\"id\":1},\n7]"), "line 2: a row must be a JSON object.");
         assertFailed(load("a.json", "[{\"id\":1}"), "line 1: Unexpected end-of-input");
@@ -118,7 +131,7 @@ class LoadCommandTest {
 
     @Test
     void refusesAFileThatMatchesNoColumn() throws IOException {
-        assertFailed(load("a.csv", "id;note\n1;a\n"), "none of its fields (id;note) matches a column of T (ID, NOTE)");
+        assertFailed(load("a.csv", "a;b\n1;a\n"), "none of the fields (a, b) matches a column of T (ID, NOTE)");
         assertThat(written).isEmpty();
     }
 
@@ -129,16 +142,112 @@ class LoadCommandTest {
         assertThat(server.requests()).singleElement().asString().contains("DESCRIBE `a``; DROP STREAM b`;");
     }
 
+    @Test
+    void findsTheHeaderTheSeparatorAndTheEncoding() throws IOException {
+        List<String> texts = List.of(
+                "id,note\n1,€ é\n",
+                "Report, March\n\n;\n Note ;ID;\r€ é;1;\r;;\r",
+                "sep=|\nI.D.|note\n1|€ é",
+                "id, note\n1, \"€ é\"\n",
+                "Notes\t\nid\tnote\n1\t€ é\n");
+        for (String text : texts) {
+            for (String encoding : List.of("UTF-8", "UTF-16", "UTF-16LE", "windows-1252")) {
+                written.clear();
+                assertThat(load("a.csv", text.getBytes(encoding)).exitCode())
+                        .as("%s in %s", text, encoding)
+                        .isZero();
+                assertThat(written).singleElement().asString().contains("\"ID\":\"1\"", "\"NOTE\":\"€ é\"");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '>', quoteCharacter = '`', textBlock = """
+            DOUBLE > 1,234 & 2,5 & NA > 1.234 2.5 null
+            DOUBLE > 1.234 & 1.234.567,5 > 1234 1234567.5
+            DOUBLE > 1,234 & 12,34,567.50 & (3) & 4- & −5 & 1e3 > 1234 1234567.50 -3 -4 -5 1e3
+            DOUBLE > 1.234 & 5 > 1.234 5
+            BIGINT > 1,234 & 1 234 & 1'234 & 007 > 1234 1234 1234 7
+            BOOLEAN > Yes & FALSE & 1 > true false true
+            TIME > 1:02 PM & 00:00:01.5 & 12 am > 46920000 1500 0
+            DATE > 02/01/1970 & 13/01/1970 > 1 12
+            DATE > 02/01/1970 & 01/13/70 > 31 12
+            DATE > 02.01.1970 & 1970/1/3 & 4 Jan 1970 & January 5th, 1970 & 06-JAN-70 & 19700107 > 1 2 3 4 5 6
+            TIMESTAMP > 1970-01-01 00:00:01 & 1970-01-01T01:00+0100 & Thu, 01 Jan 1970 00:00:02 GMT > 1000 0 2000
+            TIMESTAMP > 1700000000 & 1700000000123 & 1970-01-02 > 1700000000000 1700000000123 86400000
+            """)
+    void readsAColumnAsAWhole(String type, String cells, String values) throws IOException {
+        idType = type;
+        assertThat(load("a.tsv", "id\tnote\n" + cells.replace(" & ", "\t\n") + "\t\n")
+                        .err())
+                .isEmpty();
+        assertThat(written)
+                .map(row -> row.replaceAll("\\{\"ID\":|,\"NOTE.*", ""))
+                .containsExactly(values.split(" ", -1));
+    }
+
+    @Test
+    void namesTheFlagThatSettlesAnAmbiguity() throws IOException {
+        idType = "DATE";
+        assertFailed(
+                load("a.csv", "id\n01/01/1970\n03/04/1970\n"),
+                "line 3: in the column 'id', '03/04/1970' may have the day or the month first, and no other row tells which. Add --date-order dmy or --date-order mdy. No row was loaded.");
+        assertFailed(load("b.csv", "id\n450000\n"), "--epoch");
+        idType = "DOUBLE";
+        assertFailed(load("c.csv", "id;note\n1.234;\n"), "--decimal");
+        assertThat(written).isEmpty();
+        load("c.csv", "id;note\n1.234;\n", "--decimal", "comma");
+        idType = "TIMESTAMP";
+        load("a.csv", "id\n01/02/1970\n", "--date-order", "mdy", "--zone", "+01:00");
+        load("b.csv", "id\n25570.5\n", "--epoch", "spreadsheet");
+        assertThat(written).containsExactly("{\"ID\":1234,\"NOTE\":null}", "{\"ID\":82800000}", "{\"ID\":129600000}");
+    }
+
+    @Test
+    void goesOnAfterARowThatContradictsTheOthers() throws IOException {
+        idType = "DATE";
+        String text = "id,note\n13/01/1970,\n01/14/1970,\n02/01/1970,\n";
+        assertFailed(
+                load("a.csv", text),
+                "line 3: in the column 'id', '01/14/1970' contradicts '13/01/1970' in an earlier row. The first row was loaded.");
+        assertThat(load("a.csv", text, "--skip", "2").out()).isEqualTo("Loaded 1 row into T.\n");
+        assertThat(written).containsExactly("{\"ID\":12,\"NOTE\":null}", "{\"ID\":1,\"NOTE\":null}");
+    }
+
+    @Test
+    void createsAStreamThatFitsEveryRow() throws IOException {
+        load(
+                "a.csv",
+                "Sales;;;;;\nOrder id;Zip;Price;Day;At;Paid`\n1;01234;3;13.1.2024;2024-01-01;true\n2;55555;2,5;;2024-01-01 10:00;\n",
+                "--create",
+                "--key",
+                "order_id");
+        load("a.jsonl", "{\"a\":{\"b\":[1,2.5]},\"c\":1}\n{\"c\":\"x\",\"a\":{\"d\":\"7\"}}", "--create");
+        assertThat(server.requests())
+                .filteredOn(request -> request.contains("CREATE"))
+                .satisfiesExactly(
+                        csv -> assertThat(csv)
+                                .contains(
+                                        "(`ORDER_ID` BIGINT KEY, `ZIP` STRING, `PRICE` DOUBLE, `DAY` DATE, `AT` TIMESTAMP, `PAID` BOOLEAN)"),
+                        json -> assertThat(json).contains("(`A` STRUCT<`B` ARRAY<DOUBLE>, `D` STRING>, `C` STRING)"));
+        assertThat(written)
+                .hasSize(4)
+                .contains(
+                        "{\"ORDER_ID\":2,\"ZIP\":\"55555\",\"PRICE\":2.5,\"DAY\":null,\"AT\":1704103200000,\"PAID\":null}");
+    }
+
     private static void assertFailed(Run run, String message) {
         assertThat(run.exitCode()).isEqualTo(1);
-        assertThat(run.err()).hasLineCount(1).contains(message);
+        assertThat(run.err()).contains(message);
     }
 
-    private Run load(String name, String text) throws IOException {
-        return load(name, text.getBytes(UTF_8));
+    private Run load(String name, String text, String... flags) throws IOException {
+        return load(name, text.getBytes(UTF_8), flags);
     }
 
-    private Run load(String name, byte[] bytes) throws IOException {
-        return Run.of("load", "t", Files.write(directory.resolve(name), bytes).toString(), "--server", server.url());
+    private Run load(String name, byte[] bytes, String... flags) throws IOException {
+        String file = Files.write(directory.resolve(name), bytes).toString();
+        return Run.of(Stream.concat(Stream.of("load", "t", file, "--server", server.url()), Stream.of(flags))
+                .toArray(String[]::new));
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.cli.client;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -45,6 +46,16 @@ public final class Json {
             case VALUE_NULL -> NODES.nullNode();
             default -> throw new IllegalStateException("no value starts at " + parser.currentToken());
         };
+    }
+
+    /** As {@code toString}, but much quicker for the commonest nodes. */
+    public static String write(JsonNode node) {
+        if (node.isTextual()) {
+            StringBuilder json = new StringBuilder(node.textValue().length() + 2).append('"');
+            JsonStringEncoder.getInstance().quoteAsString(node.textValue(), json);
+            return json.append('"').toString();
+        }
+        return node.isNull() ? "null" : node.toString();
     }
 
     /** Whether a node of these trees is a number. */

@@ -15,16 +15,23 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** CSV or TSV under a header line. Cells stay text, for the server to read by their column's type. */
+/** CSV or TSV under a header line. Cells stay text, and an empty one is null. */
 final class DelimitedRows implements RowReader {
     private final CsvParser parser;
+    private final int titleRows;
     private List<String> header = List.of();
+    /** Up to the last field that has a name. */
+    private int namedWidth;
+
     private long line = 1;
     private long nextLine = 1;
 
-    DelimitedRows(Reader text, char separator) throws IOException {
-        parser = new CsvFactory().createParser(text);
-        parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));
+    DelimitedRows(Reader text, Layout layout) throws IOException {
+        titleRows = layout.titleRows();
+        parser = new CsvFactory()
+                .configure(CsvParser.Feature.TRIM_SPACES, layout.padded())
+                .createParser(text);
+        parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(layout.separator()));
     }
 
     @Override
@@ -36,12 +43,17 @@ final class DelimitedRows implements RowReader {
         if (cells.isEmpty()) {
             return null;
         }
-        if (cells.size() != header.size()) {
-            throw new BadInput("the header has " + header.size() + " fields, but this row has " + cells.size());
+        if (cells.size() < namedWidth || !allBlank(cells, header.size())) {
+            throw new BadInput("the header has " + namedWidth + " fields, but this row has " + cells.size());
         }
         ObjectNode row = Json.object();
-        for (int i = 0; i < cells.size(); i++) {
-            row.put(header.get(i), cells.get(i).isEmpty() ? null : cells.get(i));
+        for (int i = 0; i < Math.min(cells.size(), header.size()); i++) {
+            String cell = cells.get(i);
+            if (!header.get(i).isEmpty()) {
+                row.put(header.get(i), cell.isEmpty() ? null : cell);
+            } else if (i >= namedWidth && !cell.isBlank()) {
+                throw new BadInput("field " + (i + 1) + " has a value, but no name in the header");
+            }
         }
         return row;
     }
@@ -52,7 +64,14 @@ final class DelimitedRows implements RowReader {
     }
 
     private void readHeader() throws IOException {
-        header = nextCells().stream().map(String::strip).toList();
+        for (int row = 0; row < titleRows; row++) {
+            nextCells();
+        }
+        header = nextCells().stream().map(Cells::strip).toList();
+        namedWidth = header.size();
+        while (namedWidth > 0 && header.get(namedWidth - 1).isEmpty()) {
+            namedWidth--;
+        }
         Set<String> seen = new HashSet<>();
         for (String name : header) {
             if (!name.isEmpty() && !seen.add(name)) {
@@ -62,7 +81,7 @@ final class DelimitedRows implements RowReader {
     }
 
     /** The next row that has anything in it; empty at the end. */
-    private List<String> nextCells() throws IOException {
+    List<String> nextCells() throws IOException {
         List<String> cells = new ArrayList<>();
         do {
             cells.clear();
@@ -74,8 +93,17 @@ final class DelimitedRows implements RowReader {
                     nextLine += lineBreaks(cell);
                 }
             }
-        } while (!cells.isEmpty() && cells.stream().allMatch(String::isBlank));
+        } while (!cells.isEmpty() && allBlank(cells, 0));
         return cells;
+    }
+
+    private static boolean allBlank(List<String> cells, int from) {
+        for (int i = from; i < cells.size(); i++) {
+            if (!cells.get(i).isBlank()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static int lineBreaks(String cell) {

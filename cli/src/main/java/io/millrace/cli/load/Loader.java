@@ -3,158 +3,231 @@ package io.millrace.cli.load;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.cli.client.Client;
-import io.millrace.cli.client.Receipt;
 import io.millrace.cli.client.Refusal;
+import io.millrace.cli.client.Session;
 import io.millrace.cli.console.Failure;
+import io.millrace.cli.load.LoadOptions.Format;
 import io.millrace.server.boot.FileProblem;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads one input into a stream or table. A batch is sent only when the one before it is confirmed, which keeps the
- * rows in order and memory constant, and lets a failure say exactly which rows went in.
+ * Loads one input into a stream or table, in one pass. Rows are held on disk while a field is in doubt (see
+ * {@link Cells}), and to the end if the stream is to be made from them.
  */
 public final class Loader {
-    private static final int BATCH_ROWS = 2000;
-    private static final int BATCH_CHARS = 1 << 20;
-    private static final int MAX_NAMES_LISTED = 20;
-
     private final Client client;
-    private final Target target;
+    private final String name;
     private final String inputName;
+    private final LoadOptions options;
+    private final Consumer<String> remarks;
+    private final Sender sender;
+    private @Nullable HeldRows held;
+    private long heldFromLine;
+    private long line = 1;
+    private boolean semicolons;
+    private volatile long rowsRead;
 
-    private final List<String> batch = new ArrayList<>();
-    private final long[] batchLines = new long[BATCH_ROWS];
-    private int batchChars;
-    private long loaded;
-    private final Set<String> ignoredFields = new LinkedHashSet<>();
-    private final Set<String> matchedFields = new LinkedHashSet<>();
-
-    /** What went in, and the first few fields that match no column. */
-    public record Summary(String target, long rows, List<String> ignoredFields) {}
-
-    private Loader(Client client, Target target, String inputName) {
+    /** @param remarks told what the user should know, though it is no failure */
+    public Loader(Client client, String target, String inputName, LoadOptions options, Consumer<String> remarks) {
         this.client = client;
-        this.target = target;
+        this.name = Target.nameOf(target);
         this.inputName = inputName;
+        this.options = options;
+        this.remarks = remarks;
+        this.sender = new Sender(client, name, inputName, options.skipRows());
+    }
+
+    public String target() {
+        return name;
+    }
+
+    /** Thread-safe. */
+    public long rowsRead() {
+        return rowsRead;
+    }
+
+    /** Thread-safe. */
+    public long rowsLoaded() {
+        return sender.loaded();
+    }
+
+    /** Stops sending, from any thread, and says what went in. */
+    public String halt() {
+        return sender.halt();
     }
 
     /**
      * Reads the input to its end, and closes it.
      *
-     * @param format null to guess it
+     * @param endless whether it may be a pipe that never ends, so that rows must not wait longer than they have to
      * @throws Failure at the first bad row
      */
-    public static Summary load(
-            Client client, String target, String inputName, InputStream input, @Nullable InputFormat format)
-            throws InterruptedException {
-        return new Loader(client, Target.find(client, target), inputName).load(input, format);
-    }
-
-    private Summary load(InputStream input, @Nullable InputFormat format) {
-        RowReader rows = null;
-        try (TextInput text = new TextInput(input, this::flush)) {
-            rows = (format == null ? InputFormat.guess(inputName, text.preview()) : format).open(text);
-            for (JsonNode row = rows.next(); row != null; row = rows.next()) {
-                add(row, rows.line());
-                text.startRow();
+    public void load(InputStream input, boolean endless) throws InterruptedException {
+        Target existing = options.create() == null ? Target.find(client, name) : null;
+        Runnable beforeWaiting = endless ? sender::flush : () -> {};
+        try (TextInput text = new TextInput(input, options.encoding(), beforeWaiting, remarks)) {
+            RowReader rows = open(text, existing);
+            if (existing == null) {
+                create(rows, text);
+            } else {
+                copy(rows, text::startRow, new Fields(existing, options), endless);
             }
+            sender.flush();
         } catch (IOException e) {
-            flush();
-            throw stoppedAt(rows == null ? 1 : rows.line(), describe(e));
-        }
-        flush();
-        return new Summary(target.name(), loaded, List.copyOf(ignoredFields));
-    }
-
-    private void add(JsonNode row, long line) {
-        row.fieldNames().forEachRemaining(this::noteField);
-        String json = row.toString();
-        batchLines[batch.size()] = line;
-        batch.add(json);
-        batchChars += json.length();
-        if (batch.size() == BATCH_ROWS || batchChars >= BATCH_CHARS) {
-            flush();
+            sender.await();
+            throw sender.stoppedAt(line, describe(e));
         }
     }
 
-    private void noteField(String field) {
-        if (!matchedFields.contains(field) && !ignoredFields.contains(field)) {
-            Set<String> kind = target.hasColumnFor(field) ? matchedFields : ignoredFields;
-            if (kind.size() < MAX_NAMES_LISTED) {
-                kind.add(field);
+    private RowReader open(TextInput text, @Nullable Target target) throws IOException {
+        String beginning = text.preview();
+        boolean json = options.format() == null
+                ? inputName.toLowerCase(Locale.ROOT).matches(".*\\.(nd)?jsonl?(\\.gz)?")
+                        || Pattern.compile("\\s*(\\[\\s*(]|\\{|$)|\\{)")
+                                .matcher(beginning)
+                                .lookingAt()
+                : options.format() == Format.JSON;
+        if (json) {
+            return new JsonRows(text);
+        }
+        Layout layout = Layout.of(
+                beginning,
+                options,
+                cell -> target != null && target.columnFor(cell).isPresent());
+        semicolons = layout.separator() == ';';
+        if (layout.titleRows() > 0) {
+            remarks.accept("Skipped " + layout.titleRows() + (layout.titleRows() == 1 ? " row" : " rows")
+                    + " above the header.");
+        }
+        return new DelimitedRows(text, layout);
+    }
+
+    private @Nullable JsonNode next(RowReader rows) throws IOException {
+        try {
+            return rows.next();
+        } finally {
+            line = rows.line();
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes.
+    private void copy(RowReader rows, Runnable afterRow, Fields fields, boolean endless) throws IOException {
+        try {
+            rowsRead = 0;
+            for (JsonNode row = next(rows); row != null; row = next(rows)) {
+                afterRow.run();
+                if (++rowsRead > options.skipRows()) {
+                    take(row, fields, endless);
+                } else {
+                    learnFrom(row, fields);
+                }
             }
+        } catch (IOException e) { // The rows before the bad one still go in, if it is clear how to read them.
+            long badLine = line;
+            if (settle(fields).isEmpty()) {
+                release(fields);
+                sender.flush();
+            }
+            line = badLine;
+            throw e;
+        }
+        requireSettled(fields);
+        release(fields);
+        fields.remarks().forEach(remarks);
+    }
+
+    /** A row that is skipped still shows how the file writes numbers and dates. */
+    private static void learnFrom(JsonNode row, Fields fields) {
+        try {
+            fields.convert(row);
+        } catch (BadInput skipped) {
+            return; // Perhaps the very row that the user means to pass over.
         }
     }
 
-    private void flush() {
-        if (batch.isEmpty()) {
+    private void take(JsonNode row, Fields fields, boolean endless) throws IOException {
+        String json = fields.convert(row);
+        if (held == null && !fields.isInDoubt()) {
+            sender.add(json, line);
             return;
         }
-        if (matchedFields.isEmpty()) {
-            throw new Failure("%s: none of its fields (%s) matches a column of %s (%s). Nothing was loaded."
-                    .formatted(
-                            inputName,
-                            String.join(", ", ignoredFields),
-                            target.name(),
-                            String.join(", ", target.columns())));
+        if (held == null) {
+            held = new HeldRows();
+            heldFromLine = line;
         }
-        Receipt receipt = send();
-        if (receipt.problem() != null) {
-            throw explain(receipt, receipt.problem());
+        held.add(row, line);
+        if (endless) {
+            fields.cells().forEach(cells -> cells.assumeTheUsual(semicolons));
         }
-        loaded += batch.size();
-        batch.clear();
-        batchChars = 0;
-    }
-
-    private Receipt send() {
-        try {
-            return client.insert(target.quotedName(), batch);
-        } catch (Failure e) { // The request was turned away whole, or never made.
-            throw stoppedAt(batchLines[0], e instanceof Refusal refusal ? refusal.reason() : e.getMessage());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return new Receipt(new BitSet(), "interrupted", -1);
+        if (!fields.isInDoubt()) {
+            release(fields);
         }
     }
 
-    private Failure explain(Receipt receipt, String problem) {
-        BitSet written = receipt.written();
-        int firstMissing = Math.min(written.nextClearBit(0), batch.size() - 1);
-        int refused = receipt.refusedRow();
-        long rowsBeforeBatch = loaded;
-        loaded += firstMissing;
-        if (refused == firstMissing && written.length() == firstMissing) {
-            return stoppedAt(batchLines[refused], problem);
+    /** Returns a field that is still in doubt. */
+    private Optional<Cells> settle(Fields fields) {
+        List<Cells> all = fields.cells();
+        all.forEach(cells -> cells.follow(all));
+        all.forEach(cells -> cells.assumeTheUsual(semicolons));
+        return all.stream().filter(Cells::isInDoubt).findFirst();
+    }
+
+    private void requireSettled(Fields fields) throws BadInput {
+        Optional<Cells> doubtful = settle(fields);
+        if (doubtful.isPresent()) {
+            line = heldFromLine;
+            throw doubtful.get().ambiguity();
         }
-        String alsoWritten = written.stream()
-                .filter(index -> index > firstMissing)
-                .mapToObj(index -> Long.toString(rowsBeforeBatch + index + 1))
-                .collect(Collectors.joining(", "));
-        return new Failure(report(batchLines[Math.max(refused, firstMissing)], problem)
-                + (alsoWritten.isEmpty() ? "" : " So were rows " + alsoWritten + ".")
-                + " Any other of rows " + (loaded + 1) + " to " + (rowsBeforeBatch + batch.size())
-                + " (lines " + batchLines[firstMissing] + " to " + batchLines[batch.size() - 1]
-                + ") may have been written. Later rows were not sent.");
     }
 
-    private Failure stoppedAt(long line, @Nullable String problem) {
-        return new Failure(report(line, String.valueOf(problem))
-                + (loaded == 0 ? "" : " Row " + (loaded + 1) + " and those after it were not."));
+    private void release(Fields fields) throws IOException {
+        if (held != null) {
+            try (HeldRows rows = held) {
+                held = null;
+                rows.rewind();
+                for (JsonNode row = next(rows); row != null; row = next(rows)) {
+                    sender.add(fields.convert(row), line);
+                }
+            }
+        }
     }
 
-    private String report(long line, String problem) {
-        String sentence = problem.endsWith(".") || problem.endsWith("?") ? problem : problem + ".";
-        String outcome = loaded == 1 ? "The first row was loaded." : "The first " + loaded + " rows were loaded.";
-        return inputName + ", line " + line + ": " + sentence + " " + (loaded == 0 ? "No row was loaded." : outcome);
+    /** The stream is made only once every row is known to fit it. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes.
+    private void create(RowReader rows, TextInput text) throws IOException, InterruptedException {
+        Inference inference = new Inference(options);
+        try (HeldRows all = new HeldRows()) {
+            for (JsonNode row = next(rows); row != null; row = next(rows)) {
+                text.startRow();
+                inference.see(row);
+                all.add(row, line);
+                rowsRead++;
+            }
+            Fields fields = new Fields(inference.target(name), options);
+            all.rewind();
+            for (JsonNode row = next(all); row != null; row = next(all)) {
+                heldFromLine = fields.isInDoubt() ? heldFromLine : line;
+                fields.convert(row);
+            }
+            requireSettled(fields);
+            String statement = inference.createStatement(name, Objects.requireNonNull(options.create()));
+            try {
+                client.execute(statement, Session.EMPTY);
+            } catch (Refusal e) {
+                throw new Failure("Cannot create " + name + ": " + e.reason() + " No row was loaded.", e);
+            }
+            remarks.accept(statement);
+            all.rewind();
+            copy(all, () -> {}, fields, false);
+        }
     }
 
     private static String describe(IOException problem) {
