@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import io.millrace.cli.console.Printable;
 import io.millrace.cli.load.Loader;
+import io.millrace.cli.shell.Screen;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.concurrent.Executors;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows how far a long load has come, and on Ctrl-C which rows went in. */
 final class LoadProgress implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-    private final boolean terminal = System.console() != null;
+    private final boolean terminal = Screen.showsErrors();
     private final long startedNanos = System.nanoTime();
     private final PrintWriter err;
     private @Nullable Thread onInterrupt;

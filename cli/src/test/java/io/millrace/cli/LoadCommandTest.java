@@ -37,12 +37,12 @@ class LoadCommandTest {
     @BeforeEach
     void start() throws IOException {
         server = new FakeServer();
-        server.on("/ksql", request -> new Reply(200, describe(request)));
+        server.on("/ksql", request -> new Reply(200, describe()));
         server.on("/inserts-stream", this::acknowledge);
     }
 
     /** Declares NOTE as text, and ID as a type. */
-    private String describe(String request) {
+    private String describe() {
         return """
  [{"sourceDescription":{"fields":[{"name":"ID","schema":{"type":"%s"}},{"name":"NOTE"}]}}]""".formatted(idType);
     }

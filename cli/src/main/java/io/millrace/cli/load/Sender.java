@@ -122,7 +122,7 @@ final class Sender {
         int firstMissing = Math.min(written.nextClearBit(0), last);
         int refused = answer.refusedRow();
         long rowsBeforeBatch = loaded;
-        loaded += firstMissing;
+        loaded = rowsBeforeBatch + firstMissing;
         if (refused == firstMissing && written.length() == firstMissing) {
             return stoppedAt(sent.lines[refused], problem);
         }

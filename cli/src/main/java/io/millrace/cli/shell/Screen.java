@@ -15,6 +15,10 @@ public final class Screen {
         return isTerminal(SystemStream.Input) && isTerminal(SystemStream.Output);
     }
 
+    public static boolean showsErrors() {
+        return isTerminal(SystemStream.Error);
+    }
+
     /** The width of standard output, or 0 if it is not a terminal. */
     public static int width() {
         if (!isTerminal(SystemStream.Output)) {
