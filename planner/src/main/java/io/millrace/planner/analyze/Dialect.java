@@ -52,6 +52,11 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
         return semantics == Semantics.KSQL;
     }
 
+    /** Whether COLLECT_LIST over a table lists values as they came, instead of in order. */
+    boolean listsTableRowsByArrival() {
+        return semantics == Semantics.KSQL;
+    }
+
     /** Whether a row with a NULL grouping value is skipped instead of forming a group. */
     boolean dropsNullGroups() {
         return semantics == Semantics.KSQL;

@@ -9,6 +9,7 @@ import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.function.builtin.ArrayFunctions;
 import io.millrace.planner.function.builtin.BytesFunctions;
+import io.millrace.planner.function.builtin.CalendarFunctions;
 import io.millrace.planner.function.builtin.CollectingAggregates;
 import io.millrace.planner.function.builtin.JsonFunctions;
 import io.millrace.planner.function.builtin.MapFunctions;
@@ -55,6 +56,7 @@ public final class Functions {
                 .add("MATHEMATICAL", NumericFunctions.class)
                 .add("MATHEMATICAL", MathFunctions.class)
                 .add("DATE_TIME", TimeFunctions.class)
+                .add("DATE_TIME", CalendarFunctions.class)
                 .add("ARRAY", ArrayFunctions.class)
                 .add("MAP", MapFunctions.class)
                 .add("JSON", JsonFunctions.class)

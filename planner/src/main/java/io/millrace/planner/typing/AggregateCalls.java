@@ -56,8 +56,8 @@ final class AggregateCalls {
 
     private ResolvedAggregate core(CoreAggregate function) {
         if (function == CoreAggregate.COUNT && arguments.size() <= 1) {
-            boolean everyRow =
-                    arguments.stream().allMatch(value -> value instanceof Literal literal && literal.text() != null);
+            boolean everyRow = !call.distinct()
+                    && arguments.stream().allMatch(value -> value instanceof Literal literal && literal.text() != null);
             return resolved(everyRow ? List.of() : arguments, List.of(), SqlType.BIGINT, List.of(SqlType.BIGINT), true);
         }
         SqlType input = arguments.size() == 1 ? arguments.get(0).type() : SqlType.NULL;

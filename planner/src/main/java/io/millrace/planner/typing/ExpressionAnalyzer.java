@@ -67,18 +67,21 @@ public final class ExpressionAnalyzer {
         return rows;
     }
 
-    /** The scope is that of the rows before they are grouped. */
+    /** The scope is that of the rows before they are grouped. DISTINCT is left to the caller. */
     public ResolvedAggregate aggregate(Expression.Call call, Scope scope) {
         Integer limit = limits.get(call.name().name().toUpperCase(Locale.ROOT));
         if (limit != null && call.arguments().size() == 1) {
             List<Expression> limited =
                     List.of(call.arguments().get(0), new Expression.IntegerLiteral(limit, call.span()));
-            return aggregate(new Expression.Call(call.name(), limited, false, call.span()), scope);
+            return aggregate(
+                    new Expression.Call(call.name(), limited, false, call.distinct(), call.filter(), call.span()),
+                    scope);
         }
         List<Expr> arguments = call.arguments().stream()
                 .map(argument -> analyze(argument, scope))
                 .toList();
-        return new AggregateCalls(functions, ksql, call, arguments).resolve();
+        ResolvedAggregate plain = new AggregateCalls(functions, ksql, call, arguments).resolve();
+        return call.filter() == null ? plain : plain.filtered(condition(call.filter(), scope));
     }
 
     private Translation translation(Scope scope) {

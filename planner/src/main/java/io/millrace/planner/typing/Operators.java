@@ -47,7 +47,9 @@ final class Operators {
         }
         if (!TypeRules.isNumber(type)) {
             SqlException mismatch = mismatch(operator.symbol(), left, right, span);
-            throw TypeRules.isTime(left.type()) ? mismatch.hint("Use a function such as TIMESTAMPADD.") : mismatch;
+            throw TypeRules.isTime(left.type())
+                    ? mismatch.hint("Add or subtract an INTERVAL, or use DATE_DIFF.")
+                    : mismatch;
         }
         if (type.kind() != Kind.DECIMAL) {
             return new Arithmetic(

@@ -4,6 +4,7 @@ import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.INVALID_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
+import io.millrace.extension.EvaluationException;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.Literal;
 import io.millrace.planner.function.FunctionDescription;
@@ -12,6 +13,7 @@ import io.millrace.planner.function.Overload;
 import io.millrace.planner.function.TypeBindings;
 import io.millrace.planner.function.TypePattern;
 import io.millrace.planner.function.TypePattern.LambdaOf;
+import io.millrace.planner.function.time.DatePart;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Kind;
 import io.millrace.sql.ast.Expression;
@@ -56,7 +58,9 @@ final class ScalarCalls {
         Map<Integer, Expr> values = new HashMap<>();
         List<Expression> written = new ArrayList<>();
         for (Expression argument : call.arguments()) {
-            Expression read = asUnit(argument, written.size(), overloads);
+            Expression read = name.equals("DATE_BIN") && argument instanceof Expression.IntervalLiteral length
+                    ? new Expression.IntegerLiteral(TimeSyntax.millis(length), length.span())
+                    : asUnit(argument, written.size(), overloads);
             if (!(read instanceof Expression.Lambda || read instanceof Expression.IntervalUnit)) {
                 values.put(written.size(), ksql.argument(translation.translate(read)));
             }
@@ -112,6 +116,16 @@ final class ScalarCalls {
 
     private Expr argument(Candidate chosen, int position, Expression written, @Nullable Expr value) {
         TypePattern pattern = chosen.overload().parameter(position).pattern();
+        if (value instanceof Literal literal
+                && literal.text() != null
+                && pattern instanceof TypePattern.Parsed parsed
+                && parsed.parser().getReturnType() == DatePart.class) {
+            try {
+                return Literal.of(DatePart.of(literal.text()).name(), SqlType.STRING);
+            } catch (EvaluationException unknown) {
+                throw SqlException.at(written.span(), INVALID_ARGUMENTS).because("%s", unknown.getMessage());
+            }
+        }
         if (value != null) {
             return Coercions.convert(value, chosen.bindings().resolve(pattern), written.span());
         }

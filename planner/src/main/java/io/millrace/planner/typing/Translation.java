@@ -34,6 +34,7 @@ final class Translation implements Expression.Visitor<Expr> {
     private final TypeResolver types;
     private final KsqlRewrites ksql;
     private final Operators operators;
+    private final TimeSyntax times;
     private final Scope scope;
     private final Map<String, SqlType> lambdaParameters = new HashMap<>();
 
@@ -42,6 +43,7 @@ final class Translation implements Expression.Visitor<Expr> {
         this.types = types;
         this.ksql = ksql;
         this.operators = new Operators(ksql);
+        this.times = new TimeSyntax(functions);
         this.scope = scope;
     }
 
@@ -145,9 +147,11 @@ final class Translation implements Expression.Visitor<Expr> {
     public Expr column(Expression.Column node) {
         SqlType parameter =
                 node.source() == null ? lambdaParameters.get(node.name().name()) : null;
-        return parameter == null
-                ? scope.column(node)
-                : new Expr.Variable(node.name().name(), parameter);
+        if (parameter != null) {
+            return new Expr.Variable(node.name().name(), parameter);
+        }
+        Expr current = node.source() == null ? times.current(node.name().name()) : null;
+        return current == null || scope.columnNames().contains(node.name().name()) ? scope.column(node) : current;
     }
 
     @Override
@@ -173,10 +177,23 @@ final class Translation implements Expression.Visitor<Expr> {
     public Expr arithmetic(Expression.Arithmetic node) {
         Expr.Arithmetic.Operator operator =
                 Expr.Arithmetic.Operator.valueOf(node.operator().name());
+        boolean subtracts = operator == Expr.Arithmetic.Operator.SUBTRACT;
+        if (node.right() instanceof Expression.IntervalLiteral interval
+                && (subtracts || operator == Expr.Arithmetic.Operator.ADD)) {
+            return shifted(node.left(), interval, subtracts);
+        }
+        if (node.left() instanceof Expression.IntervalLiteral interval && operator == Expr.Arithmetic.Operator.ADD) {
+            return shifted(node.right(), interval, false);
+        }
         Expr left = translate(node.left());
         Expr right = Arguments.placed(node.right(), translate(node.right()), left.type(), false);
         return computed(operators.arithmetic(
                 operator, Arguments.placed(node.left(), left, right.type(), false), right, node.span()));
+    }
+
+    private Expr shifted(Expression time, Expression.IntervalLiteral interval, boolean back) {
+        return times.shifted(
+                Arguments.placed(time, translate(time), SqlType.TIMESTAMP, false), interval, back, time.span());
     }
 
     private Expr computed(Expr arithmetic) {
@@ -378,19 +395,21 @@ final class Translation implements Expression.Visitor<Expr> {
 
     @Override
     public Expr atTimeZone(Expression.AtTimeZone node) {
-        throw SqlException.at(node.span(), NOT_SUPPORTED)
-                .because("AT TIME ZONE is not supported")
-                .hint("Use CONVERT_TZ.");
+        return times.inZone(translate(node.value()), node.zone(), node.span());
     }
 
     @Override
     public Expr intervalLiteral(Expression.IntervalLiteral node) {
-        throw SqlException.at(node.span(), NOT_SUPPORTED).because("INTERVAL is not supported here");
+        throw SqlException.at(node.span(), TYPE_MISMATCH)
+                .because("an INTERVAL is no value of its own: it is added to a time, or subtracted from one")
+                .hint("Instead of b - a < INTERVAL ..., write b < a + INTERVAL ...");
     }
 
     @Override
     public Expr over(Expression.Over node) {
-        throw SqlException.at(node.span(), NOT_SUPPORTED).because("OVER is not supported here");
+        throw SqlException.at(node.span(), INVALID_QUERY)
+                .because("a function with OVER is not allowed here")
+                .hint("It belongs in SELECT, QUALIFY or ORDER BY, and not inside an aggregate or another OVER.");
     }
 
     @Override

@@ -134,6 +134,7 @@ final class DurableTask {
                 watch.poll(nowMillis);
             }
             barriers.forEach(StreamBarrier::poll);
+            task.tick(services.kafka().platform().wallMillis());
             if (nowMillis - tidiedMillis >= TIDY_INTERVAL_MILLIS) {
                 tidiedMillis = nowMillis;
                 tidy(task);
@@ -173,6 +174,7 @@ final class DurableTask {
                 point.checkpoint().atLeast(spec.deployment().version()),
                 state == null ? new MemoryState() : state);
         task = started;
+        started.tick(services.kafka().platform().wallMillis());
         started.reportSkipsTo(services.processingLog());
         if (!isPaused()) {
             fetcher.add(started, failure -> fetchFailure = failure);

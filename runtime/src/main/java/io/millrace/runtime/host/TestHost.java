@@ -50,6 +50,9 @@ public final class TestHost {
     private int deployments;
     private long wallMillis;
 
+    /** What operators take for the time of day. */
+    private long clockMillis;
+
     /**
      * Starts a query, or restarts the one of this id on a new plan. Scans that start from the beginning first get what
      * their topics hold, in written order.
@@ -88,6 +91,19 @@ public final class TestHost {
             for (HostedTask task : tasks) {
                 task.offer(history.get(index));
             }
+            drain();
+        }
+    }
+
+    /** Sets the wall clock of operators, and runs what comes due. */
+    public void setClock(long millis) {
+        if (millis != clockMillis) {
+            clockMillis = millis;
+            queries.forEach((id, tasks) -> {
+                if (!paused.contains(id)) {
+                    tasks.forEach(HostedTask::settle);
+                }
+            });
             drain();
         }
     }
@@ -193,6 +209,7 @@ public final class TestHost {
         }
 
         void settle() {
+            task.tick(clockMillis);
             boolean more = !paused.contains(wiring.query());
             while (more) {
                 more = task.run(ROWS_PER_TURN);

@@ -169,6 +169,7 @@ public final class LocalTask {
         }
         topics = new TopicWatch(found.stream().map(Extent::topic).toList(), services.brokers(), nowMillis);
         epochStartMillis = nowMillis;
+        started.tick(wallMillis);
         task = started;
         sink.started();
         return true;
@@ -176,6 +177,7 @@ public final class LocalTask {
 
     private boolean run(Task running, long nowMillis, long wallMillis) {
         Task reader = shared == null ? running : shared.reader();
+        running.tick(wallMillis);
         boolean more = running.run(ROWS_PER_TURN);
         boolean drained = reader.isDrained();
         running.passIdlePartitions(nowMillis, wallMillis);

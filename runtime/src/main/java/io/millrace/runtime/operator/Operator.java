@@ -25,6 +25,11 @@ public interface Operator {
         return List.of();
     }
 
+    /** Fired by the wall clock, even while there is no input. Those that came due while it was down fire at once. */
+    default List<Timers> wallTimers() {
+        return List.of();
+    }
+
     /** The memory that {@link #flush} would free. */
     default long heldBytes() {
         return 0;

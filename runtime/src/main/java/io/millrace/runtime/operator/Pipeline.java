@@ -30,7 +30,7 @@ public final class Pipeline {
     public record Entry(PlanNode leaf, Operator operator, TaskContext context) {}
 
     /** Timers that may fire only once every row before their time has been flushed. */
-    private record WindowTimers(Timers timers, EventClock clock) {
+    private record ClockedTimers(Timers timers, EventClock clock, boolean inEventTime) {
         boolean isDue() {
             return timers.mayBeDue(clock.nowMillis());
         }
@@ -46,9 +46,9 @@ public final class Pipeline {
     private final List<Entry> entries;
 
     /** Inputs first. */
-    private final List<WindowTimers> timers = new ArrayList<>();
+    private final List<ClockedTimers> timers = new ArrayList<>();
 
-    /** Those that follow the wall clock. Timers on them are wall-clock timers. */
+    /** The wall clock, and the clocks of rows that go by processing time. */
     private final List<EventClock> wallClocks = new ArrayList<>();
     /** Inputs first. */
     private final List<Backlog> backlogs = new ArrayList<>();
@@ -67,6 +67,7 @@ public final class Pipeline {
         this.origin = context.origin();
         this.stateful = new Stage(top).statefulNodes();
         this.fansOut = top.walk().anyMatch(Pipeline::multipliesRows);
+        wallClocks.add(context.wallClock());
         operators.add(end);
         this.entries = top.accept(new Builder(end, needsBefore, context));
         Collections.reverse(operators);
@@ -96,7 +97,7 @@ public final class Pipeline {
         for (Operator operator : operators) {
             operator.flush();
         }
-        for (WindowTimers each : timers) {
+        for (ClockedTimers each : timers) {
             if (each.isDue()) {
                 origin.clear();
                 each.timers().fire(each.clock().nowMillis(), TIMER_BUDGET);
@@ -118,8 +119,8 @@ public final class Pipeline {
     /** The latest time that later stages may be told of, since timers that are due may yet emit rows. */
     public long settledMillis() {
         long settled = Long.MAX_VALUE;
-        for (WindowTimers each : timers) {
-            if (each.isDue()) {
+        for (ClockedTimers each : timers) {
+            if (each.inEventTime() && each.isDue()) {
                 settled = Math.min(settled, each.timers().earliestMillis() - 1);
             }
         }
@@ -128,7 +129,7 @@ public final class Pipeline {
 
     /** Whether a {@link #flush} has work to do even without new rows. */
     public boolean hasDueTimers() {
-        for (WindowTimers each : timers) {
+        for (ClockedTimers each : timers) {
             if (each.isDue()) {
                 return true;
             }
@@ -191,7 +192,8 @@ public final class Pipeline {
 
         private void add(Operator operator) {
             operators.add(operator);
-            operator.timers().forEach(each -> timers.add(new WindowTimers(each, context.clock())));
+            operator.timers().forEach(each -> timers.add(new ClockedTimers(each, context.clock(), true)));
+            operator.wallTimers().forEach(each -> timers.add(new ClockedTimers(each, context.wallClock(), false)));
         }
 
         /** Feeds an operator a stream in order of event time. */

@@ -9,15 +9,21 @@ import java.util.function.Supplier;
 /**
  * All that operators have of their task.
  *
+ * @param wallClock follows the time of day, as the host tells it before each turn
  * @param arguments the values of a pull query's parameters
  */
-public record TaskContext(Store store, EventClock clock, Origin origin, Skips skips, Row arguments) {
+public record TaskContext(
+        Store store, EventClock clock, EventClock wallClock, Origin origin, Skips skips, Row arguments) {
+    public TaskContext(Store store, EventClock clock, Origin origin, Skips skips, Row arguments) {
+        this(store, clock, new EventClock(false, EventClock.UNSET, origin), origin, skips, arguments);
+    }
+
     public TaskContext(Store store, EventClock clock, Origin origin, Skips skips) {
         this(store, clock, origin, skips, new Row(0));
     }
 
     TaskContext withClock(EventClock other) {
-        return new TaskContext(store, other, origin, skips, arguments);
+        return new TaskContext(store, other, wallClock, origin, skips, arguments);
     }
 
     /** Accounts for what is left out. The {@link Origin} says which record it was. */

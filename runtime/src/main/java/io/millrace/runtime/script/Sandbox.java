@@ -116,7 +116,7 @@ final class Sandbox {
     }
 
     private void write(Source target, EncodedRow row) {
-        nowMillis = Math.max(nowMillis, row.timestampMillis());
+        moveClock(Math.max(nowMillis, row.timestampMillis()), false);
         feed(() -> host.write(target.topic(), new Message(row.timestampMillis(), row.key(), row.value(), List.of())));
     }
 
@@ -151,6 +151,7 @@ final class Sandbox {
     /** Sets the time of the rows that follow, or moves it on. */
     void moveClock(long millis, boolean relative) {
         nowMillis = relative ? nowMillis + Math.min(millis, Long.MAX_VALUE - nowMillis) : millis;
+        QueryFailures.translate(() -> host.setClock(nowMillis));
     }
 
     void assertDrained(String name) {
