@@ -1,0 +1,130 @@
+package io.millrace.runtime.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import ch.qos.logback.classic.Level;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.state.TaskId;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.LoggerFactory;
+
+/** Runs {@code -Dschedules=N} seeds, starting at {@code -Dseed=S}. Naming a seed shows what the nodes log. */
+class FaultSimulationTest {
+    private static final int SCHEDULES = Integer.getInteger("schedules", Long.getLong("seed") == null ? 150 : 1);
+    private static final ch.qos.logback.classic.Logger PRODUCT =
+            (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.millrace");
+    private static final Level USUAL_LEVEL = PRODUCT.getLevel();
+
+    @BeforeAll
+    static void hideExpectedFailures() {
+        PRODUCT.setLevel(SCHEDULES == 1 ? Level.INFO : Level.OFF);
+    }
+
+    @AfterAll
+    static void showFailuresAgain() {
+        PRODUCT.setLevel(USUAL_LEVEL);
+    }
+
+    private static Schedule run(long seed, Sabotage sabotage) {
+        Schedule schedule = new Schedule(seed, sabotage);
+        try (schedule) {
+            schedule.run();
+            return schedule;
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError(
+                    "Seed %d fails: %s%n%s".formatted(seed, e.getMessage(), String.join("\n", schedule.world.story())),
+                    e);
+        }
+    }
+
+    @Test
+    void nothingIsLostOrDoubled() {
+        long first = Long.getLong("seed", 0);
+        Queue<Schedule.Strike> strikes = new ConcurrentLinkedQueue<>();
+        Queue<AssertionError> failures = new ConcurrentLinkedQueue<>();
+        LongStream.range(first, first + SCHEDULES)
+                .parallel()
+                .filter(seed -> failures.size() < 10)
+                .forEach(seed -> {
+                    try {
+                        strikes.addAll(run(seed, Sabotage.NONE).strikes);
+                    } catch (AssertionError e) {
+                        System.out.println(e.getMessage().lines().findFirst().orElseThrow());
+                        failures.add(e);
+                    }
+                });
+        if (!failures.isEmpty()) {
+            throw failures.element();
+        }
+        System.out.printf("%d schedules were exact, after %d aimed faults%n", SCHEDULES, strikes.size());
+        if (SCHEDULES >= 2_000) {
+            assertThat(Set.copyOf(strikes)).hasSize(Point.values().length * Schedule.Blow.values().length);
+        } else if (SCHEDULES >= 150) {
+            assertThat(strikes).extracting(Schedule.Strike::point).contains(Point.values());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    void theChecksCatch(Sabotage sabotage) {
+        assertThatThrownBy(() -> LongStream.range(0, 2_000).forEach(seed -> run(seed, sabotage)))
+                .satisfies(failure -> {
+                    // The same seed passes without the sabotage, so that is what was caught.
+                    long seed = Long.parseLong(failure.getMessage().split(" ", 3)[1]);
+                    run(seed, Sabotage.NONE);
+                    System.out.println(sabotage + ": "
+                            + failure.getMessage().lines().findFirst().orElseThrow());
+                });
+    }
+
+    @Test
+    void aSeedRepeatsItsSchedule() {
+        assertThat(run(7, Sabotage.NONE).world.story())
+                .isEqualTo(run(7, Sabotage.NONE).world.story());
+    }
+
+    @Test
+    void anUnwritablePartitionStopsOnlyItsQuery() {
+        assertFailsAlone("COPY", (log, until) -> log.unwritableUntilMillis = until, Query.COPY, "for topic COPY");
+    }
+
+    @Test
+    void aCorruptBatchStopsOnlyItsReaders() {
+        assertFailsAlone("echoes", (log, until) -> log.corruptUntilMillis = until, Query.PAIRS, "echoes-0");
+    }
+
+    private static void assertFailsAlone(
+            String topic, java.util.function.ObjLongConsumer<FakeLog> breakUntil, Query victim, String error) {
+        try (Schedule schedule = new Schedule(1, Sabotage.NONE)) {
+            Workload workload = schedule.workload;
+            Deployment failing = workload.create(victim);
+            Deployment healthy = workload.create(Query.TOTALS);
+            FakeLog log = schedule.kafka.topic(topic).get(0);
+            breakUntil.accept(log, Long.MAX_VALUE);
+            schedule.addMachine(1);
+            for (int i = 0; i < 40; i++) {
+                workload.writeSome();
+                schedule.world.runFor(1_000);
+            }
+            schedule.world.runFor(60_000);
+
+            assertThat(schedule.invariants.isDrained(healthy)).isTrue();
+            schedule.invariants.checkOutput(healthy);
+            assertThat(schedule.invariants
+                            .checkpoint(new TaskId(failing.number(), 0, 0))
+                            .error())
+                    .contains(error);
+            breakUntil.accept(log, 0);
+            schedule.heal();
+        }
+    }
+}
