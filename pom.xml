@@ -22,6 +22,7 @@
     <module>runtime</module>
     <module>server</module>
     <module>cli</module>
+    <module>system-tests/kafka-3.9</module>
     <module>system-tests</module>
     <module>bench</module>
   </modules>

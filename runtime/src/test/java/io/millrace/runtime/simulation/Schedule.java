@@ -114,7 +114,7 @@ final class Schedule implements AutoCloseable {
         trap = null;
         strikes.add(strike);
         // Before any timeout, between the session's and the transaction's, or past both.
-        long millis = world.pick(List.of(1_500, 11_000, 14_000, 22_000)) + world.random.nextInt(2_000);
+        long millis = world.pick(List.of(1_500L, 11_000L, 14_000L, 22_000L)) + world.random.nextInt(2_000);
         world.note(node.name + ": " + strike + (strike.blow() == Blow.CRASH ? "" : " for about " + millis + " ms"));
         invariants.checkState(node);
         if (world.oneIn(2)) {
