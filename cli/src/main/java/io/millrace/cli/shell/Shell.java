@@ -50,6 +50,8 @@ public final class Shell {
             Ctrl-C stops a query or drops what you typed. Ctrl-R searches the history.
             exit, quit or Ctrl-D leaves.""";
 
+    private static final String PULL_WAIT_MILLIS = "30000";
+
     private final Client client;
     private final Display display;
     private final Map<String, String> properties = new TreeMap<>();
@@ -169,7 +171,7 @@ public final class Shell {
         Matcher word = FIRST_WORD.matcher(sql);
         switch (word.lookingAt() ? word.group().toUpperCase(Locale.ROOT) : "") {
             case "SELECT", "WITH", "(" -> {
-                try (QueryResult result = client.query(sql, session)) {
+                try (QueryResult result = client.query(sql, seeingEarlierWrites())) {
                     display.query(result);
                 }
             }
@@ -188,6 +190,13 @@ public final class Shell {
             default -> execute(sql, session);
         }
         return Outcome.DONE;
+    }
+
+    /** So that a SELECT shows what the INSERT before it did, unless the user has set it otherwise. */
+    private Session seeingEarlierWrites() {
+        Map<String, String> waiting = new TreeMap<>(properties);
+        waiting.putIfAbsent("millrace.query.pull.wait.ms", PULL_WAIT_MILLIS);
+        return new Session(waiting, variables);
     }
 
     private void execute(String sql, Session session) throws InterruptedException {

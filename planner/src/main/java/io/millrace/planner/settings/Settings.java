@@ -140,6 +140,16 @@ public final class Settings {
                 .collect(Collectors.toUnmodifiableMap(entry -> entry.getKey().key(), Map.Entry::getValue));
     }
 
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Settings that && overrides.equals(that.overrides) && server.equals(that.server);
+    }
+
+    @Override
+    public int hashCode() {
+        return overrides.hashCode();
+    }
+
     /** By name. */
     public List<Entry> entries() {
         return Arrays.stream(Setting.values())

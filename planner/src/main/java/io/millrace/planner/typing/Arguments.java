@@ -38,10 +38,8 @@ public final class Arguments {
     /** A parameter in a place that calls for no type. */
     static Expr unplaced(Expression.Parameter node) {
         Object value = node.value();
-        if (!node.bound()) {
-            return new Expr.Parameter(node.number() - 1, SqlType.STRING, false);
-        }
-        return Expr.Literal.of(value, value == null ? SqlType.STRING : typeOf(value));
+        SqlType type = value == null ? SqlType.STRING : typeOf(value);
+        return node.bound() ? Expr.Literal.of(value, type) : new Expr.Parameter(node.number() - 1, type, false);
     }
 
     /** Gives an operand the type that its place calls for, if it is a parameter. */
@@ -52,8 +50,12 @@ public final class Arguments {
         }
         Expr.Parameter parameter = new Expr.Parameter(node.number() - 1, type, epochMillis);
         Object value = node.value();
+        if (!node.bound()) {
+            // A DOUBLE is never narrowed, so it keeps its type and the other operand is widened.
+            return value instanceof Double && TypeRules.isNumber(type) ? translated : parameter;
+        }
         if (value == null) {
-            return node.bound() ? Expr.Literal.of(null, type) : parameter;
+            return Expr.Literal.of(null, type);
         }
         Object fitted = fit(value, parameter);
         if (fitted == null && value instanceof String text && !TypeRules.isTime(type)) {
@@ -87,7 +89,7 @@ public final class Arguments {
         }
     }
 
-    private static SqlType typeOf(Object value) {
+    public static SqlType typeOf(Object value) {
         if (value instanceof BigDecimal decimal) {
             if (decimal.scale() < 0 || Math.max(decimal.precision(), decimal.scale()) > Limits.MAX_NUMBER_LENGTH) {
                 throw SqlException.of(ErrorCode.INVALID_VALUE).because("a parameter is out of range for DECIMAL");

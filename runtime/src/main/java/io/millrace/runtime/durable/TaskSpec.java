@@ -79,7 +79,7 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
     }
 
     /** One for each leaf of the stage. */
-    List<TopicPartition> inputs() {
+    public List<TopicPartition> inputs() {
         Wiring wiring = wiring();
         return stage().leaves().stream()
                 .map(leaf -> new TopicPartition(wiring.topicOf(leaf), partition))
@@ -102,7 +102,7 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
     }
 
     /** What the task last committed, as far as the board has seen. */
-    Checkpoint committed(CheckpointBoard board) {
+    public Checkpoint committed(CheckpointBoard board) {
         try {
             byte[] latest = board.latest(deployment, stageIndex, partition);
             return latest == null ? initialCheckpoint() : Checkpoint.decode(latest);

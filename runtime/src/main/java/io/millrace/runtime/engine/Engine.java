@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -134,16 +135,25 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Plans a SELECT or a PRINT. The first pull query on a table that no query keeps starts one that does. */
-    public TransientQuery open(ParsedStatement select, Settings settings) {
+    public TransientQuery open(QueryRequest request) {
+        return onNewestCatalog(() -> queries.open(request));
+    }
+
+    /** Plans a query without running it. The request's values are only examples of their types, and may be missing. */
+    public Description describe(QueryRequest request) {
+        return onNewestCatalog(() -> queries.describe(request));
+    }
+
+    private <T> T onNewestCatalog(Supplier<T> planning) {
         long known = log.state().offset();
         try {
-            return queries.open(select, settings);
+            return planning.get();
         } catch (SqlException e) {
             // Lookups cannot afford a trip to Kafka each, so only a failure asks what other nodes have just done.
             if (refresh() == known) {
                 throw e;
             }
-            return queries.open(select, settings);
+            return planning.get();
         }
     }
 

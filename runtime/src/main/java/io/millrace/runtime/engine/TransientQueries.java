@@ -4,13 +4,22 @@ import io.millrace.planner.Action.RunQuery;
 import io.millrace.planner.Planner;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.settings.Settings;
+import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.node.TaskRuntime;
+import io.millrace.runtime.read.Fragment;
+import io.millrace.runtime.read.ReadPolicy;
+import io.millrace.runtime.read.TableReads;
+import io.millrace.runtime.row.Row;
 import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -19,6 +28,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Opens this node's push and pull queries, and keeps track of those that read topics. Thread-safe. */
 public final class TransientQueries {
@@ -26,6 +36,7 @@ public final class TransientQueries {
     private final Topics topics;
     private final CatalogWriter writer;
     private final TaskRuntime runtime;
+    private final PlanCache plans = new PlanCache();
     private final int limit;
     private final Semaphore room;
     private final ConcurrentMap<String, TransientQuery> open =
@@ -50,24 +61,87 @@ public final class TransientQueries {
         this.room = new Semaphore(limit);
     }
 
-    TransientQuery open(ParsedStatement select, Settings settings) {
+    /** Null unless it is a pull query whose plan is at hand. Does not block. */
+    public @Nullable TransientQuery openIfCached(QueryRequest request) {
+        PlanCache.Bound known = plans.find(request, log.state().offset());
+        return known == null ? null : pull(request, request.sql(), known.plan(), known.arguments());
+    }
+
+    Description describe(QueryRequest request) {
+        RunQuery action = plan(request.parse(false), request, log.state());
+        int count = SqlParser.countParameters(request.sql());
+        return new Description(
+                PullPlan.typesOf(PullPlan.parametersOf(action), count, request.values()), action.columns());
+    }
+
+    TransientQuery open(QueryRequest request) {
+        TransientQuery cached = openIfCached(request);
+        if (cached != null) {
+            return cached;
+        }
+        ParsedStatement select = request.parse(true);
         ClusterState state = log.state();
-        if (!(Planner.plan(select.statement(), state.catalog(), new TopicView(topics, state), settings)
-                instanceof RunQuery action)) {
-            throw new IllegalArgumentException("not a query: " + select.text());
+        RunQuery action = plan(select, request, state);
+        if (action.plan().kind() != TransientPlan.Kind.TABLE_PULL) {
+            return follow(select, action, request.session().settings());
         }
+        PullPlan plan = ready(select, action, List.of(), request, state);
+        plans.learn(request, plan, state.offset(), general -> {
+            ParsedStatement unbound = general.parse(false);
+            RunQuery prepared = plan(unbound, general, state);
+            return ready(unbound, prepared, PullPlan.parametersOf(prepared), general, state);
+        });
+        return pull(request, select.text(), plan, new Row(0));
+    }
+
+    private RunQuery plan(ParsedStatement select, QueryRequest request, ClusterState state) {
+        return (RunQuery) Planner.plan(
+                select.statement(),
+                state.catalog(),
+                new TopicView(topics, state),
+                request.session().settings());
+    }
+
+    private PullPlan ready(
+            ParsedStatement select,
+            RunQuery action,
+            List<Expr.Parameter> parameters,
+            QueryRequest request,
+            ClusterState state) {
+        List<SqlType> types = PullPlan.typesOf(
+                parameters, parameters.isEmpty() ? 0 : request.values().size(), List.of());
+        Source table = action.sources().get(0);
+        Deployment keeper = keeper(state, table).orElseGet(() -> startKeeper(table));
+        return new PullPlan(
+                select.statement(),
+                action,
+                parameters,
+                types,
+                ReadPolicy.of(request.session().settings()),
+                new Fragment(new Fragment.Plan(action.plan().root(), types), keeper));
+    }
+
+    private TransientQuery pull(QueryRequest request, String sql, PullPlan plan, Row arguments) {
+        TableReads reads = runtime.reads();
+        Fragment fragment = plan.fragment();
+        return new TransientQuery(
+                "query_" + System.currentTimeMillis(),
+                sql,
+                plan.statement(),
+                plan.action(),
+                request.session().settings(),
+                sink -> reads.afterWrites(
+                        List.of(fragment.keeper),
+                        List.of(),
+                        plan.policy(),
+                        sink,
+                        () -> reads.pull(
+                                fragment, arguments, plan.action().plan().limit(), plan.policy(), sink)),
+                closed -> {});
+    }
+
+    private TransientQuery follow(ParsedStatement select, RunQuery action, Settings settings) {
         TransientPlan plan = action.plan();
-        if (plan.kind() == TransientPlan.Kind.TABLE_PULL) {
-            Source table = action.sources().get(0);
-            Deployment keeper = keeper(state, table).orElseGet(() -> startKeeper(table));
-            return new TransientQuery(
-                    "query_" + System.currentTimeMillis(),
-                    select.text(),
-                    action,
-                    settings.overrides(),
-                    sink -> runtime.read(plan, keeper, settings, sink),
-                    closed -> {});
-        }
         if (!room.tryAcquire()) {
             throw new TooManyException(limit);
         }
@@ -75,9 +149,21 @@ public final class TransientQueries {
                 "transient_" + action.alias() + "_"
                         + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE),
                 select.text(),
+                select.statement(),
                 action,
-                settings.overrides(),
-                sink -> runtime.run(plan, sink),
+                settings,
+                sink -> plan.kind() == TransientPlan.Kind.STREAM_PULL
+                        ? runtime.reads()
+                                .afterWrites(
+                                        List.of(),
+                                        new Stage(plan.root())
+                                                .leaves().stream()
+                                                        .map(Scan.class::cast)
+                                                        .toList(),
+                                        ReadPolicy.of(settings),
+                                        sink,
+                                        () -> runtime.run(plan, sink))
+                        : runtime.run(plan, sink),
                 closed -> {
                     open.remove(closed.id());
                     room.release();

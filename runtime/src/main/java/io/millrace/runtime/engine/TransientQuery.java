@@ -2,8 +2,10 @@ package io.millrace.runtime.engine;
 
 import io.millrace.planner.Action.RunQuery;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.RowSink;
-import io.millrace.runtime.node.TaskRuntime.Running;
+import io.millrace.runtime.cluster.Running;
+import io.millrace.sql.ast.Statement;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -13,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class TransientQuery implements AutoCloseable {
     private final String id;
     private final String sql;
+    private final Statement statement;
     private final RunQuery action;
-    private final Map<String, String> settings;
+    private final Settings settings;
     private final Function<RowSink, Running> launcher;
     private final Consumer<TransientQuery> onClose;
     private @Nullable Running running;
@@ -24,12 +27,14 @@ public final class TransientQuery implements AutoCloseable {
     TransientQuery(
             String id,
             String sql,
+            Statement statement,
             RunQuery action,
-            Map<String, String> settings,
+            Settings settings,
             Function<RowSink, Running> launcher,
             Consumer<TransientQuery> onClose) {
         this.id = id;
         this.sql = sql;
+        this.statement = statement;
         this.action = action;
         this.settings = settings;
         this.launcher = launcher;
@@ -44,13 +49,18 @@ public final class TransientQuery implements AutoCloseable {
         return sql;
     }
 
+    /** If its plan is shared, this has parameters in place of some literals. */
+    public Statement statement() {
+        return statement;
+    }
+
     public RunQuery action() {
         return action;
     }
 
     /** The overrides that it runs with. */
     public Map<String, String> settings() {
-        return settings;
+        return settings.overrides();
     }
 
     public TransientPlan.Kind kind() {

@@ -1,7 +1,6 @@
 package io.millrace.runtime.node;
 
 import io.millrace.planner.plan.TransientPlan;
-import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.Deployment;
@@ -11,6 +10,7 @@ import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.RowSink;
+import io.millrace.runtime.cluster.Running;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.Housekeeper;
 import io.millrace.runtime.durable.LocalCopies;
@@ -20,11 +20,7 @@ import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.durable.Standbys;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.local.LocalTask;
-import io.millrace.runtime.read.Fragment;
-import io.millrace.runtime.read.ReadPolicy;
-import io.millrace.runtime.read.TablePull;
 import io.millrace.runtime.read.TableReads;
-import io.millrace.runtime.row.Row;
 import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.slot.SlotMap;
@@ -73,14 +69,6 @@ public final class TaskRuntime implements AutoCloseable {
             Moves moves,
             ProcessingLog processingLog,
             Consumer<String> onFatal) {}
-
-    /** A push or pull query in progress. */
-    public interface Running {
-        void cancel();
-
-        /** To be called when the sink stops being full. */
-        void resume();
-    }
 
     private final Services services;
     private final Moves moves;
@@ -181,37 +169,11 @@ public final class TaskRuntime implements AutoCloseable {
         LocalTask task = new LocalTask(-1 - count, plan, sink, services);
         workers.get(count % workers.size()).submit(task);
         // Its worker looks at the sink in every turn.
-        return running(task::cancel, () -> {});
+        return task::cancel;
     }
 
     public TableReads reads() {
         return reads;
-    }
-
-    /** Starts a pull query on the table that {@code keeper} keeps. */
-    public Running read(TransientPlan plan, Deployment keeper, Settings settings, RowSink sink) {
-        Fragment fragment = new Fragment(new Fragment.Plan(plan.root(), List.of()), keeper);
-        return read(fragment, new Row(0), plan.limit(), ReadPolicy.of(settings), sink);
-    }
-
-    /** Starts a pull query on a table. A lookup may be over, and the sink told so, before this returns. */
-    public Running read(Fragment fragment, Row arguments, long limit, ReadPolicy policy, RowSink sink) {
-        TablePull pull = reads.pull(fragment, arguments, limit, policy, sink);
-        return running(pull::cancel, pull::resume);
-    }
-
-    private static Running running(Runnable cancel, Runnable resume) {
-        return new Running() {
-            @Override
-            public void cancel() {
-                cancel.run();
-            }
-
-            @Override
-            public void resume() {
-                resume.run();
-            }
-        };
     }
 
     /**

@@ -34,7 +34,7 @@ public final class Fragment {
 
     final Plan plan;
     final TableRead read;
-    final Deployment keeper;
+    public final Deployment keeper;
     final int stage;
     final int partitions;
     final RowCodec argumentCodec;

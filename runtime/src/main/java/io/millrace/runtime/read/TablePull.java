@@ -2,6 +2,7 @@ package io.millrace.runtime.read;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.RowSink;
+import io.millrace.runtime.cluster.Running;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.task.TaskFailure;
 import io.millrace.sql.error.ErrorCode;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It runs in short turns on a shared pool. A turn of a {@linkplain Fragment#quick quick} lookup runs on whichever
  * thread asks for it.
  */
-public final class TablePull {
+final class TablePull implements Running {
     private static final int STALL_SECONDS = 120;
     private static final int ENTRIES_PER_TURN = 1_000;
 
@@ -88,11 +89,12 @@ public final class TablePull {
         this.routing = new Routing(demand, reads.copies);
     }
 
-    /** Lets it go on after the sink was full. */
+    @Override
     public void resume() {
         wake(false);
     }
 
+    @Override
     public void cancel() {
         if (!ended) {
             ended = true;

@@ -6,6 +6,7 @@ import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.runtime.engine.TransientQuery;
 import io.millrace.server.entity.Entities;
@@ -37,6 +38,8 @@ final class SqlEndpoints {
     private static final List<ResultFormat> QUERY_FORMATS =
             List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY, ResultFormat.ENVELOPED);
 
+    private static final int MAX_BYTES_ON_LOOP = 8 << 10;
+
     private final Engine engine;
     private final Settings defaults;
     private final Pools pools;
@@ -67,7 +70,7 @@ final class SqlEndpoints {
         ResultFormat format = ResultFormat.negotiate(context, ResultFormat.DELIMITED, QUERY_FORMATS);
         Bodies.read(
                 context,
-                body -> select(() -> SqlRequest.queryStream(body), outlet(context, format), (statement, call) -> {
+                body -> select(body, SqlRequest::queryStream, outlet(context, format), (statement, call) -> {
                     if (statement instanceof Statement.Print && format != ResultFormat.DELIMITED) {
                         throw new ApiException(
                                 ApiException.NOT_ACCEPTABLE,
@@ -83,7 +86,8 @@ final class SqlEndpoints {
         Bodies.read(
                 context,
                 body -> select(
-                        () -> SqlRequest.ksql(body),
+                        body,
+                        SqlRequest::ksql,
                         outlet(context, format),
                         (statement, call) -> respond(statement, call, format, PrintedRecords.Style.CHATTY)));
     }
@@ -225,18 +229,42 @@ final class SqlEndpoints {
 
     private void select(Supplier<SqlRequest> parser, Settings initial, Outlet outlet, Responder responder) {
         Function<SqlRequest, Runnable> open = request -> {
-            Settings settings = request.session(initial).settings();
-            ParsedStatement only = onlySelect(request.statements(settings));
-            TransientQuery query = engine.open(only, settings);
-            try {
-                return responder.respond(
-                        only.statement(), new QueryResponse.Call(loop, outlet, request, settings, query))::start;
-            } catch (RuntimeException e) {
-                query.close();
-                throw e;
-            }
+            QueryRequest asked = request.query(initial);
+            return respond(request, asked, engine.open(asked), outlet, responder);
         };
         serve(pools.queries(), parser, open, outlet::refuse);
+    }
+
+    /** A short query whose plan is cached starts on the event loop, and a lookup may end there too. */
+    private void select(byte[] body, Function<byte[], SqlRequest> parser, Outlet outlet, Responder responder) {
+        Runnable start = null;
+        try {
+            SqlRequest request = body.length > MAX_BYTES_ON_LOOP ? null : parser.apply(body);
+            if (request != null && engine.awaitCommand(request.sequenceNumber(), Duration.ZERO)) {
+                QueryRequest asked = request.query(defaults);
+                TransientQuery query = engine.queries().openIfCached(asked);
+                start = query == null ? null : respond(request, asked, query, outlet, responder);
+            }
+        } catch (ApiException | SqlException refused) {
+            // It is refused again below, where errors are described.
+        }
+        if (start == null) {
+            select(() -> parser.apply(body), outlet, responder);
+        } else {
+            start.run();
+        }
+    }
+
+    private Runnable respond(
+            SqlRequest request, QueryRequest asked, TransientQuery query, Outlet outlet, Responder responder) {
+        try {
+            Settings settings = asked.session().settings();
+            return responder.respond(query.statement(), new QueryResponse.Call(loop, outlet, request, settings, query))
+                    ::start;
+        } catch (RuntimeException e) {
+            query.close();
+            throw e;
+        }
     }
 
     private static QueryResponse respond(
@@ -250,19 +278,5 @@ final class SqlEndpoints {
 
     private static boolean isQuery(ParsedStatement parsed) {
         return parsed.statement() instanceof Statement.Select || parsed.statement() instanceof Statement.Print;
-    }
-
-    private static ParsedStatement onlySelect(List<ParsedStatement> script) {
-        if (script.size() != 1) {
-            throw SqlException.of(ErrorCode.INVALID_QUERY)
-                    .because("a query request holds one statement, but this one has %d", script.size());
-        }
-        ParsedStatement only = script.get(0);
-        if (!isQuery(only)) {
-            throw SqlException.at(only.span(), ErrorCode.INVALID_QUERY)
-                    .because("this statement is not a query")
-                    .hint("Send it to /ksql.");
-        }
-        return only;
     }
 }

@@ -6,21 +6,31 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.server.row.JsonText;
+import io.millrace.sql.Limits;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.vertx.core.MultiMap;
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The body of a request that holds SQL.
  *
  * @param sequenceNumber the command that this node must have applied first, or -1
  */
-record SqlRequest(String sql, Map<String, String> properties, Map<String, String> variables, long sequenceNumber) {
+record SqlRequest(
+        String sql,
+        Map<String, String> properties,
+        Map<String, String> variables,
+        List<@Nullable Object> parameters,
+        long sequenceNumber) {
     private static final Duration COMMAND_PATIENCE = Duration.ofSeconds(5);
 
     /** As /ksql and /query take it. */
@@ -61,7 +71,47 @@ record SqlRequest(String sql, Map<String, String> properties, Map<String, String
                 Json.requireText(json, sqlField),
                 Json.textMap(json, propertiesField),
                 Json.textMap(json, "sessionVariables"),
+                parameters(json.path("parameters")),
                 json.path("commandSequenceNumber").asLong(-1));
+    }
+
+    private static List<@Nullable Object> parameters(JsonNode array) {
+        if (array.isMissingNode() || array.isNull()) {
+            return List.of();
+        }
+        if (!array.isArray() || array.valueStream().anyMatch(JsonNode::isContainerNode)) {
+            throw new ApiException(
+                    ApiException.BAD_REQUEST,
+                    "The field 'parameters' must be an array of strings, numbers, booleans and nulls.");
+        }
+        List<@Nullable Object> values = new ArrayList<>(array.size());
+        for (JsonNode value : array) {
+            if (value.isNumber()) {
+                values.add(number(value));
+            } else {
+                values.add(value.isBoolean() ? (Object) value.booleanValue() : value.textValue());
+            }
+        }
+        return values;
+    }
+
+    /** As the same digits would be read in SQL, where a large exponent makes a DOUBLE. */
+    private static Number number(JsonNode value) {
+        if (value.isInt() || value.isLong()) {
+            return value.numberValue();
+        }
+        BigDecimal decimal = value.decimalValue();
+        if (decimal.scale() >= 0 && decimal.scale() <= Limits.MAX_NUMBER_LENGTH) {
+            return decimal;
+        }
+        if (Double.isInfinite(value.doubleValue())) {
+            throw new ApiException(ApiException.BAD_REQUEST, "The parameter " + value + " is out of range for DOUBLE.");
+        }
+        return value.doubleValue();
+    }
+
+    QueryRequest query(Settings defaults) {
+        return new QueryRequest(sql, session(defaults), parameters);
     }
 
     Session session(Settings defaults) {

@@ -543,7 +543,7 @@ public sealed interface Expression {
     /**
      * {@code $1}: a value that comes apart from the text.
      *
-     * @param bound false while a query is prepared, and the value is not known
+     * @param bound false while a query is prepared; the value is then at most an example of its type
      */
     record Parameter(int number, boolean bound, @Nullable Object value, Span span) implements Expression {
         @Override
