@@ -116,6 +116,17 @@
         <artifactId>kafka-streams</artifactId>
         <version>${kafka.version}</version>
       </dependency>
+      <!-- ksqlDB's functions take and return Kafka Connect's structs. -->
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-api</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.ow2.asm</groupId>
+        <artifactId>asm-tree</artifactId>
+        <version>9.10.1</version>
+      </dependency>
       <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>

@@ -96,8 +96,18 @@ final class TestCommand implements Callable<Integer> {
     @Option(names = "--restore", description = "Rebuild every query from its committed state after each record.")
     private boolean restore;
 
+    @Option(names = {"--ext-dir", "-e", "--extension-dir"}, paramLabel = "DIR", description = "Jars with your own functions.")
+    private @Nullable Path extensionDirectory;
+
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
+        try (Extensions extensions = Extensions.install(extensionDirectory, List.of(), Map.of())) {
+            extensions.problems().forEach(problem -> spec.commandLine().getErr().println(Printable.line(problem)));
+            return runAll();
+        }
+    }
+
+    private int runAll() {
         if (files.isEmpty() == (older == null) || (older != null && restore)) {
             throw new ParameterException(
                     spec.commandLine(), "Give either script files, or -s and -o without --restore");

@@ -13,7 +13,7 @@ import java.lang.annotation.Target;
  * <pre>
  * BOOLEAN  boolean      STRING     String       ARRAY   List, which may hold nulls
  * INT      int          BYTES      ByteBuffer   MAP     Map, which may hold nulls
- * BIGINT   long         DATE       LocalDate    STRUCT  {@link Struct}; a result may be a record
+ * BIGINT   long         DATE       LocalDate    STRUCT  a record, or {@link Struct} for any
  * DOUBLE   double       TIME       LocalTime    lambda  Function, BiFunction or {@link TriFunction}
  * DECIMAL  BigDecimal   TIMESTAMP  Instant      a unit such as HOURS is a TimeUnit
  * </pre>
@@ -27,7 +27,11 @@ import java.lang.annotation.Target;
  * parameter evaluates its argument only when asked, and may give null. An exception is reported and gives NULL.
  *
  * <p>A method that returns an {@link Aggregator} is an aggregate function, and its parameters are the constants that
- * follow the aggregated value.
+ * follow the aggregated value. One that returns a {@link Processor} is called in FROM.
+ *
+ * <p>A method must not block, because its thread serves other queries too. One that has to wait, as for another
+ * service, returns a {@code CompletionStage} or {@code CompletableFuture} of its result. Rows keep their order. After a
+ * failure it is called again for the rows that were not committed, so its side effects happen at least once.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -61,4 +65,10 @@ public @interface SqlFunction {
      * with these fields or as a {@code List}. The first must have an ordered type. A last name that ends in {@code ...} repeats, numbered from 0.
      */
     String[] inputs() default {};
+
+    /** For a method that returns a future: how many rows may wait for it at once, in each partition of a query. */
+    int concurrency() default 64;
+
+    /** For a method that returns a future: after this long it is cancelled, and the call has failed. */
+    long timeoutMillis() default 10_000;
 }

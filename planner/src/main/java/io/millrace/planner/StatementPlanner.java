@@ -158,7 +158,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
             case TOPICS -> new Action.ListTopics(false, node.extended());
             case ALL_TOPICS -> new Action.ListTopics(true, node.extended());
             case VIEWS -> throw unsupported(node, "views");
-            case FUNCTIONS -> new Action.ListFunctions(Functions.builtIn().describeAll());
+            case FUNCTIONS -> new Action.ListFunctions(Functions.installed().describeAll());
             case TYPES -> new Action.ListTypes(catalog.types());
             case PROPERTIES -> new Action.ListSettings(context.settings().entries());
             case VARIABLES -> new Action.ListVariables();
@@ -185,7 +185,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
     @Override
     public Action describeFunction(Statement.DescribeFunction node) {
         String name = node.name().name();
-        Functions functions = Functions.builtIn();
+        Functions functions = Functions.installed();
         return new Action.DescribeFunction(functions
                 .describe(name)
                 .orElseThrow(() -> SqlException.at(node.name().span(), FUNCTION_NOT_FOUND)

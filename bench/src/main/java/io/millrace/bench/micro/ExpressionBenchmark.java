@@ -107,7 +107,7 @@ public class ExpressionBenchmark {
             }
         };
         ExpressionAnalyzer analyzer =
-                new ExpressionAnalyzer(Functions.builtIn(), new TypeResolver(Map.of()), Semantics.KSQL);
+                new ExpressionAnalyzer(Functions.installed(), new TypeResolver(Map.of()), Semantics.KSQL);
         Expression written = SqlParser.parseExpression(text);
         return text.equals(FILTER) ? analyzer.condition(written, scope) : analyzer.analyze(written, scope);
     }

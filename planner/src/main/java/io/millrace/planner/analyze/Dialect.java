@@ -29,7 +29,7 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
 
     public ExpressionAnalyzer expressions(Catalog catalog) {
         return new ExpressionAnalyzer(
-                Functions.builtIn(), new TypeResolver(catalog.types()), semantics, aggregateLimits);
+                Functions.installed(), new TypeResolver(catalog.types()), semantics, aggregateLimits);
     }
 
     /** Whether OR REPLACE refuses all that ksqlDB refuses, even where the stored state would keep its meaning. */

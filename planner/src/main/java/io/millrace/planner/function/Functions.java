@@ -1,5 +1,10 @@
 package io.millrace.planner.function;
 
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.stream.Stream;
+import io.millrace.sql.ast.Identifier;
 import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -40,10 +45,18 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** The functions that SQL can call. Names ignore case. Immutable. */
+/**
+ * The Java functions that SQL can call. Names ignore case. Immutable. Functions belong to the process, as their classes
+ * do: {@link #installed()} has the built-in ones, and those of the extensions that are installed now.
+ */
 public final class Functions {
+    private static volatile @Nullable Functions extended;
+
     private final Map<String, List<Overload>> overloads = new HashMap<>();
     private final Map<String, String> categories = new HashMap<>();
+
+    /** Why each of the functions that could not be loaded was not. */
+    private final Map<String, String> refusals = new HashMap<>();
 
     /** Listed by hand, since scanning the class path would slow every start. */
     private static final class BuiltIn {
@@ -73,13 +86,38 @@ public final class Functions {
         return BuiltIn.INSTANCE;
     }
 
+    public static Functions installed() {
+        return Objects.requireNonNullElse(extended, builtIn());
+    }
+
+    /** Replaces the extensions' functions. They hide built-in ones of their names, except from plans already made. */
+    public static void install(List<Overload> extensions, Map<String, String> refusals) {
+        Functions functions = new Functions();
+        extensions.forEach(overload -> functions.add("OTHER", overload));
+        functions.refusals.putAll(refusals);
+        builtIn().overloads.forEach(functions.overloads::putIfAbsent);
+        builtIn().categories.forEach(functions.categories::putIfAbsent);
+        extended = extensions.isEmpty() && refusals.isEmpty() ? null : functions;
+    }
+
+    public static boolean areExtended() {
+        return extended != null;
+    }
+
     private Functions add(String category, Class<?> family) {
         for (Method method : family.getMethods()) {
             SqlFunction declared = method.getAnnotation(SqlFunction.class);
             if (declared != null) {
-                String name = normal(declared.name());
+                add(category, Overload.of(method, Declaration.of(declared, null)));
+            }
+        }
+        return this;
+    }
+
+    private void add(String category, Overload added) {
+                String name = added.declared().name();
                 List<Overload> named = new ArrayList<>(overloads(name));
-                named.add(Overload.of(method, declared));
+                named.add(added);
                 // Reflection gives methods in no fixed order. Where NULL fits several, the first in this one is chosen.
                 named.sort(Comparator.comparing(
                                 (Overload overload) -> overload.declared().doc().isEmpty())
@@ -88,9 +126,6 @@ public final class Functions {
                         .thenComparing(overload -> overload.method().toString()));
                 overloads.put(name, List.copyOf(named));
                 categories.putIfAbsent(name, category);
-            }
-        }
-        return this;
     }
 
     private static String normal(String name) {
@@ -118,6 +153,17 @@ public final class Functions {
         return overloads(name).stream().anyMatch(overload -> overload.declared().table());
     }
 
+    /** Says that there is no function of a name, or why it could not be loaded. */
+    public SqlException unknown(Identifier name, Collection<String> otherNames) {
+        String refusal = refusals.get(normal(name.name()));
+        SqlException.Builder error = SqlException.at(name.span(), FUNCTION_NOT_FOUND);
+        return refusal != null
+                ? error.because("function %s could not be loaded: %s", normal(name.name()), refusal)
+                : error.because("there is no function %s", normal(name.name()))
+                        .hint("SHOW FUNCTIONS lists them.")
+                        .suggest(normal(name.name()), Stream.concat(names().stream(), otherNames.stream()).toList());
+    }
+
     /** The method behind a call in a plan. */
     public Overload overloadOf(Expr.Call call) {
         return find(call.name(), overload -> overload.signature().equals(call.signature()));
@@ -127,7 +173,10 @@ public final class Functions {
     public Overload overloadOf(AggregateCall call) {
         return find(call.function(), overload -> {
             List<Expr> settings = call.settings();
-            TypePattern state = requireNonNull(overload.aggregation()).state();
+            if (overload.aggregation() == null) {
+                return false;
+            }
+            TypePattern state = overload.aggregation().state();
             SqlType stateType = call.stateTypes().get(0);
             TypeBindings bindings = new TypeBindings();
             return overload.takes(settings.size())
@@ -141,11 +190,13 @@ public final class Functions {
     }
 
     private Overload find(String name, Predicate<Overload> wanted) {
-        return overloads(name).stream()
+        return Stream.concat(overloads(name).stream(), builtIn().overloads(name).stream())
                 .filter(wanted)
                 .findFirst()
                 .orElseThrow(() -> SqlException.of(FUNCTION_NOT_FOUND)
-                        .because("this server lacks the form of function %s that the query was made with", name));
+                        .because(
+                        overloads(name).isEmpty() ? "this node lacks function %s. Put its jar in the node's --ext-dir, and restart the node"
+                        : "this node's function %s has other types than the one that the query was made with. Give the node the same jar as then", name));
     }
 
     /** In order of name. */
@@ -158,19 +209,19 @@ public final class Functions {
         if (named.isEmpty()) {
             return CoreAggregate.named(name).map(CoreAggregate::describe);
         }
-        SqlFunction first = named.get(0).declared();
+        Declaration first = named.get(0).declared();
         return Optional.of(new FunctionDescription(
                 normal(name),
-                isAggregate(name)
-                        ? FunctionDescription.Kind.AGGREGATE
-                        : isTableFunction(name) ? FunctionDescription.Kind.TABLE : FunctionDescription.Kind.SCALAR,
+named.get(0).kind(),
                 requireNonNull(categories.get(normal(name))),
                 named.stream()
                         .map(overload -> overload.declared().doc())
+                        .distinct()
                         .collect(joining(" "))
                         .strip(),
                 first.example(),
                 first.result(),
-                named.stream().map(Overload::describe).toList()));
+                named.stream().map(Overload::describe).toList(),
+                first.extension() == null ? FunctionDescription.Provenance.BUILT_IN : first.extension().provenance()));
     }
 }

@@ -1,5 +1,15 @@
 package io.millrace.planner.function;
 
+import io.millrace.extension.Struct;
+import io.millrace.extension.States;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import io.millrace.extension.Decimal;
+import io.millrace.extension.Processor;
+import java.lang.reflect.InvocationTargetException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.millrace.extension.AcceptsNull;
@@ -25,59 +35,143 @@ import org.jspecify.annotations.Nullable;
 /**
  * One method of a function.
  *
- * @param parameters for an aggregate, its constants
- * @param aggregation null for a scalar function
+ * @param parameters for an aggregate or a processor, its constants
+ * @param aggregation null unless it is an aggregate function
+ * @param processed null unless it is a processor; then the rows that it takes
  */
 public record Overload(
         Method method,
-        SqlFunction declared,
+        Declaration declared,
         List<Slot> parameters,
         TypePattern result,
-        @Nullable Aggregation aggregation) {
+        @Nullable Aggregation aggregation,
+        @Nullable TypePattern processed) {
     /**
-     * A parameter. That of varargs has the pattern of one element.
+     * A parameter. That of varargs has the type and the pattern of one element.
      *
      * @param lazy whether it is a {@code Supplier} of the argument
      */
-    public record Slot(String name, TypePattern pattern, boolean acceptsNull, boolean lazy) {}
-
-    public record Aggregation(TypePattern input, TypePattern state, boolean merges, boolean retracts) {}
-
-    static Overload of(Method method, SqlFunction declared) {
-        if (!Modifier.isStatic(method.getModifiers())) {
-            throw new IllegalArgumentException(method + " must be static");
-        }
-        List<Slot> parameters =
-                Arrays.stream(method.getParameters()).map(Overload::slot).toList();
-        Class<?> returned = method.getReturnType();
-        if (declared.table() && !returned.equals(List.class)) {
-            throw new IllegalArgumentException(method + " is a table function, so it must return a List");
-        }
-        if (Aggregator.class.isAssignableFrom(returned)
-                && method.getGenericReturnType() instanceof ParameterizedType aggregator) {
-            Type[] types = aggregator.getActualTypeArguments();
-            Aggregation aggregation = new Aggregation(
-                    JavaTypes.pattern(types[0]),
-                    JavaTypes.pattern(types[1]),
-                    Aggregator.Merging.class.isAssignableFrom(returned),
-                    Aggregator.Retracting.class.isAssignableFrom(returned));
-            return new Overload(method, declared, parameters, JavaTypes.pattern(types[2]), aggregation);
-        }
-        return new Overload(method, declared, parameters, JavaTypes.pattern(method.getGenericReturnType()), null);
-    }
-
-    private static Slot slot(Parameter parameter) {
-        Type type = parameter.getParameterizedType();
-        if (parameter.isVarArgs()) {
-            type = type instanceof GenericArrayType array
+    public record Slot(String name, Type type, TypePattern pattern, boolean acceptsNull, boolean lazy) {
+        public static Type typeOf(Parameter parameter) {
+            Type type = parameter.getParameterizedType();
+            if (!parameter.isVarArgs()) {
+                return type;
+            }
+            return type instanceof GenericArrayType array
                     ? array.getGenericComponentType()
                     : parameter.getType().getComponentType();
         }
-        if (type instanceof ParameterizedType generic && generic.getRawType().equals(Supplier.class)) {
-            return new Slot(parameter.getName(), JavaTypes.pattern(generic.getActualTypeArguments()[0]), true, true);
+    }
+
+    public record Aggregation(TypePattern input, TypePattern state, boolean merges, boolean retracts) {}
+
+    /** Throws {@link IllegalArgumentException} if the method cannot be a function. */
+    public static Overload of(Method method, Declaration declared) {
+        if (!Modifier.isStatic(method.getModifiers()) || !Modifier.isPublic(method.getModifiers())) {
+            throw new IllegalArgumentException("the method must be public and static");
         }
-        return new Slot(
-                parameter.getName(), JavaTypes.pattern(type), parameter.isAnnotationPresent(AcceptsNull.class), false);
+        Class<?> returned = method.getReturnType();
+        if (declared.table() && !returned.equals(List.class)) {
+            throw new IllegalArgumentException("a table function must return a List");
+        }
+        List<Slot> parameters = Arrays.stream(method.getParameters())
+                .skip(takesStates(method) ? 1 : 0)
+                .map(Overload::slot)
+                .toList();
+        List<TypePattern> given = new ArrayList<>(parameters.stream().map(Slot::pattern).toList());
+        TypePattern result = JavaTypes.pattern(javaResult(method), method.getAnnotation(Decimal.class));
+        Aggregation aggregation = null;
+        TypePattern processed = null;
+        if (Aggregator.class.isAssignableFrom(returned)) {
+            aggregation = new Aggregation(
+                    JavaTypes.pattern(typeArgument(method, 0)),
+                    JavaTypes.pattern(typeArgument(method, 1)),
+                    Aggregator.Merging.class.isAssignableFrom(returned),
+                    Aggregator.Retracting.class.isAssignableFrom(returned));
+            given.add(aggregation.input());
+            JavaTypes.requireSettled(aggregation.state(), given, "the state");
+        } else if (returned == Processor.class) {
+            processed = JavaTypes.pattern(typeArgument(method, 0));
+            given.add(processed);
+            if (!(result instanceof TypePattern.RecordOf)
+                    || !(processed instanceof TypePattern.RecordOf || typeArgument(method, 0) == Struct.class)) {
+                throw new IllegalArgumentException("a Processor takes a record or a Struct, and emits records");
+            }
+        } else if (isFuture(returned) && (declared.concurrency() < 1 || declared.timeoutMillis() < 1)) {
+            throw new IllegalArgumentException("its concurrency and timeout must be positive");
+        }
+        if ((aggregation != null || processed != null) && method.isVarArgs()) {
+            throw new IllegalArgumentException("an aggregate or a processor cannot take varargs");
+        }
+        JavaTypes.requireSettled(result, given, "the result");
+        return new Overload(method, declared, parameters, result, aggregation, processed);
+    }
+
+    private static boolean takesStates(Method method) {
+        return method.getReturnType() == Processor.class
+                && method.getParameterCount() > 0
+                && method.getParameterTypes()[0] == States.class;
+    }
+
+    private static boolean isFuture(Class<?> type) {
+        return type == CompletionStage.class || type == CompletableFuture.class;
+    }
+
+    private static Type javaResult(Method method) {
+        Class<?> returned = method.getReturnType();
+        if (Aggregator.class.isAssignableFrom(returned)) {
+            return typeArgument(method, 2);
+        } else if (Processor.class.isAssignableFrom(returned)) {
+            return typeArgument(method, 1);
+        }
+        return isFuture(returned) ? typeArgument(method, 0) : method.getGenericReturnType();
+    }
+
+    private static Type typeArgument(Method method, int position) {
+        Class<?> returned = method.getReturnType();
+        if (method.getGenericReturnType() instanceof ParameterizedType generic
+                && (isFuture(returned) || returned.getPackage() == Processor.class.getPackage())) {
+            return generic.getActualTypeArguments()[position];
+        }
+        throw new IllegalArgumentException(
+                "declare the result as the interface with its type arguments, not as " + returned.getSimpleName());
+    }
+
+    private static Slot slot(Parameter parameter) {
+        Type type = Slot.typeOf(parameter);
+        if (type instanceof ParameterizedType generic && generic.getRawType().equals(Supplier.class)) {
+            return new Slot(parameter.getName(), type, JavaTypes.pattern(generic.getActualTypeArguments()[0]), true, true);
+        }
+        boolean acceptsNull = parameter.isAnnotationPresent(AcceptsNull.class);
+        if (acceptsNull && type instanceof Class<?> plain && plain.isPrimitive()) {
+            throw new IllegalArgumentException("a parameter of type " + plain + " cannot accept NULL");
+        }
+        return new Slot(parameter.getName(), type, JavaTypes.pattern(type), acceptsNull, false);
+    }
+
+    /** The Java type that {@link #result} stands for. */
+    public Type javaResult() {
+        return javaResult(method);
+    }
+
+    /** Of the aggregator or processor that the method returns. */
+    public Type typeArgument(int position) {
+        return typeArgument(method, position);
+    }
+
+    public boolean isExtension() {
+        return declared.extension() != null;
+    }
+
+    public boolean returnsFuture() {
+        return isFuture(method.getReturnType());
+    }
+
+    public FunctionDescription.Kind kind() {
+        if (aggregation != null) {
+            return FunctionDescription.Kind.AGGREGATE;
+        }
+        return declared.table() || processed != null ? FunctionDescription.Kind.TABLE : FunctionDescription.Kind.SCALAR;
     }
 
     public boolean isVariadic() {
@@ -93,10 +187,11 @@ public record Overload(
         return parameters.get(Math.min(position, parameters.size() - 1));
     }
 
-    /** Tells it from the other overloads in a stored plan. */
+    /** Tells it from the other overloads in a stored plan. A user's jar may change, so there the result counts too. */
     public String signature() {
         return parameters.stream().map(slot -> slot.pattern().toString()).collect(joining(", "))
-                + (isVariadic() ? "..." : "");
+                + (isVariadic() ? "..." : "")
+                + (isExtension() ? " -> " + (returnsFuture() ? "FUTURE " : "") + result : "");
     }
 
     /** The type of the result, once the arguments have settled the type variables. */
@@ -112,16 +207,34 @@ public record Overload(
     /** Makes the aggregator for literal settings. Throws {@link EvaluationException} if the function refuses them. */
     @SuppressWarnings("unchecked") // Analysis has matched the SQL types to the aggregator's type arguments.
     public Aggregator<Object, Object, Object> aggregator(List<Expr> settings) {
-        Object[] values = settings.stream()
-                .map(setting -> ((Expr.Literal) setting).value())
+        return (Aggregator<Object, Object, Object>) make(Stream.empty(), settings);
+    }
+
+    /** The same for a processor. */
+    @SuppressWarnings("unchecked") // As above.
+    public Processor<Object, Object> processor(States states, List<Expr> settings) {
+        return (Processor<Object, Object>) make(takesStates(method) ? Stream.of(states) : Stream.empty(), settings);
+    }
+
+    private Object make(Stream<Object> leading, List<Expr> settings) {
+        Object[] values = Stream.concat(leading, settings.stream().map(setting -> ((Expr.Literal) setting).value()))
                 .toArray();
         try {
-            return (Aggregator<Object, Object, Object>) method.invoke(null, values);
-        } catch (ReflectiveOperationException failure) {
-            throw failure.getCause() instanceof EvaluationException refusal
-                    ? refusal
-                    : new IllegalStateException(failure);
+            return requireNonNull(method.invoke(null, values), "it returned null");
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError failure) {
+            throw new EvaluationException(reason(failure));
         }
+    }
+
+    /** What a function's exception tells the user. */
+    public static String reason(Throwable failure) {
+        boolean wraps = failure instanceof InvocationTargetException
+                || failure instanceof ExceptionInInitializerError
+                || failure instanceof CompletionException;
+        if (wraps && failure.getCause() != null) {
+            return reason(failure.getCause());
+        }
+        return failure.getMessage() == null || failure instanceof Error ? failure.toString() : failure.getMessage();
     }
 
     public FunctionDescription.Variant describe() {
@@ -136,6 +249,9 @@ public record Overload(
             if (arguments.isEmpty()) {
                 arguments.add(new FunctionDescription.Argument("value", input.toString(), false));
             }
+        }
+        if (processed != null) {
+            arguments.add(new FunctionDescription.Argument("rows", "TABLE " + processed, false));
         }
         for (int at = 0; at < parameters.size(); at++) {
             Slot slot = parameters.get(at);

@@ -60,6 +60,11 @@ public final class TypeBindings {
             return widen(array.element(), actual.element());
         } else if (pattern instanceof TypePattern.MapOf map && argument instanceof MapType actual) {
             return widen(map.key(), actual.key()) && widen(map.value(), actual.value());
+        } else if (pattern instanceof TypePattern.RecordOf record && argument instanceof StructType actual) {
+            return IntStream.range(0, record.names().size()).allMatch(at -> {
+                int position = actual.names().indexOf(record.names().get(at));
+                return position >= 0 && widen(record.fields().get(at), actual.fields().get(position).type());
+            });
         }
         return false;
     }

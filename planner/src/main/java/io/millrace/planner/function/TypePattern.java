@@ -1,5 +1,6 @@
 package io.millrace.planner.function;
 
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import io.millrace.planner.type.SqlType;
@@ -9,6 +10,21 @@ import java.util.stream.IntStream;
 
 /** The SQL types that a Java type in a function's signature stands for. */
 public sealed interface TypePattern {
+    /** This pattern and all within it. */
+    default Stream<TypePattern> walk() {
+        Stream<TypePattern> parts = Stream.empty();
+        if (this instanceof ArrayOf array) {
+            parts = Stream.of(array.element());
+        } else if (this instanceof MapOf map) {
+            parts = Stream.of(map.key(), map.value());
+        } else if (this instanceof RecordOf record) {
+            parts = record.fields().stream();
+        } else if (this instanceof LambdaOf lambda) {
+            parts = Stream.concat(lambda.parameters().stream(), Stream.of(lambda.result()));
+        }
+        return Stream.concat(Stream.of(this), parts.flatMap(TypePattern::walk));
+    }
+
     record Exact(SqlType type) implements TypePattern {
         @Override
         public String toString() {
@@ -60,8 +76,8 @@ public sealed interface TypePattern {
         }
     }
 
-    /** A STRUCT that a function returns as a record, whose components give the fields their names in upper case. */
-    record RecordOf(List<String> names, List<TypePattern> fields, List<Method> accessors) implements TypePattern {
+    /** A STRUCT that a function sees as a record, whose components give the fields their names in upper case. */
+    record RecordOf(List<String> names, List<TypePattern> fields) implements TypePattern {
         @Override
         public String toString() {
             return IntStream.range(0, names.size())

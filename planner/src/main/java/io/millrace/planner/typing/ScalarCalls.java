@@ -50,9 +50,7 @@ final class ScalarCalls {
         String name = call.name().name().toUpperCase(Locale.ROOT);
         List<Overload> overloads = functions.overloads(name);
         if (overloads.isEmpty()) {
-            throw SqlException.at(call.name().span(), FUNCTION_NOT_FOUND)
-                    .because("there is no function %s", name)
-                    .suggest(name, functions.names());
+throw functions.unknown(call.name(), List.of());
         }
         // Lambdas wait until the other arguments have settled the types of their parameters.
         Map<Integer, Expr> values = new HashMap<>();

@@ -37,7 +37,7 @@ final class CallNode extends Node {
                 overload,
                 Arrays.stream(this.arguments).map(argument -> argument.type).toList());
         returnsPrimitive = overload.method().getReturnType().isPrimitive();
-        adoption = FunctionResults.adoption(overload.result(), type);
+        adoption = JavaValues.of(overload).result(overload.javaResult(), type);
     }
 
     /** Stands in for an argument that the function evaluates if it wants to. */
@@ -108,10 +108,6 @@ final class CallNode extends Node {
     }
 
     private EvaluationException failed(Throwable failure) {
-        if (failure instanceof Error fatal) {
-            throw fatal;
-        }
-        return new EvaluationException(
-                name + ": " + Objects.requireNonNullElseGet(failure.getMessage(), failure::toString));
+        return FunctionFailures.of(name, failure);
     }
 }

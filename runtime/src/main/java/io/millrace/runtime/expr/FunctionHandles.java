@@ -1,5 +1,6 @@
 package io.millrace.runtime.expr;
 
+import java.lang.reflect.Constructor;
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
@@ -60,7 +61,7 @@ final class FunctionHandles {
             }
             getters[at] = MethodHandles.explicitCastArguments(getter, methodType(classes[at], Row.class));
         }
-        MethodHandle call = MethodHandles.filterArguments(unreflect(overload.method()), 0, getters);
+        MethodHandle call = MethodHandles.filterArguments(target(overload), 0, getters);
         Class<?> returned = call.type().returnType();
         call = MethodHandles.permuteArguments(call, methodType(returned, Row.class), new int[classes.length]);
         if (returned == double.class) {
@@ -70,22 +71,34 @@ final class FunctionHandles {
                 call, methodType(returned.isPrimitive() ? long.class : Object.class, Row.class));
     }
 
+    /** As in ksqlDB, each use of a function that is not static has an object of its own. */
+    private static MethodHandle target(Overload overload) {
+        Declaration.Extension extension = overload.declared().extension();
+        MethodHandle method = unreflect(overload.method());
+        return extension == null || extension.receivers() == null ? method : method.bindTo(extension.receivers().get());
+    }
+
     private static MethodHandle unreflect(Method method) {
         try {
-            return MethodHandles.publicLookup().unreflect(method).asFixedArity();
+            method.setAccessible(true);
+            return MethodHandles.lookup().unreflect(method).asFixedArity();
         } catch (IllegalAccessException hidden) {
-            throw new IllegalStateException(method + " is not public", hidden);
+            throw new IllegalStateException(hidden);
         }
     }
 
     private static Reader reader(Overload overload, int position, SqlType type) {
         TypePattern pattern = overload.parameter(position).pattern();
         if (pattern instanceof TypePattern.Parsed parsed) {
-            return parsing(position, text -> requireNonNull(invoke(parsed.parser(), null, text)));
+            MethodHandle parser = unary(parsed.parser());
+            return parsing(position, text -> requireNonNull(apply(parser, text)));
+        } else if (pattern instanceof TypePattern.Unit) {
+            return parsing(position, TimeUnit::valueOf);
+        } else if (pattern instanceof TypePattern.LambdaOf || !overload.isExtension() || type.kind() == SqlType.Kind.STRING) {
+            return frame -> frame.get(position, type);
         }
-        return pattern instanceof TypePattern.Unit
-                ? parsing(position, TimeUnit::valueOf)
-                : frame -> frame.get(position, type);
+        Conversions.Conversion conversion = JavaValues.of(overload).toJava(overload.parameter(position).type(), type);
+        return frame -> conversion.applyNullable(frame.get(position, type));
     }
 
     private static Reader parsing(int position, Function<String, Object> parser) {
@@ -110,13 +123,30 @@ final class FunctionHandles {
         };
     }
 
-    static @Nullable Object invoke(Method method, @Nullable Object receiver, Object... arguments) {
+    /** A method of one argument or a receiver, for {@link #apply}. */
+    static MethodHandle unary(Method method) {
+        return unreflect(method).asType(methodType(Object.class, Object.class));
+    }
+
+    /** For {@link #apply}, with an array of the arguments. */
+    static MethodHandle constructor(Class<?> type, Class<?>[] parameters) {
         try {
-            return method.invoke(receiver, arguments);
-        } catch (InvocationTargetException thrown) {
-            throw thrown.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(thrown);
-        } catch (IllegalAccessException hidden) {
-            throw new IllegalStateException(method + " is not public", hidden);
+            Constructor<?> constructor = type.getDeclaredConstructor(parameters);
+            constructor.setAccessible(true);
+            return MethodHandles.lookup().unreflectConstructor(constructor).asFixedArity()
+                    .asSpreader(Object[].class, parameters.length).asType(methodType(Object.class, Object.class));
+        } catch (ReflectiveOperationException hidden) {
+            throw new IllegalStateException(hidden);
+        }
+    }
+
+    static @Nullable Object apply(MethodHandle handle, Object argument) {
+        try {
+            return (Object) handle.invokeExact(argument);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable checked) {
+            throw new EvaluationException(Overload.reason(checked));
         }
     }
 }

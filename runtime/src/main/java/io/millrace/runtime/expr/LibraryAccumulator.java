@@ -22,9 +22,10 @@ final class LibraryAccumulator implements Accumulator {
     private final int slot;
 
     LibraryAccumulator(AggregateCall call, int argument, List<SqlType> inputTypes, int slot) {
-        Overload overload = Functions.builtIn().overloadOf(call);
-        this.aggregator = overload.aggregator(call.settings());
-        this.adoption = FunctionResults.adoption(overload.result(), call.type());
+        Overload overload = Functions.installed().overloadOf(call);
+        Aggregator<Object, Object, Object> made = overload.aggregator(call.settings());
+        this.aggregator = overload.isExtension() ? new GuardedAggregator(made, overload, call, inputTypes.get(argument)) : made;
+        this.adoption = JavaValues.of(overload).result(overload.javaResult(), call.type());
         this.type = call.type();
         this.stateType = call.stateTypes().get(0);
         this.inputTypes = inputTypes;

@@ -192,6 +192,6 @@ final class NodeBuilder implements ExprVisitor<Node> {
 
     @Override
     public Node call(Expr.Call node) {
-        return new CallNode(node, Functions.builtIn().overloadOf(node), build(node.arguments()));
+        return new CallNode(node, Functions.installed().overloadOf(node), build(node.arguments()));
     }
 }

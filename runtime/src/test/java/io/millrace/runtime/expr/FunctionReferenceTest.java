@@ -27,7 +27,7 @@ class FunctionReferenceTest {
     private static final Path REFERENCE = Path.of("..", "docs", "functions.md");
     private static final String START = "<!-- The rest is generated from the functions' annotations. -->\n";
     private static final List<FunctionDescription> FUNCTIONS =
-            Functions.builtIn().describeAll();
+            Functions.installed().describeAll();
     private static final List<Map.Entry<String, String>> HEADINGS = List.of(
             Map.entry("AGGREGATE", "Aggregates"),
             Map.entry("TABLE", "Table functions"),
@@ -91,7 +91,7 @@ class FunctionReferenceTest {
     void theOverloadsOfAScalarHaveDifferentSignatures() {
         FUNCTIONS.stream()
                 .filter(function -> function.kind() == FunctionDescription.Kind.SCALAR)
-                .forEach(function -> assertThat(Functions.builtIn().overloads(function.name()))
+                .forEach(function -> assertThat(Functions.installed().overloads(function.name()))
                         .extracting(Overload::signature)
                         .doesNotHaveDuplicates());
     }

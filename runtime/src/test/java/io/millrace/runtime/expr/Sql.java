@@ -27,7 +27,7 @@ final class Sql implements Scope {
     private final ExpressionCompiler compiler = new ExpressionCompiler(failure -> failures.add(failure.getMessage()));
 
     Sql(Semantics semantics) {
-        analyzer = new ExpressionAnalyzer(Functions.builtIn(), new TypeResolver(Map.of()), semantics);
+        analyzer = new ExpressionAnalyzer(Functions.installed(), new TypeResolver(Map.of()), semantics);
     }
 
     static SqlType type(String text) {

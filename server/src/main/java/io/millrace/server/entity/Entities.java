@@ -187,9 +187,9 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
         ObjectNode entity = entity("describe_function")
                 .put("name", function.name())
                 .put("description", function.doc())
-                .put("author", "Millrace")
-                .put("version", "")
-                .put("path", "internal")
+                .put("author", function.provenance().author())
+                .put("version", function.provenance().version())
+                .put("path", function.provenance().path())
                 .put("type", function.kind().name());
         ArrayNode variants = entity.putArray("functions");
         for (FunctionDescription.Variant variant : function.variants()) {
