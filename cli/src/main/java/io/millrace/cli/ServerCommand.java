@@ -68,6 +68,9 @@ final class ServerCommand implements Callable<Integer> {
     @Option(names = "--memory", paramLabel = "SIZE", description = "The budget for heap and state together (2g).")
     private @Nullable String memory;
 
+    @Option(names = "--ext-dir", paramLabel = "DIR", description = "Jars with your own functions (none).")
+    private @Nullable String extensionDir;
+
     @Option(names = "--config", paramLabel = "FILE", description = "A properties file; ksqlDB's works.")
     private @Nullable Path config;
 
@@ -104,6 +107,7 @@ final class ServerCommand implements Callable<Integer> {
         all.put(ServerOptions.SERVICE_ID, serviceId);
         all.put(ServerOptions.WORKERS, workers);
         all.put(ServerOptions.MEMORY, memory);
+        all.put(ServerOptions.EXTENSION_DIR, extensionDir);
         Map<String, String> flags = new HashMap<>();
         all.forEach((name, value) -> Optional.ofNullable(value).ifPresent(given -> flags.put(name, given)));
         Map<String, String> file = config == null ? Map.of() : read(config);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import io.millrace.cli.console.Failure;
 import io.millrace.cli.console.Printable;
 import io.millrace.runtime.cases.QueryCase;
+import io.millrace.runtime.extension.Extensions;
 import io.millrace.runtime.script.ScriptTest;
 import io.millrace.runtime.script.ScriptTest.Mode;
 import io.millrace.server.boot.FileProblem;
@@ -15,6 +16,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -96,7 +98,10 @@ final class TestCommand implements Callable<Integer> {
     @Option(names = "--restore", description = "Rebuild every query from its committed state after each record.")
     private boolean restore;
 
-    @Option(names = {"--ext-dir", "-e", "--extension-dir"}, paramLabel = "DIR", description = "Jars with your own functions.")
+    @Option(
+            names = {"--ext-dir", "-e", "--extension-dir"},
+            paramLabel = "DIR",
+            description = "Jars with your own functions.")
     private @Nullable Path extensionDirectory;
 
     @Override

@@ -4,6 +4,7 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.runtime.extension.Extensions;
 import io.millrace.runtime.state.StateException;
 import io.millrace.server.boot.DataDirectory;
 import io.millrace.server.boot.StartupException;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -65,6 +67,11 @@ public final class MillraceServer implements AutoCloseable {
         Settings settings = Settings.ofServer(options.settings());
         DataDirectory directory = own(DataDirectory.open(options.dataDir()));
         InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port());
+        Extensions extensions = own(Extensions.install(options.extensionDir(), List.of(), options.settings()));
+        extensions.problems().forEach(problem -> LOG.warn("{}", problem));
+        if (!extensions.names().isEmpty()) {
+            LOG.info("Loaded the functions {}", String.join(", ", extensions.names()));
+        }
 
         // Loading these classes takes about as long as the broker does, which uses one core.
         Executor background = task -> new Thread(task, "millrace-warm-up").start();

@@ -39,6 +39,7 @@ public final class ServerOptions {
     public static final String KAFKA_PORT = "millrace.kafka.port";
     public static final String WORKERS = "millrace.workers";
     public static final String MEMORY = "millrace.memory";
+    public static final String EXTENSION_DIR = "ksql.extension.dir";
     public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
     public static final String SERVICE_ID = "ksql.service.id";
 
@@ -171,10 +172,19 @@ public final class ServerOptions {
     }
 
     public Path dataDir() {
+        return path(DATA_DIR);
+    }
+
+    @Nullable
+    Path extensionDir() {
+        return text(EXTENSION_DIR).isEmpty() ? null : path(EXTENSION_DIR);
+    }
+
+    private Path path(String name) {
         try {
-            return Path.of(text(DATA_DIR));
+            return Path.of(text(name));
         } catch (InvalidPathException e) {
-            throw invalid(DATA_DIR, text(DATA_DIR), "a path");
+            throw invalid(name, text(name), "a path");
         }
     }
 

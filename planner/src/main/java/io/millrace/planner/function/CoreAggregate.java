@@ -39,6 +39,13 @@ public enum CoreAggregate {
     FunctionDescription describe() {
         Variant variant = new Variant(List.of(new Argument("value", input, false)), returned, doc);
         return new FunctionDescription(
-                name(), FunctionDescription.Kind.AGGREGATE, "AGGREGATE", doc, name() + "(x)", result, List.of(variant), FunctionDescription.Provenance.BUILT_IN);
+                name(),
+                FunctionDescription.Kind.AGGREGATE,
+                "AGGREGATE",
+                doc,
+                name() + "(x)",
+                result,
+                List.of(variant),
+                FunctionDescription.Provenance.BUILT_IN);
     }
 }

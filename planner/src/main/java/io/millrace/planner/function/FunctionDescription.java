@@ -9,7 +9,14 @@ import java.util.List;
  * @param example an expression whose value, cast to STRING, is {@code result}; empty if there is none
  */
 public record FunctionDescription(
-        String name, Kind kind, String category, String doc, String example, String result, List<Variant> variants, Provenance provenance) {
+        String name,
+        Kind kind,
+        String category,
+        String doc,
+        String example,
+        String result,
+        List<Variant> variants,
+        Provenance provenance) {
     public enum Kind {
         SCALAR,
         AGGREGATE,

@@ -1,10 +1,5 @@
 package io.millrace.planner.function;
 
-import java.util.Collection;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.stream.Stream;
-import io.millrace.sql.ast.Identifier;
 import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -30,20 +25,25 @@ import io.millrace.planner.function.builtin.TableFunctions;
 import io.millrace.planner.function.builtin.TimeFunctions;
 import io.millrace.planner.function.builtin.UrlFunctions;
 import io.millrace.planner.type.SqlType;
+import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.error.SqlException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Java functions that SQL can call. Names ignore case. Immutable. Functions belong to the process, as their classes
@@ -115,17 +115,17 @@ public final class Functions {
     }
 
     private void add(String category, Overload added) {
-                String name = added.declared().name();
-                List<Overload> named = new ArrayList<>(overloads(name));
-                named.add(added);
-                // Reflection gives methods in no fixed order. Where NULL fits several, the first in this one is chosen.
-                named.sort(Comparator.comparing(
-                                (Overload overload) -> overload.declared().doc().isEmpty())
-                        .thenComparing(overload -> overload.parameters().size())
-                        .thenComparing(overload -> overload.signature().contains("BYTES"))
-                        .thenComparing(overload -> overload.method().toString()));
-                overloads.put(name, List.copyOf(named));
-                categories.putIfAbsent(name, category);
+        String name = added.declared().name();
+        List<Overload> named = new ArrayList<>(overloads(name));
+        named.add(added);
+        // Reflection gives methods in no fixed order. Where NULL fits several, the first in this one is chosen.
+        named.sort(Comparator.comparing(
+                        (Overload overload) -> overload.declared().doc().isEmpty())
+                .thenComparing(overload -> overload.parameters().size())
+                .thenComparing(overload -> overload.signature().contains("BYTES"))
+                .thenComparing(overload -> overload.method().toString()));
+        overloads.put(name, List.copyOf(named));
+        categories.putIfAbsent(name, category);
     }
 
     private static String normal(String name) {
@@ -161,7 +161,10 @@ public final class Functions {
                 ? error.because("function %s could not be loaded: %s", normal(name.name()), refusal)
                 : error.because("there is no function %s", normal(name.name()))
                         .hint("SHOW FUNCTIONS lists them.")
-                        .suggest(normal(name.name()), Stream.concat(names().stream(), otherNames.stream()).toList());
+                        .suggest(
+                                normal(name.name()),
+                                Stream.concat(names().stream(), otherNames.stream())
+                                        .toList());
     }
 
     /** The method behind a call in a plan. */
@@ -195,8 +198,10 @@ public final class Functions {
                 .findFirst()
                 .orElseThrow(() -> SqlException.of(FUNCTION_NOT_FOUND)
                         .because(
-                        overloads(name).isEmpty() ? "this node lacks function %s. Put its jar in the node's --ext-dir, and restart the node"
-                        : "this node's function %s has other types than the one that the query was made with. Give the node the same jar as then", name));
+                                overloads(name).isEmpty()
+                                        ? "this node lacks function %s. Put its jar in the node's --ext-dir, and restart the node"
+                                        : "this node's function %s has other types than the one that the query was made with. Give the node the same jar as then",
+                                name));
     }
 
     /** In order of name. */
@@ -212,7 +217,7 @@ public final class Functions {
         Declaration first = named.get(0).declared();
         return Optional.of(new FunctionDescription(
                 normal(name),
-named.get(0).kind(),
+                named.get(0).kind(),
                 requireNonNull(categories.get(normal(name))),
                 named.stream()
                         .map(overload -> overload.declared().doc())
@@ -222,6 +227,8 @@ named.get(0).kind(),
                 first.example(),
                 first.result(),
                 named.stream().map(Overload::describe).toList(),
-                first.extension() == null ? FunctionDescription.Provenance.BUILT_IN : first.extension().provenance()));
+                first.extension() == null
+                        ? FunctionDescription.Provenance.BUILT_IN
+                        : first.extension().provenance()));
     }
 }

@@ -1,8 +1,5 @@
 package io.millrace.planner.function;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.HashSet;
 import io.millrace.extension.Decimal;
 import io.millrace.extension.Struct;
 import io.millrace.extension.TriFunction;
@@ -22,6 +19,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,6 +27,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads Java types as {@link SqlFunction} describes. Throws {@link IllegalArgumentException} for any other. */
 public final class JavaTypes {
@@ -81,12 +81,18 @@ public final class JavaTypes {
 
     /** Refuses a type that a call with these parameters would leave open. */
     static void requireSettled(TypePattern pattern, List<TypePattern> parameters, String what) {
-        Set<TypePattern> settled = parameters.stream().flatMap(TypePattern::walk).collect(Collectors.toSet());
-        pattern.walk().filter(part -> part instanceof TypePattern.Variable && !settled.contains(part)).findFirst()
+        Set<TypePattern> settled =
+                parameters.stream().flatMap(TypePattern::walk).collect(Collectors.toSet());
+        pattern.walk()
+                .filter(part -> part instanceof TypePattern.Variable && !settled.contains(part))
+                .findFirst()
                 .ifPresent(open -> {
-                    throw new IllegalArgumentException(open.equals(DECIMAL)
-                            ? "nothing gives the precision of a BigDecimal in " + what + "; mark the method or a record's component @Decimal"
-                            : "nothing settles the type " + open + " in " + what + "; use a record or a concrete class");
+                    throw new IllegalArgumentException(
+                            open.equals(DECIMAL)
+                                    ? "nothing gives the precision of a BigDecimal in " + what
+                                            + "; mark the method or a record's component @Decimal"
+                                    : "nothing settles the type " + open + " in " + what
+                                            + "; use a record or a concrete class");
                 });
     }
 
@@ -96,8 +102,9 @@ public final class JavaTypes {
             return given.getOrDefault(variable, new TypePattern.Variable(variable.getName(), bound));
         }
         if (type instanceof ParameterizedType generic && generic.getRawType() instanceof Class<?> raw) {
-            List<TypePattern> arguments =
-                    Arrays.stream(generic.getActualTypeArguments()).map(this::read).toList();
+            List<TypePattern> arguments = Arrays.stream(generic.getActualTypeArguments())
+                    .map(this::read)
+                    .toList();
             int last = arguments.size() - 1;
             if (raw == List.class) {
                 return new TypePattern.ArrayOf(arguments.get(0));
@@ -141,7 +148,8 @@ public final class JavaTypes {
 
     private static SqlType declared(Decimal decimal) {
         if (decimal.precision() < 1 || decimal.scale() < 0 || decimal.scale() > decimal.precision()) {
-            throw new IllegalArgumentException("there is no DECIMAL(%d, %d)".formatted(decimal.precision(), decimal.scale()));
+            throw new IllegalArgumentException(
+                    "there is no DECIMAL(%d, %d)".formatted(decimal.precision(), decimal.scale()));
         }
         return new SqlType.DecimalType(decimal.precision(), decimal.scale());
     }
@@ -156,14 +164,17 @@ public final class JavaTypes {
             own.put(type.getTypeParameters()[at], arguments.get(at));
         }
         List<RecordComponent> components = List.of(type.getRecordComponents());
-        List<String> names = components.stream().map(part -> part.getName().toUpperCase(Locale.ROOT)).toList();
+        List<String> names = components.stream()
+                .map(part -> part.getName().toUpperCase(Locale.ROOT))
+                .toList();
         if (new HashSet<>(names).size() < names.size()) {
             throw new IllegalArgumentException(type.getName() + " has components whose names differ only in case");
         }
         return new TypePattern.RecordOf(
                 names,
                 components.stream()
-                        .map(part -> new JavaTypes(own, within, part.getAnnotation(Decimal.class)).read(part.getGenericType()))
+                        .map(part -> new JavaTypes(own, within, part.getAnnotation(Decimal.class))
+                                .read(part.getGenericType()))
                         .toList());
     }
 }

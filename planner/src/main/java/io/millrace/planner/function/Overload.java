@@ -1,26 +1,21 @@
 package io.millrace.planner.function;
 
-import io.millrace.extension.Struct;
-import io.millrace.extension.States;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-import io.millrace.extension.Decimal;
-import io.millrace.extension.Processor;
-import java.lang.reflect.InvocationTargetException;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.millrace.extension.AcceptsNull;
 import io.millrace.extension.Aggregator;
+import io.millrace.extension.Decimal;
 import io.millrace.extension.EvaluationException;
-import io.millrace.extension.SqlFunction;
+import io.millrace.extension.Processor;
+import io.millrace.extension.States;
+import io.millrace.extension.Struct;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.TypeRules;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.DecimalType;
 import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
@@ -29,7 +24,11 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +77,8 @@ public record Overload(
                 .skip(takesStates(method) ? 1 : 0)
                 .map(Overload::slot)
                 .toList();
-        List<TypePattern> given = new ArrayList<>(parameters.stream().map(Slot::pattern).toList());
+        List<TypePattern> given =
+                new ArrayList<>(parameters.stream().map(Slot::pattern).toList());
         TypePattern result = JavaTypes.pattern(javaResult(method), method.getAnnotation(Decimal.class));
         Aggregation aggregation = null;
         TypePattern processed = null;
@@ -140,7 +140,8 @@ public record Overload(
     private static Slot slot(Parameter parameter) {
         Type type = Slot.typeOf(parameter);
         if (type instanceof ParameterizedType generic && generic.getRawType().equals(Supplier.class)) {
-            return new Slot(parameter.getName(), type, JavaTypes.pattern(generic.getActualTypeArguments()[0]), true, true);
+            return new Slot(
+                    parameter.getName(), type, JavaTypes.pattern(generic.getActualTypeArguments()[0]), true, true);
         }
         boolean acceptsNull = parameter.isAnnotationPresent(AcceptsNull.class);
         if (acceptsNull && type instanceof Class<?> plain && plain.isPrimitive()) {

@@ -63,7 +63,10 @@ public final class TypeBindings {
         } else if (pattern instanceof TypePattern.RecordOf record && argument instanceof StructType actual) {
             return IntStream.range(0, record.names().size()).allMatch(at -> {
                 int position = actual.names().indexOf(record.names().get(at));
-                return position >= 0 && widen(record.fields().get(at), actual.fields().get(position).type());
+                return position >= 0
+                        && widen(
+                                record.fields().get(at),
+                                actual.fields().get(position).type());
             });
         }
         return false;

@@ -1,12 +1,12 @@
 package io.millrace.planner.function;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import io.millrace.planner.type.SqlType;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The SQL types that a Java type in a function's signature stands for. */
 public sealed interface TypePattern {

@@ -1,6 +1,5 @@
 package io.millrace.planner.typing;
 
-import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.INVALID_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
@@ -50,7 +49,7 @@ final class ScalarCalls {
         String name = call.name().name().toUpperCase(Locale.ROOT);
         List<Overload> overloads = functions.overloads(name);
         if (overloads.isEmpty()) {
-throw functions.unknown(call.name(), List.of());
+            throw functions.unknown(call.name(), List.of());
         }
         // Lambdas wait until the other arguments have settled the types of their parameters.
         Map<Integer, Expr> values = new HashMap<>();

@@ -9,7 +9,6 @@ import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.Text;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,15 @@
 package io.millrace.runtime.expr;
 
 import io.millrace.planner.expr.Conversions.Conversion;
+import io.millrace.planner.type.SqlType;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Kafka Connect's structs, which are what ksqlDB's functions take and return. */
 final class ConnectValues {
@@ -15,11 +19,16 @@ final class ConnectValues {
 
     static Conversion toConnect(SqlType.StructType type, JavaValues values) {
         Schema schema = schema(type);
-        List<Conversion> fields = type.fields().stream().map(field -> values.toJava(leaf(field.type()), field.type())).toList();
+        List<Conversion> fields = type.fields().stream()
+                .map(field -> values.toJava(leaf(field.type()), field.type()))
+                .toList();
         return value -> {
             Struct struct = new Struct(schema);
             for (Field field : schema.fields()) {
-                struct.put(field, fields.get(field.index()).applyNullable(((io.millrace.extension.Struct) value).get(field.index())));
+                struct.put(
+                        field,
+                        fields.get(field.index())
+                                .applyNullable(((io.millrace.extension.Struct) value).get(field.index())));
             }
             return struct;
         };
@@ -27,7 +36,9 @@ final class ConnectValues {
 
     static Conversion fromConnect(SqlType.StructType type, JavaValues values) {
         List<String> names = type.names();
-        List<Conversion> fields = type.fields().stream().map(field -> values.toSql(STRUCT, field.type())).toList();
+        List<Conversion> fields = type.fields().stream()
+                .map(field -> values.toSql(STRUCT, field.type()))
+                .toList();
         return value -> {
             @Nullable Object[] converted = new Object[names.size()];
             Arrays.setAll(converted, at -> fields.get(at).applyNullable(((Struct) value).get(names.get(at))));
@@ -61,7 +72,8 @@ final class ConnectValues {
             case TIME -> org.apache.kafka.connect.data.Time.builder();
             case TIMESTAMP -> org.apache.kafka.connect.data.Timestamp.builder();
             case ARRAY -> SchemaBuilder.array(schema(((SqlType.ArrayType) type).element()));
-            case MAP -> SchemaBuilder.map(schema(((SqlType.MapType) type).key()), schema(((SqlType.MapType) type).value()));
+            case MAP ->
+                SchemaBuilder.map(schema(((SqlType.MapType) type).key()), schema(((SqlType.MapType) type).value()));
             case STRUCT -> SchemaBuilder.struct();
         };
         if (type instanceof SqlType.StructType struct) {

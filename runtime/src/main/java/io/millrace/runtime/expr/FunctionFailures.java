@@ -1,5 +1,8 @@
 package io.millrace.runtime.expr;
 
+import io.millrace.extension.EvaluationException;
+import io.millrace.planner.function.Overload;
+
 /** Keeps what a function throws from harming more than its row. */
 public final class FunctionFailures {
     private FunctionFailures() {}

@@ -1,9 +1,11 @@
 package io.millrace.runtime.expr;
 
-import java.lang.reflect.Constructor;
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.extension.EvaluationException;
+import io.millrace.planner.expr.Conversions;
+import io.millrace.planner.function.Declaration;
 import io.millrace.planner.function.Overload;
 import io.millrace.planner.function.TypePattern;
 import io.millrace.planner.type.SqlType;
@@ -11,7 +13,7 @@ import io.millrace.runtime.row.Row;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
-import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -75,7 +77,9 @@ final class FunctionHandles {
     private static MethodHandle target(Overload overload) {
         Declaration.Extension extension = overload.declared().extension();
         MethodHandle method = unreflect(overload.method());
-        return extension == null || extension.receivers() == null ? method : method.bindTo(extension.receivers().get());
+        return extension == null || extension.receivers() == null
+                ? method
+                : method.bindTo(extension.receivers().get());
     }
 
     private static MethodHandle unreflect(Method method) {
@@ -94,10 +98,13 @@ final class FunctionHandles {
             return parsing(position, text -> requireNonNull(apply(parser, text)));
         } else if (pattern instanceof TypePattern.Unit) {
             return parsing(position, TimeUnit::valueOf);
-        } else if (pattern instanceof TypePattern.LambdaOf || !overload.isExtension() || type.kind() == SqlType.Kind.STRING) {
+        } else if (pattern instanceof TypePattern.LambdaOf
+                || !overload.isExtension()
+                || type.kind() == SqlType.Kind.STRING) {
             return frame -> frame.get(position, type);
         }
-        Conversions.Conversion conversion = JavaValues.of(overload).toJava(overload.parameter(position).type(), type);
+        Conversions.Conversion conversion =
+                JavaValues.of(overload).toJava(overload.parameter(position).type(), type);
         return frame -> conversion.applyNullable(frame.get(position, type));
     }
 
@@ -133,8 +140,11 @@ final class FunctionHandles {
         try {
             Constructor<?> constructor = type.getDeclaredConstructor(parameters);
             constructor.setAccessible(true);
-            return MethodHandles.lookup().unreflectConstructor(constructor).asFixedArity()
-                    .asSpreader(Object[].class, parameters.length).asType(methodType(Object.class, Object.class));
+            return MethodHandles.lookup()
+                    .unreflectConstructor(constructor)
+                    .asFixedArity()
+                    .asSpreader(Object[].class, parameters.length)
+                    .asType(methodType(Object.class, Object.class));
         } catch (ReflectiveOperationException hidden) {
             throw new IllegalStateException(hidden);
         }

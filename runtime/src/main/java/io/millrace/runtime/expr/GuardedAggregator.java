@@ -1,6 +1,13 @@
 package io.millrace.runtime.expr;
 
+import io.millrace.extension.Aggregator;
+import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.Conversions.Conversion;
+import io.millrace.planner.function.Overload;
+import io.millrace.planner.type.SqlType;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A user's aggregator, with its values and states in SQL's form, and its name on whatever it throws. */
 final class GuardedAggregator implements Aggregator.Retracting<Object, Object, Object> {
@@ -10,7 +17,8 @@ final class GuardedAggregator implements Aggregator.Retracting<Object, Object, O
     private final Conversion loaded;
     private final Conversion stored;
 
-    GuardedAggregator(Aggregator<Object, Object, Object> aggregator, Overload overload, AggregateCall call, SqlType inputType) {
+    GuardedAggregator(
+            Aggregator<Object, Object, Object> aggregator, Overload overload, AggregateCall call, SqlType inputType) {
         JavaValues values = JavaValues.of(overload);
         this.aggregator = aggregator;
         this.name = call.function();
@@ -31,12 +39,14 @@ final class GuardedAggregator implements Aggregator.Retracting<Object, Object, O
 
     @Override
     public Object merge(Object earlier, Object later) {
-        return next(() -> ((Aggregator.Merging<Object, Object, Object>) aggregator).merge(loaded.apply(earlier), loaded.apply(later)));
+        return next(() -> ((Aggregator.Merging<Object, Object, Object>) aggregator)
+                .merge(loaded.apply(earlier), loaded.apply(later)));
     }
 
     @Override
     public Object retract(Object state, @Nullable Object value) {
-        return next(() -> ((Aggregator.Retracting<Object, Object, Object>) aggregator).retract(loaded.apply(state), input.applyNullable(value)));
+        return next(() -> ((Aggregator.Retracting<Object, Object, Object>) aggregator)
+                .retract(loaded.apply(state), input.applyNullable(value)));
     }
 
     @Override

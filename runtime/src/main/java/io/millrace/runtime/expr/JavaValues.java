@@ -1,17 +1,35 @@
 package io.millrace.runtime.expr;
 
 import static java.util.Objects.requireNonNull;
+
+import io.millrace.extension.EvaluationException;
 import io.millrace.extension.Struct;
+import io.millrace.planner.expr.Conversions;
 import io.millrace.planner.expr.Conversions.Conversion;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.function.Overload;
+import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
 import io.millrace.planner.type.SqlType.DecimalType;
 import io.millrace.planner.type.SqlType.MapType;
 import io.millrace.planner.type.SqlType.StructType;
+import io.millrace.runtime.row.Row;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
-import java.time.temporal.ChronoUnit;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts between the boxed values of SQL and the types in a function's signature. The engine shares values, so what
@@ -39,7 +57,11 @@ public final class JavaValues {
         } else if (type instanceof MapType map) {
             return map(toJava(argument(wanted, 0), map.key()), toJava(argument(wanted, 1), map.value()));
         } else if (type instanceof StructType struct) {
-            return raw.isRecord() ? toRecord(wanted, struct) : raw == ConnectValues.STRUCT ? ConnectValues.toConnect(struct, this) : struct(struct, field -> toJava(Object.class, field));
+            return raw.isRecord()
+                    ? toRecord(wanted, struct)
+                    : raw == ConnectValues.STRUCT
+                            ? ConnectValues.toConnect(struct, this)
+                            : struct(struct, field -> toJava(Object.class, field));
         } else if (raw == java.sql.Timestamp.class && type.kind() == SqlType.Kind.TIMESTAMP) {
             return value -> new java.sql.Timestamp(((Instant) value).toEpochMilli());
         } else if (raw == java.sql.Date.class && type.kind() == SqlType.Kind.DATE) {
@@ -57,7 +79,11 @@ public final class JavaValues {
         } else if (type instanceof MapType map) {
             return map(toSql(argument(given, 0), map.key()), toSql(argument(given, 1), map.value()));
         } else if (type instanceof StructType struct) {
-            return raw.isRecord() ? fromRecord(given, struct) : raw == ConnectValues.STRUCT ? ConnectValues.fromConnect(struct, this) : struct(struct, field -> toSql(Object.class, field));
+            return raw.isRecord()
+                    ? fromRecord(given, struct)
+                    : raw == ConnectValues.STRUCT
+                            ? ConnectValues.fromConnect(struct, this)
+                            : struct(struct, field -> toSql(Object.class, field));
         }
         return copies ? checked(type) : SAME;
     }
@@ -79,9 +105,18 @@ public final class JavaValues {
             case STRING -> String.class::cast;
             case BYTES -> value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes.clone()) : copyOfBytes(value);
             case DECIMAL -> value -> Conversions.fit((BigDecimal) value, (DecimalType) type, Expr.Cast.Mode.CHECKED);
-            case DATE -> value -> value instanceof java.util.Date date ? LocalDate.ofEpochDay(Math.floorDiv(date.getTime(), DAY_MILLIS)) : (LocalDate) value;
-            case TIME -> value -> Row.box(value instanceof java.util.Date time ? Math.floorMod(time.getTime(), DAY_MILLIS) : Row.unbox(value, type), type);
-            case TIMESTAMP -> value -> Row.box(value instanceof java.util.Date time ? time.getTime() : Row.unbox(value, type), type);
+            case DATE ->
+                value -> value instanceof java.util.Date date
+                        ? LocalDate.ofEpochDay(Math.floorDiv(date.getTime(), DAY_MILLIS))
+                        : (LocalDate) value;
+            case TIME ->
+                value -> Row.box(
+                        value instanceof java.util.Date time
+                                ? Math.floorMod(time.getTime(), DAY_MILLIS)
+                                : Row.unbox(value, type),
+                        type);
+            case TIMESTAMP ->
+                value -> Row.box(value instanceof java.util.Date time ? time.getTime() : Row.unbox(value, type), type);
             case NULL, ARRAY, MAP, STRUCT -> SAME;
         };
     }
@@ -96,39 +131,52 @@ public final class JavaValues {
     }
 
     private Conversion list(Conversion element) {
-        return keeps(element) ? SAME : value -> {
-            List<@Nullable Object> copy = new ArrayList<>((List<?>) value);
-            copy.replaceAll(element::applyNullable);
-            return copy;
-        };
+        return keeps(element)
+                ? SAME
+                : value -> {
+                    List<@Nullable Object> copy = new ArrayList<>((List<?>) value);
+                    copy.replaceAll(element::applyNullable);
+                    return copy;
+                };
     }
 
     private Conversion map(Conversion keys, Conversion values) {
-        return keeps(keys, values) ? SAME : value -> {
-            Map<@Nullable Object, @Nullable Object> copy = new HashMap<>();
-            ((Map<?, ?>) value).forEach((key, item) -> copy.put(keys.applyNullable(key), values.applyNullable(item)));
-            return copy;
-        };
+        return keeps(keys, values)
+                ? SAME
+                : value -> {
+                    Map<@Nullable Object, @Nullable Object> copy = new HashMap<>();
+                    ((Map<?, ?>) value)
+                            .forEach((key, item) -> copy.put(keys.applyNullable(key), values.applyNullable(item)));
+                    return copy;
+                };
     }
 
     private Conversion struct(StructType type, Function<SqlType, Conversion> conversion) {
         List<String> names = type.names();
-        Conversion[] fields = type.fields().stream().map(field -> conversion.apply(field.type())).toArray(Conversion[]::new);
-        return keeps(fields) ? SAME : value -> {
-            Struct struct = (Struct) value;
-            if (!struct.names().equals(names)) {
-                throw new EvaluationException("a Struct has the fields " + struct.names() + " instead of " + names);
-            }
-            @Nullable Object[] values = new Object[fields.length];
-            Arrays.setAll(values, at -> fields[at].applyNullable(struct.get(at)));
-            return new Struct(names, values);
-        };
+        Conversion[] fields = type.fields().stream()
+                .map(field -> conversion.apply(field.type()))
+                .toArray(Conversion[]::new);
+        return keeps(fields)
+                ? SAME
+                : value -> {
+                    Struct struct = (Struct) value;
+                    if (!struct.names().equals(names)) {
+                        throw new EvaluationException(
+                                "a Struct has the fields " + struct.names() + " instead of " + names);
+                    }
+                    @Nullable Object[] values = new Object[fields.length];
+                    Arrays.setAll(values, at -> fields[at].applyNullable(struct.get(at)));
+                    return new Struct(names, values);
+                };
     }
 
     private Conversion toRecord(Type record, StructType type) {
         RecordComponent[] parts = raw(record).getRecordComponents();
         Conversion[] fields = new Conversion[parts.length];
-        Arrays.setAll(fields, at -> toJava(componentType(record, parts[at]), type.fields().get(at).type()));
+        Arrays.setAll(
+                fields,
+                at -> toJava(
+                        componentType(record, parts[at]), type.fields().get(at).type()));
         Class<?>[] classes = Arrays.stream(parts).map(RecordComponent::getType).toArray(Class<?>[]::new);
         MethodHandle constructor = FunctionHandles.constructor(raw(record), classes);
         return value -> {
@@ -136,7 +184,11 @@ public final class JavaValues {
             for (int at = 0; at < values.length; at++) {
                 values[at] = fields[at].applyNullable(((Struct) value).get(at));
                 if (values[at] == null && classes[at].isPrimitive()) {
-                    throw new EvaluationException("%s is NULL, which the %s in %s cannot hold".formatted(type.names().get(at), classes[at], raw(record).getSimpleName()));
+                    throw new EvaluationException("%s is NULL, which the %s in %s cannot hold"
+                            .formatted(
+                                    type.names().get(at),
+                                    classes[at],
+                                    raw(record).getSimpleName()));
                 }
             }
             return requireNonNull(FunctionHandles.apply(constructor, values));
@@ -147,8 +199,13 @@ public final class JavaValues {
         RecordComponent[] parts = raw(record).getRecordComponents();
         List<String> names = type.names();
         Conversion[] fields = new Conversion[parts.length];
-        Arrays.setAll(fields, at -> toSql(componentType(record, parts[at]), type.fields().get(at).type()));
-        MethodHandle[] accessors = Arrays.stream(parts).map(part -> FunctionHandles.unary(part.getAccessor())).toArray(MethodHandle[]::new);
+        Arrays.setAll(
+                fields,
+                at -> toSql(
+                        componentType(record, parts[at]), type.fields().get(at).type()));
+        MethodHandle[] accessors = Arrays.stream(parts)
+                .map(part -> FunctionHandles.unary(part.getAccessor()))
+                .toArray(MethodHandle[]::new);
         return value -> {
             @Nullable Object[] values = new Object[fields.length];
             for (int at = 0; at < values.length; at++) {
@@ -164,7 +221,9 @@ public final class JavaValues {
     }
 
     private static Class<?> raw(Type type) {
-        return (type instanceof ParameterizedType generic ? generic.getRawType() : type) instanceof Class<?> plain ? plain : Object.class;
+        return (type instanceof ParameterizedType generic ? generic.getRawType() : type) instanceof Class<?> plain
+                ? plain
+                : Object.class;
     }
 
     /** Where no type arguments are given, a container's class stands for what it holds. */

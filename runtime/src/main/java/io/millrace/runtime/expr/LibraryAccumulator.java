@@ -24,7 +24,8 @@ final class LibraryAccumulator implements Accumulator {
     LibraryAccumulator(AggregateCall call, int argument, List<SqlType> inputTypes, int slot) {
         Overload overload = Functions.installed().overloadOf(call);
         Aggregator<Object, Object, Object> made = overload.aggregator(call.settings());
-        this.aggregator = overload.isExtension() ? new GuardedAggregator(made, overload, call, inputTypes.get(argument)) : made;
+        this.aggregator =
+                overload.isExtension() ? new GuardedAggregator(made, overload, call, inputTypes.get(argument)) : made;
         this.adoption = JavaValues.of(overload).result(overload.javaResult(), call.type());
         this.type = call.type();
         this.stateType = call.stateTypes().get(0);

@@ -1,5 +1,15 @@
 package io.millrace.runtime.extension;
 
+import io.millrace.planner.function.Functions;
+import io.millrace.planner.function.Overload;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Settles which function a name means when users' code gives it to several. */
 final class Clashes {
     private Clashes() {}
@@ -7,7 +17,8 @@ final class Clashes {
     /** Takes out of the findings each function whose name is in doubt. */
     static void settle(Findings findings) {
         Map<String, List<Overload>> byName = findings.overloads.stream()
-                .collect(Collectors.groupingBy(overload -> overload.declared().name(), TreeMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(
+                        overload -> overload.declared().name(), TreeMap::new, Collectors.toList()));
         byName.forEach((name, overloads) -> {
             String paths = overloads.stream().map(Clashes::path).distinct().collect(Collectors.joining(" and "));
             String reason = reason(name, overloads);
@@ -30,7 +41,9 @@ final class Clashes {
         }
         // A plan does not say whose aggregate it means.
         boolean builtIn = Functions.builtIn().names().contains(name);
-        return builtIn && (Functions.builtIn().isAggregate(name) || overloads.get(0).aggregation() != null)
+        return builtIn
+                        && (Functions.builtIn().isAggregate(name)
+                                || overloads.get(0).aggregation() != null)
                 ? "a built-in function has that name"
                 : null;
     }
@@ -40,10 +53,14 @@ final class Clashes {
     }
 
     private static List<String> takes(Overload overload) {
-        return overload.describe().arguments().stream().map(argument -> argument.type() + argument.variadic()).toList();
+        return overload.describe().arguments().stream()
+                .map(argument -> argument.type() + argument.variadic())
+                .toList();
     }
 
     private static String path(Overload overload) {
-        return Objects.requireNonNull(overload.declared().extension()).provenance().path();
+        return Objects.requireNonNull(overload.declared().extension())
+                .provenance()
+                .path();
     }
 }

@@ -1,5 +1,19 @@
 package io.millrace.runtime.extension;
 
+import io.millrace.planner.function.Functions;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Users' functions, which SQL can call anywhere in this process until they are closed. */
 public final class Extensions implements AutoCloseable {
     private static final List<Extensions> OPEN = new ArrayList<>();
@@ -23,7 +37,8 @@ public final class Extensions implements AutoCloseable {
         classes.forEach(family -> extensions.findings.addFrom(family, "the class path"));
         synchronized (OPEN) {
             OPEN.add(extensions);
-            extensions.problems = Stream.concat(extensions.findings.problems.stream(), publish().stream()).toList();
+            extensions.problems = Stream.concat(extensions.findings.problems.stream(), publish().stream())
+                    .toList();
         }
         return extensions;
     }
@@ -57,7 +72,9 @@ public final class Extensions implements AutoCloseable {
         Findings all = new Findings();
         Set<Method> seen = new HashSet<>();
         for (Extensions open : OPEN) {
-            open.findings.overloads.stream().filter(overload -> seen.add(overload.method())).forEach(all.overloads::add);
+            open.findings.overloads.stream()
+                    .filter(overload -> seen.add(overload.method()))
+                    .forEach(all.overloads::add);
             all.refusals.putAll(open.findings.refusals);
         }
         Clashes.settle(all);
@@ -73,7 +90,9 @@ public final class Extensions implements AutoCloseable {
     /** Those that SQL can call, in order. */
     public List<String> names() {
         return findings.overloads.stream()
-                .filter(overload -> Functions.installed().overloads(overload.declared().name()).contains(overload))
+                .filter(overload -> Functions.installed()
+                        .overloads(overload.declared().name())
+                        .contains(overload))
                 .map(overload -> overload.declared().name())
                 .distinct()
                 .sorted()

@@ -1,5 +1,16 @@
 package io.millrace.runtime.extension;
 
+import io.millrace.extension.SqlFunction;
+import io.millrace.planner.function.Declaration;
+import io.millrace.planner.function.FunctionDescription;
+import io.millrace.planner.function.Overload;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
 /** The functions that were found in users' code, and what was wrong with the rest. */
 final class Findings {
     final List<Overload> overloads = new ArrayList<>();
@@ -15,14 +26,18 @@ final class Findings {
 
     /** Adds the methods of a class that are marked {@link SqlFunction}. */
     void addFrom(Class<?> family, String path) {
-        Declaration.Extension extension = new Declaration.Extension(new FunctionDescription.Provenance(path, "", ""), null);
+        Declaration.Extension extension =
+                new Declaration.Extension(new FunctionDescription.Provenance(path, "", ""), null);
         for (Method method : family.getDeclaredMethods()) {
             SqlFunction declared = method.getAnnotation(SqlFunction.class);
             if (declared != null && !method.isSynthetic()) {
                 try {
                     overloads.add(Overload.of(method, Declaration.of(declared, extension)));
                 } catch (IllegalArgumentException | TypeNotPresentException unfit) {
-                    refuse(declared.name(), place(family.getName() + "." + method.getName(), path), Overload.reason(unfit));
+                    refuse(
+                            declared.name(),
+                            place(family.getName() + "." + method.getName(), path),
+                            Overload.reason(unfit));
                 }
             }
         }

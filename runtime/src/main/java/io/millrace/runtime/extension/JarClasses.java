@@ -1,7 +1,10 @@
 package io.millrace.runtime.extension;
 
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.List;
 
 /**
  * The classes of one jar. They see the JDK and the few types that cross to the server, so a jar may bundle any version

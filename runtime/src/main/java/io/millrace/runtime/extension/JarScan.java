@@ -1,6 +1,15 @@
 package io.millrace.runtime.extension;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.millrace.extension.SqlFunction;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.objectweb.asm.ClassReader;
@@ -38,7 +47,8 @@ final class JarScan {
             }
         }
         if (findings.overloads.size() + findings.problems.size() == before) {
-            findings.problems.add(path + " has no function. Each jar is loaded alone, so a library belongs inside the jar that needs it");
+            findings.problems.add(path
+                    + " has no function. Each jar is loaded alone, so a library belongs inside the jar that needs it");
         }
     }
 
@@ -51,7 +61,11 @@ final class JarScan {
         try {
             int release = ByteBuffer.wrap(bytes).getShort(6) - VERSION_OF_JAVA_0;
             if (release > Runtime.version().feature()) {
-                findings.problems.add("%s is compiled for Java %d, but this is Java %d".formatted(Findings.place(entry, path), release, Runtime.version().feature()));
+                findings.problems.add("%s is compiled for Java %d, but this is Java %d"
+                        .formatted(
+                                Findings.place(entry, path),
+                                release,
+                                Runtime.version().feature()));
                 return;
             }
             new ClassReader(bytes).accept(node, ClassReader.SKIP_CODE);
@@ -74,5 +88,4 @@ final class JarScan {
         }
         new KsqlFunctions(node, path, settings, findings).addFrom(classes);
     }
-
 }

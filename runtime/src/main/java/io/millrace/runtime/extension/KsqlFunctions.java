@@ -1,16 +1,34 @@
 package io.millrace.runtime.extension;
 
+import io.millrace.planner.function.Declaration;
+import io.millrace.planner.function.FunctionDescription;
+import io.millrace.planner.function.JavaTypes;
+import io.millrace.planner.function.Overload;
+import io.millrace.planner.function.TypePattern;
+import io.millrace.planner.typing.TypeResolver;
+import io.millrace.sql.SqlParser;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.kafka.common.Configurable;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
-import java.lang.reflect.Type;
-import java.lang.reflect.Parameter;
-import java.lang.reflect.Modifier;
 
 /** Reads a class that was written for ksqlDB. Its scalar functions work as they are. */
 final class KsqlFunctions {
     private static final String SCALAR = "UdfDescription";
-    private static final Map<String, String> OTHER_KINDS = Map.of("UdafDescription", "aggregate", "UdtfDescription", "table");
+    private static final Map<String, String> OTHER_KINDS =
+            Map.of("UdafDescription", "aggregate", "UdtfDescription", "table");
     private static final String PORTING = "docs/extending.md shows how to port it";
 
     private final ClassNode node;
@@ -38,7 +56,8 @@ final class KsqlFunctions {
         }
         String place = Findings.place(className, path);
         OTHER_KINDS.forEach((mark, kind) -> Marks.find(node.visibleAnnotations, mark)
-                .ifPresent(found -> findings.refuse(found.text("name"), place, "it is a ksqlDB " + kind + " function; " + PORTING)));
+                .ifPresent(found -> findings.refuse(
+                        found.text("name"), place, "it is a ksqlDB " + kind + " function; " + PORTING)));
         Marks.find(node.visibleAnnotations, SCALAR).ifPresent(description -> {
             try {
                 addScalars(Class.forName(className, false, classes), description);
@@ -65,7 +84,11 @@ final class KsqlFunctions {
             Supplier<Object> receivers = Modifier.isStatic(method.getModifiers()) ? null : () -> instance(type, name);
             String doc = (description.text("description") + " " + udf.get().text("description")).strip();
             try {
-                findings.overloads.add(overload(method, marked, udf.get(), Declaration.scalar(name, doc, new Declaration.Extension(provenance, receivers))));
+                findings.overloads.add(overload(
+                        method,
+                        marked,
+                        udf.get(),
+                        Declaration.scalar(name, doc, new Declaration.Extension(provenance, receivers))));
             } catch (IllegalArgumentException | SqlException unfit) {
                 findings.refuse(name, Findings.place(className + "." + method.getName(), path), Overload.reason(unfit));
             }
@@ -83,13 +106,21 @@ final class KsqlFunctions {
                     : Marks.find(marked.visibleParameterAnnotations[slots.size()], "UdfParameter");
             Type type = Overload.Slot.typeOf(parameter);
             slots.add(new Overload.Slot(
-                    mark.map(found -> found.text("value")).filter(name -> !name.isEmpty()).orElse(parameter.getName()),
+                    mark.map(found -> found.text("value"))
+                            .filter(name -> !name.isEmpty())
+                            .orElse(parameter.getName()),
                     type,
                     pattern(type, mark.map(found -> found.text("schema")).orElse("")),
                     !(type instanceof Class<?> plain && plain.isPrimitive()),
                     false));
         }
-        return new Overload(method, declared, List.copyOf(slots), pattern(method.getGenericReturnType(), udf.text("schema")), null, null);
+        return new Overload(
+                method,
+                declared,
+                List.copyOf(slots),
+                pattern(method.getGenericReturnType(), udf.text("schema")),
+                null,
+                null);
     }
 
     private static TypePattern pattern(Type type, String schema) {
@@ -110,7 +141,9 @@ final class KsqlFunctions {
             return instance;
         } catch (ReflectiveOperationException | RuntimeException | LinkageError failure) {
             throw SqlException.of(ErrorCode.FUNCTION_NOT_FOUND)
-                    .because("function %s could not be started: %s", name.toUpperCase(Locale.ROOT), Findings.unloadable(failure));
+                    .because(
+                            "function %s could not be started: %s",
+                            name.toUpperCase(Locale.ROOT), Findings.unloadable(failure));
         }
     }
 }

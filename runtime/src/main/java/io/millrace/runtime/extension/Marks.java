@@ -1,5 +1,9 @@
 package io.millrace.runtime.extension;
 
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AnnotationNode;
 
 /** An annotation as a class file holds it. Reflection would hide one whose own class is not in the jar. */
