@@ -5,6 +5,8 @@ import io.millrace.bench.core.CoreSuite;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
 import io.millrace.bench.response.ResponseSuite;
+import io.millrace.bench.serving.ServingOptions;
+import io.millrace.bench.serving.ServingSuite;
 import io.millrace.cli.console.Failure;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,10 +29,11 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
     enum Suite {
         CORE,
-        RESPONSE
+        RESPONSE,
+        SERVING
     }
 
-    @Parameters(arity = "1..*", paramLabel = "SUITE", description = "core or response")
+    @Parameters(arity = "1..*", paramLabel = "SUITE", description = "Of ${COMPLETION-CANDIDATES}.")
     private List<Suite> suites = List.of();
 
     @Option(names = "--json", paramLabel = "FILE", description = "Writes the metrics as one flat JSON object.")
@@ -38,6 +41,9 @@ public final class Bench implements Callable<Integer> {
 
     @Mixin
     private CoreOptions core = new CoreOptions();
+
+    @Mixin
+    private ServingOptions serving = new ServingOptions();
 
     @Option(names = "--help", usageHelp = true, description = "Shows this.")
     boolean help;
@@ -58,6 +64,9 @@ public final class Bench implements Callable<Integer> {
             }
             if (suites.contains(Suite.RESPONSE)) {
                 new ResponseSuite(checkout, report).run();
+            }
+            if (suites.contains(Suite.SERVING)) {
+                new ServingSuite(checkout, serving, report).run();
             }
             return ExitCode.OK;
         } catch (Failure e) {

@@ -5,7 +5,6 @@ import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Child;
 import io.millrace.cli.demo.TemporaryDirectory;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -14,9 +13,6 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Kafka Streams, which runs in a {@link StreamsProcess}. */
 final class StreamsEngine implements Engine {
-    /** What Millrace gets by default: half of its 2 GB budget. */
-    private static final String HEAP = "-Xmx1g";
-
     private final Broker broker;
     private final TemporaryDirectory data;
     private final Child process;
@@ -26,12 +22,8 @@ final class StreamsEngine implements Engine {
     StreamsEngine(Checkout checkout, Broker broker, Input input, int commitMillis) throws IOException {
         this.broker = broker;
         data = new TemporaryDirectory(checkout.scratch("state"));
-        ProcessBuilder command = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                HEAP,
-                "-cp",
-                System.getProperty("java.class.path"),
-                StreamsProcess.class.getName(),
+        ProcessBuilder command = Child.java(
+                StreamsProcess.class,
                 broker.address(),
                 data.path().toString(),
                 Integer.toString(commitMillis),
