@@ -31,9 +31,10 @@ record Context(Catalog catalog, Topics topics, Settings settings) {
         return Dialect.of(settings).expressions(catalog);
     }
 
-    Strictness strictness() {
-        return new Strictness(settings.isOn(Setting.FAIL_ON_UNREADABLE), settings.isOn(Setting.FAIL_ON_UNTIMED));
-    }
+    /** With the statement's START_FROM, if it has one, in place of the session's. */
+Context with(WithClause with) {
+return with.text(WithClause.Name.START_FROM).map(from -> new Context(catalog, topics, settings.override(Setting.START_FROM, from.strip()))).orElse(this);
+}
 
     SqlType type(DataType type) {
         return new TypeResolver(catalog.types()).resolve(type);
@@ -67,9 +68,13 @@ record Context(Catalog catalog, Topics topics, Settings settings) {
 
     void requireWritable(Source source, Span span) {
         requireNotReadOnly(source, span);
-        if (settings.isReadOnlyTopic(source.topic())) {
+        requireWritable(source.topic(), span);
+}
+
+void requireWritable(String topic, Span span) {
+if (settings.isReadOnlyTopic(topic)) {
             throw SqlException.at(span, READ_ONLY)
-                    .because("topic %s is read-only", source.topic())
+                    .because("topic %s is read-only", topic)
                     .hint("It matches %s.", Setting.READ_ONLY_TOPICS.key());
         }
     }

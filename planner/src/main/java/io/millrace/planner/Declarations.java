@@ -64,7 +64,8 @@ final class Declarations {
                 time,
                 statement.readOnly() ? Source.Origin.READ_ONLY : Source.Origin.DECLARED,
                 "");
-        source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
+        source = source.withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with)));
+source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
                 statement.kind(),
                 statement.name(),
                 statement.columns(),

@@ -104,7 +104,8 @@ final class PersistentQueries {
                 Source.Origin.DERIVED,
                 "");
         context.requireWritable(sink, with.span(Name.KAFKA_TOPIC));
-        sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
+        sink = sink.withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE));
+sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
                 statement.kind(),
                 name,
                 with.completed(sink),
@@ -115,9 +116,11 @@ final class PersistentQueries {
         TimeColumn time = sink.time() == null
                 ? null
                 : sink.time().in(query.root().traits().schema());
-        Sink root = new Sink(query.root(), sink.topic(), sink.partitions(), sink.layout(), time);
+        Surveys surveys = new Surveys(context.with(with));
+PlanNode rows = replacement == null ? surveys.persistent(query.root()) : replacement.surveyed(query.root());
+Sink root = new Sink(rows, sink.topic(), sink.partitions(), sink.layout(), time, surveys.hashToWrite(sink));
         String id = (sink.isTable() ? "CTAS_" : "CSAS_") + sink.name().toUpperCase(Locale.ROOT) + "_" + number;
-        PersistentQuery started = persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), query, sink, root);
+        PersistentQuery started = persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), with, query, sink, root);
         if (existing != null) {
             Replacement.requireCompatible(existing, sink, name.span());
         }
@@ -165,7 +168,8 @@ final class PersistentQueries {
             throw SqlException.at(span, NOT_SUPPORTED)
                     .because("a query cannot insert into %s, because it has header columns", target.describe());
         }
-        String id = insertId(WithClause.of(statement));
+        WithClause with = WithClause.of(statement);
+String id = insertId(with);
         AnalyzedQuery query = context.queries().persistent(statement.query());
         if (query.root().traits().table()) {
             throw SqlException.at(statement.query().span(), WRONG_KIND)
@@ -173,15 +177,21 @@ final class PersistentQueries {
         }
         Project rows = fitted(query, target, statement.query().span());
         requireNoCycle(query, target, span);
-        Sink root = new Sink(rows, target.topic(), context.topicOf(target).partitions(), target.layout(), null);
+        Surveys surveys = new Surveys(context.with(with));
+Sink root = new Sink(surveys.persistent(rows), target.topic(), context.topicOf(target).partitions(), target.layout(), null, surveys.hashToWrite(target));
         String sql = SqlPrinter.print(new Statement.InsertSelect(
                 statement.target(), statement.properties(), withEmit(statement.query()), statement.span()));
         return command(
-                List.of(), persistent(id, PersistentQuery.Kind.INSERT, sql, query, target, root), target, List.of());
+                List.of(), persistent(id, PersistentQuery.Kind.INSERT, sql, with, query, target, root), target, List.of());
     }
 
     private PersistentQuery persistent(
-            String id, PersistentQuery.Kind kind, String sql, AnalyzedQuery query, Source sink, Sink root) {
+            String id, PersistentQuery.Kind kind, String sql, WithClause with, AnalyzedQuery query, Source sink, Sink root) {
+Strictness strictness = new ErrorPolicies(context).forQuery(with, query.sources(), sink);
+boolean merges = context.settings().mergesUpdates();
+// Records that have been summed up before a repartition can no longer become dead letters after it.
+boolean keepsRecordsApart = windowRetentionMillis(query) > 0 && strictness.byTopic().values().stream().anyMatch(policy -> policy.to(Strictness.Fault.LATE) == Strictness.Reaction.DEAD_LETTER);
+StagedPlan plan = new StagedPlan(Optimizer.staged(root, merges && !keepsRecordsApart).stages(), merges);
         return new PersistentQuery(
                 id,
                 number,
@@ -189,18 +199,16 @@ final class PersistentQueries {
                 sql,
                 query.sources().stream().map(Source::name).toList(),
                 sink.name(),
-                WholeRows.apply(Optimizer.staged(root, context.settings().mergesUpdates()), query.root())
-                        .withStrictness(context.strictness()),
+                WholeRows.apply(plan, root.input()).withStrictness(strictness),
                 context.settings().overrides());
     }
 
-    private static Action command(
+    private Action command(
             List<CatalogChange> before, PersistentQuery query, Source sink, List<NewTopic> topics) {
         List<CatalogChange> changes = new ArrayList<>(before);
         changes.add(new CatalogChange.StartQuery(query));
         return new Action.ChangeCatalog(
-                List.copyOf(changes),
-                topics,
+                List.copyOf(changes), Stream.concat(topics.stream(), new ErrorPolicies(context).topicsToCreate(query.plan().strictness(), context.catalog().source(query.sources().get(0)).orElseThrow()).stream()).toList(),
                 List.of(),
                 Commands.createId(sink),
                 "Created query with ID " + query.id(),

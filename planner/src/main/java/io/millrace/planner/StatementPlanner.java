@@ -73,10 +73,10 @@ final class StatementPlanner implements Statement.Visitor<Action> {
                 : analyzed.sources().get(0).isTable() ? TransientPlan.Kind.TABLE_PULL : TransientPlan.Kind.STREAM_PULL;
         TransientPlan plan = new TransientPlan(
                 kind,
-                Optimizer.local(analyzed.root()),
+                Optimizer.local(push ? new Surveys(context).started(analyzed.root()) : analyzed.root()),
                 query.limit() == null ? Long.MAX_VALUE : query.limit().rows(),
                 context.settings().mergesUpdates(),
-                context.strictness());
+                new ErrorPolicies(context).forClient(analyzed.sources()));
         Traits result = analyzed.root().traits();
         return new Action.RunQuery(plan, result.schema(), result.key(), analyzed.sources(), analyzed.alias());
     }

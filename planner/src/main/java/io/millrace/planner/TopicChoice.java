@@ -67,14 +67,18 @@ record TopicChoice(String name, int partitions, List<NewTopic> toCreate) {
         });
     }
 
-    /** What a WITH clause asks of a topic. An unwindowed table's topic is only compacted, so nothing in it expires. */
-    private record Request(String name, WithClause with, boolean compacted, boolean expires) {
-        static Request of(String name, WithClause with, SourceKind kind, boolean windowed) {
-            if (!LEGAL_NAME.matcher(name).matches()) {
-                throw SqlException.at(with.span(Name.KAFKA_TOPIC), INVALID_NAME)
+    static void requireLegal(String name, Span span) {
+if (!LEGAL_NAME.matcher(name).matches()) {
+                throw SqlException.at(span, INVALID_NAME)
                         .because("'%s' cannot name a topic", name)
                         .hint("Kafka allows up to 249 ASCII letters, digits, dots, underscores and hyphens.");
             }
+}
+
+/** What a WITH clause asks of a topic. An unwindowed table's topic is only compacted, so nothing in it expires. */
+    private record Request(String name, WithClause with, boolean compacted, boolean expires) {
+        static Request of(String name, WithClause with, SourceKind kind, boolean windowed) {
+            requireLegal(name, with.span(Name.KAFKA_TOPIC));
             boolean table = kind == SourceKind.TABLE;
             if (table && !windowed && with.has(Name.RETENTION_MS)) {
                 throw with.invalid(Name.RETENTION_MS)

@@ -64,7 +64,6 @@ final class TopicStatements {
                         .toList(),
                 null,
                 statement.fromBeginning(),
-                false,
                 new Traits(columns, List.of(0), false, Partitioning.arbitrary(partitions)));
         Integer shown = statement.limit();
         long limit = shown == null ? Long.MAX_VALUE : Math.max(0, (shown - 1L) * statement.interval() + 1);

@@ -40,8 +40,7 @@ final class WithClause {
         WINDOW_TYPE,
         WINDOW_SIZE,
         SOURCE_CONNECTOR,
-        SOURCED_BY_CONNECTOR,
-        QUERY_ID
+        SOURCED_BY_CONNECTOR, PARTITIONER, ON_ERROR, DEAD_LETTER_TOPIC, START_FROM, QUERY_ID
     }
 
     private static final Pattern SCHEMA_PROPERTY = Pattern.compile(
@@ -63,7 +62,7 @@ final class WithClause {
     static WithClause of(Statement.CreateSource statement) {
         return new WithClause(
                 statement.properties(),
-                EnumSet.complementOf(EnumSet.of(Name.QUERY_ID)),
+                EnumSet.complementOf(EnumSet.of(Name.QUERY_ID, Name.START_FROM)),
                 statement.name().span());
     }
 
@@ -75,8 +74,7 @@ final class WithClause {
 
     static WithClause of(Statement.InsertSelect statement) {
         return new WithClause(
-                statement.properties(),
-                EnumSet.of(Name.QUERY_ID),
+                statement.properties(), EnumSet.of(Name.QUERY_ID, Name.ON_ERROR, Name.DEAD_LETTER_TOPIC, Name.START_FROM),
                 statement.target().span());
     }
 
@@ -134,7 +132,12 @@ final class WithClause {
         });
     }
 
-    /** The clause with its defaults spelled out, in order of name. */
+    Partitioning.@Nullable Hash partitioner() {
+return text(Name.PARTITIONER).map(text -> Arrays.stream(Partitioning.Hash.values()).filter(hash -> hash.name().equalsIgnoreCase(text)).findFirst()
+.orElseThrow(() -> invalid(Name.PARTITIONER).because("PARTITIONER must be 'murmur2', 'crc32' or 'unknown'"))).orElse(null);
+}
+
+/** The clause with its defaults spelled out, in order of name. */
     List<Property> completed(Source source) {
         Map<Name, Expression.Literal> all = new TreeMap<>(Comparator.comparing(Name::name));
         all.putAll(values);

@@ -84,7 +84,6 @@ public final class Scans {
                 List.copyOf(reads),
                 time,
                 fromBeginning,
-                false,
                 traits(partitions, source.isTable()));
     }
 

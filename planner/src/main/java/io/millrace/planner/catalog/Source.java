@@ -30,13 +30,20 @@ public record Source(
         FormatSpec valueFormat,
         @Nullable EventTime time,
         Origin origin,
-        String sql) {
+        String sql, Handling handling) {
 
     public Source {
         columns = List.copyOf(columns);
     }
 
-    public enum Origin {
+    public Source(String name, SourceKind kind, List<SourceColumn> columns, String topic, int partitions, FormatSpec keyFormat, @Nullable KeyWindow window, FormatSpec valueFormat, @Nullable EventTime time, Origin origin, String sql) {
+this(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, new Handling(null, Strictness.Policy.NONE));
+}
+
+/** What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records. */
+public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError) {}
+
+public enum Origin {
         /** Declared over a topic. */
         DECLARED,
         /** Declared with CREATE SOURCE: nothing may write to it or change it. */
@@ -70,11 +77,14 @@ public record Source(
     }
 
     public Source withColumns(List<SourceColumn> newColumns) {
-        return new Source(name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql);
-    }
+        return new Source(name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, handling); }
 
-    public Source withSql(String newSql) {
-        return new Source(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, newSql);
+public Source withHandling(Handling other) {
+return new Source(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, other);
+}
+
+public Source withSql(String newSql) {
+        return new Source(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, newSql, handling);
     }
 
     /** As a message names it: {@code stream ORDERS}. */

@@ -7,5 +7,8 @@ public enum SkipReason {
     NULL_KEY,
     NULL_VALUE,
     LATE,
-    FAILED_EXPRESSION
+    FAILED_EXPRESSION;
+
+/** As a plan names it. */
+public Strictness.Fault fault() { return Strictness.Fault.valueOf(name()); }
 }

@@ -119,7 +119,11 @@ final class Transaction {
                 part.lastOutputs.set(record.partition(), send(toKafka(topic, record), callback));
             }
         }
-        String changelog = task.spec().changelogTopic();
+        part.epoch.deadLetters().forEach((letterTopic, letters) -> {
+Callback callback = blaming(task, letterTopic);
+for (Outgoing letter : letters) { var unused = send(toKafka(letterTopic, letter), callback); }
+});
+String changelog = task.spec().changelogTopic();
         if (changelog != null) {
             Callback callback = blaming(task, changelog);
             Integer partition = task.spec().partition();

@@ -1,5 +1,7 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Partitioning.Hash;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
@@ -34,8 +36,16 @@ final class Inserts implements AutoCloseable {
         producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    TopicWriter into(Topic topic) {
-        return new TopicWriter(producer, topic, keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
+    /** Keys go where the topic's other writers put them. Queries bring a stream's together wherever they lie. */
+TopicWriter into(Source target, Topics topics) {
+Topic topic = topics.require(target.topic());
+Hash stated = target.handling().partitioner();
+Hash hash = stated == null ? topics.keys().recentHashOf(target, topic).orElse(Hash.MURMUR2) : stated;
+if (hash == Hash.UNKNOWN && stated == null && target.isTable()) {
+throw SqlException.of(ErrorCode.TOPIC_CONFLICT).because("Millrace cannot tell which partition of topic %s holds a key, so a row of %s might come to lie in two", topic.name(), target.describe())
+.hint("Write the row as the topic's other producers do. To insert it all the same, declare the table WITH (PARTITIONER='unknown').");
+}
+return new TopicWriter(producer, topic, hash, keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
     }
 
     @Override

@@ -60,7 +60,7 @@ final class Provisioner {
 
     /** @param created told the name and id of each topic that is made, even if this then fails */
     Command provision(ChangeCatalog change, ClusterState state, BiConsumer<String, String> created) {
-        List<Deployment> revised = revised(change, state);
+        List<Deployment> revised = revised(change, state, created);
         if (!revised.isEmpty()) {
             return new Command(change.sql(), change.changes(), revised, Map.of(), List.of());
         }
@@ -78,7 +78,7 @@ final class Provisioner {
     }
 
     /** The running queries that the change replaces, pauses or resumes, as they are to be. */
-    private List<Deployment> revised(ChangeCatalog change, ClusterState state) {
+    private List<Deployment> revised(ChangeCatalog change, ClusterState state, BiConsumer<String, String> created) {
         List<Deployment> revised = new ArrayList<>();
         for (CatalogChange step : change.changes()) {
             if (step instanceof CatalogChange.PauseQuery pause) {
@@ -88,11 +88,12 @@ final class Provisioner {
                 revised.add(running.state() == wanted ? running : running.withState(wanted));
             } else if (step instanceof CatalogChange.StartQuery start
                     && state.deployments().containsKey(start.query().number())) {
-                if (!change.topicsToCreate().isEmpty()) {
-                    throw Topics.missing(change.topicsToCreate().get(0).name());
-                }
-                revised.add(state.deployment(start.query().number())
-                        .withPlan(start.query().plan()));
+                Set<String> letters = start.query().plan().strictness().deadLetterTopics().keySet();
+for (NewTopic topic : userTopics(change)) {
+if (!letters.contains(topic.name())) { throw Topics.missing(topic.name()); }
+topics.create(List.of(topic), created);
+}
+revised.add(state.deployment(start.query().number()).withPlan(start.query().plan()));
             }
         }
         return revised;
@@ -165,6 +166,7 @@ final class Provisioner {
         if (query.plan().lastStage().root() instanceof Sink sink) {
             partitions.put(sink.topic(), sink.partitions());
         }
+partitions.putAll(query.plan().strictness().deadLetterTopics());
         Map<String, Topic> used = new HashMap<>(made);
         used.putAll(topics.describe(partitions.keySet().stream()
                 .filter(name -> !made.containsKey(name))
@@ -189,7 +191,9 @@ final class Provisioner {
         Map<String, List<Long>> starts = new HashMap<>();
         for (Scan scan : scans) {
             Topic topic = Objects.requireNonNull(used.get(scan.topic()));
-            if (scan.fromBeginning()) {
+            if (!scan.survey().startOffsets().isEmpty()) {
+starts.put(topic.name(), scan.survey().startOffsets());
+} else if (scan.fromBeginning()) {
                 starts.putIfAbsent(topic.name(), Collections.nCopies(topic.partitions(), Deployment.OLDEST));
             } else {
                 Map<TopicPartition, Long> ends = topics.endOffsets(topic.topicPartitions());

@@ -119,7 +119,7 @@ final class Scripts {
                 sequenceNumber = written.offset();
                 action = draft.action instanceof ChangeCatalog change ? report(change, written) : draft.action;
             } else if (action instanceof Action.InsertRow insert) {
-                TopicWriter target = inserts.into(topics.require(insert.target().topic()));
+                TopicWriter target = inserts.into(insert.target(), topics);
                 Waiting.get(target.write(encode(insert)), "insert the row");
             } else if (action instanceof Action.AssertTopic assertion) {
                 await(assertion);

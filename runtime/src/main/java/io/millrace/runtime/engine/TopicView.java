@@ -1,5 +1,6 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.planner.catalog.Source;
 import io.millrace.planner.Action.ChangeCatalog;
 import io.millrace.planner.NewTopic;
 import io.millrace.runtime.command.ClusterState;
@@ -35,7 +36,16 @@ final class TopicView implements io.millrace.planner.Topics {
         return known.computeIfAbsent(name, this::lookUp);
     }
 
-    /** From now on, answers as if the change had been made. */
+    @Override public Optional<Partitioning.Hash> hashOf(Source source) {
+return topics.find(source.topic()).flatMap(topic -> topics.keys().hashOf(source, topic));
+}
+
+/** A topic that is only imagined has no offsets yet. */
+@Override public List<Long> offsets(String name, Start start) {
+return topics.find(name).map(topic -> StartOffsets.resolve(topics, topic, start)).orElse(List.of());
+}
+
+/** From now on, answers as if the change had been made. */
     void imagine(ChangeCatalog change) {
         Stream.concat(change.topicsToCreate().stream().map(NewTopic::name), change.topicsToDelete().stream())
                 .forEach(name -> known.put(name, after(change).describe(name)));

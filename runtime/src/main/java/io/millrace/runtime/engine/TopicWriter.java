@@ -19,9 +19,11 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 public final class TopicWriter {
     private final Producer<byte[], byte[]> producer;
     private final Topic topic;
-    private final AtomicLong keylessRows;
+    private final Partitioning.Hash hash;
+private final AtomicLong keylessRows;
 
-    TopicWriter(Producer<byte[], byte[]> producer, Topic topic, AtomicLong keylessRows) {
+    TopicWriter(Producer<byte[], byte[]> producer, Topic topic, Partitioning.Hash hash, AtomicLong keylessRows) {
+this.hash = hash;
         this.producer = producer;
         this.topic = topic;
         this.keylessRows = keylessRows;
@@ -37,7 +39,7 @@ public final class TopicWriter {
         // The producer's own choice would rest on a partition count that is stale if the topic was made anew.
         int partition = key == null
                 ? Math.floorMod(keylessRows.getAndIncrement(), topic.partitions())
-                : Bytes.murmur2Partition(key, 0, key.length, topic.partitions());
+                : KeyPlacement.partitionOf(hash, key, 0, key.length, topic.partitions());
         CompletableFuture<Void> written = new CompletableFuture<>();
         try {
             producer.send(

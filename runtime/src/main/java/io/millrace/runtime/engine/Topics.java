@@ -1,5 +1,6 @@
 package io.millrace.runtime.engine;
 
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import static io.millrace.runtime.command.Waiting.KAFKA_TIMEOUT;
 
 import io.millrace.runtime.cluster.Brokers;
@@ -53,9 +54,11 @@ public final class Topics {
 
     private final Admin admin;
 
-    Topics(Admin admin) {
-        this.admin = admin;
-    }
+    private final KeySampler keys;
+
+Topics(Admin admin, KafkaAccess kafka) { this.admin = admin; this.keys = new KeySampler(this, kafka); }
+
+KeySampler keys() { return keys; }
 
     /**
      * A topic as it is now.
@@ -151,12 +154,28 @@ public final class Topics {
         return offsets(partitions, OffsetSpec.earliest());
     }
 
-    private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+    Map<TopicPartition, Long> highWatermarks(Collection<TopicPartition> partitions) {
+return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+}
+
+/** Waits for the offsets of open transactions. */
+Map<TopicPartition, Long> groupOffsets(String group) {
+Map<TopicPartition, Long> offsets = new HashMap<>();
+Waiting.get(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(true)).partitionsToOffsetAndMetadata(), "read the offsets of the consumer group " + group)
+.forEach((partition, committed) -> { if (committed != null) { offsets.put(partition, committed.offset()); } });
+return offsets;
+}
+
+Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+return offsets(partitions, which, IsolationLevel.READ_COMMITTED);
+}
+
+private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
         partitions.forEach(partition -> wanted.put(partition, which));
         Map<TopicPartition, Long> offsets = new HashMap<>();
         Waiting.get(
-                        admin.listOffsets(wanted, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        admin.listOffsets(wanted, new ListOffsetsOptions(isolation))
                                 .all(),
                         "read the offsets of topics")
                 .forEach((partition, answer) -> offsets.put(partition, answer.offset()));

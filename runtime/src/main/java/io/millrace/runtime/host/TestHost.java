@@ -143,7 +143,11 @@ public final class TestHost {
         return total;
     }
 
-    private void append(String topic, Message message) {
+    private void publish(String topic, Outgoing record) {
+append(topic, new Message(record.timestampMillis(), record.key(), record.value(), record.headers()));
+}
+
+private void append(String topic, Message message) {
         List<Message> log = topics.computeIfAbsent(topic, unused -> new ArrayList<>());
         Incoming record = new Incoming(
                 log.size(), message.timestampMillis(), wrap(message.key()), wrap(message.value()), message.headers());
@@ -174,7 +178,7 @@ public final class TestHost {
             this.stage = stage;
             List<Long> offsets = wiring.plan().stages().get(stage).leaves().stream()
                     .<Long>map(leaf -> leaf instanceof Scan scan && !scan.fromBeginning()
-                            ? (long) read(scan.topic()).size()
+                            ? scan.survey().startOffsets().stream().findFirst().orElse((long) read(scan.topic()).size())
                             : 0L)
                     .toList();
             this.checkpoint = Checkpoint.startingAt(offsets).encode();
@@ -220,11 +224,8 @@ public final class TestHost {
                 state.apply(epoch.changes());
                 checkpoint = epoch.checkpoint().encode();
                 task.committed();
-                for (Outgoing record : epoch.records()) {
-                    Message message =
-                            new Message(record.timestampMillis(), record.key(), record.value(), record.headers());
-                    append(requireNonNull(epoch.topic()), message);
-                }
+                epoch.records().forEach(record -> publish(requireNonNull(epoch.topic()), record));
+epoch.deadLetters().forEach((topic, letters) -> letters.forEach(letter -> publish(topic, letter)));
             }
         }
     }

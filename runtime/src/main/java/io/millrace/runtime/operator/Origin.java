@@ -6,7 +6,10 @@ import java.util.List;
 public final class Origin {
     public record Partition(String topic, int partition) {}
 
-    private static final Partition NOWHERE = new Partition("", 0);
+    /** A record as it was read. Its buffers are never changed. */
+public record Original(Partition partition, long offset, long timestampMillis, @Nullable ByteBuffer key, @Nullable ByteBuffer value) {}
+
+private static final Partition NOWHERE = new Partition("", 0);
 
     public Partition partition = NOWHERE;
     public long offset;
@@ -22,7 +25,17 @@ public final class Origin {
     /** For a table's row: whether a repartitioned stream may yet bring older ones, although its next row is newer. */
     public boolean overtakesStream;
 
-    /** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
+    private @Nullable Original kept;
+
+/** Only queries that write dead letters keep them. */
+public void keep(Original original) { kept = original; }
+
+/** The record that the row in hand comes of, if that is one record and it was kept. */
+public @Nullable Original original() {
+return kept != null && records == 1 && kept.offset() == offset && kept.partition().equals(partition) ? kept : null;
+}
+
+/** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
     @SuppressWarnings("ReferenceEquality")
     public void setSource(Partition partition, List<Header> headers) {
         if (this.partition != partition) {
@@ -48,5 +61,6 @@ public final class Origin {
         records = other.records;
         streamTimeMillis = other.streamTimeMillis;
         keyless = other.keyless;
+if (other.kept != null) { kept = other.kept; }
     }
 }

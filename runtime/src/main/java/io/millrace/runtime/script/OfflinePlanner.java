@@ -73,7 +73,16 @@ public final class OfflinePlanner {
      * records is left to the caller.
      */
     public Action plan(Statement statement) {
-        Topics before = name -> Optional.ofNullable(topics.get(name));
+return plan(statement, (topic, start) -> List.of(0L));
+}
+
+/** {@code starts} gives the offsets of a place in a topic. */
+Action plan(Statement statement, BiFunction<String, Start, List<Long>> starts) {
+Topics before = new Topics() {
+@Override public Optional<Description> describe(String name) { return Optional.ofNullable(topics.get(name)); }
+
+@Override public List<Long> offsets(String topic, Start start) { return starts.apply(topic, start); }
+};
         Action action = Planner.plan(statement, catalog, before, settings);
         if (action instanceof Action.ChangeCatalog change) {
             catalog = catalog.apply(change.changes());

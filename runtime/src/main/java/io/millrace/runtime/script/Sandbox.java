@@ -60,11 +60,19 @@ final class Sandbox {
             if (statement instanceof Statement.CreateSource declaration) {
                 planner.addTopicOf(declaration, 1);
             }
-            perform(planner.plan(statement));
+            perform(planner.plan(statement, this::offsets));
         }
     }
 
-    /** An INSERT writes these bytes as its record's value, and an ASSERT VALUES expects them. */
+    private List<Long> offsets(String topic, Start start) {
+if (start instanceof Start.Time time) {
+return List.of(host.read(topic).stream().takeWhile(record -> record.timestampMillis() < time.millis()).count());
+}
+if (start instanceof Start.Offsets given) { return given.offsets(); }
+throw SqlException.of(NOT_SUPPORTED).because("a test has no consumer groups");
+}
+
+/** An INSERT writes these bytes as its record's value, and an ASSERT VALUES expects them. */
     void executeWithValue(Statement statement, byte @Nullable [] value) {
         if (statement instanceof Statement.InsertValues && planner.plan(statement) instanceof Action.InsertRow row) {
             EncodedRow encoded = RowEncoder.encode(row, nowMillis);

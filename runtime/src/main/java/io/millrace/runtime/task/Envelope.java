@@ -18,10 +18,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * record  version:1  sender:4  progress:1 (none, behind, caught up)  clock:8  row*
- * row     flags:1  time  stream time - time  offset  [topic partition]  [records]  [headers]  columns  [columns]
+ * row     flags:1  time  stream time - time  offset  [topic partition]  [records]  [headers]  [original]  columns  [columns]
  * </pre>
  *
  * Time and offset are varints of their difference from the previous row's. The bracketed parts are there if flagged;
+ * the original is the timestamp, key and value of a record that may yet become a dead letter, and
  * the last is the replaced row. Progress takes effect after the rows.
  */
 final class Envelope {
@@ -36,6 +37,7 @@ final class Envelope {
     private static final int RECORDS = 4;
     private static final int HEADERS = 8;
     private static final int BEFORE = 16;
+private static final int ORIGINAL = 32;
 
     private Envelope() {}
 
@@ -66,7 +68,8 @@ final class Envelope {
         @SuppressWarnings("ReferenceEquality") // An equal copy is merely written again.
         void add(Row row, @Nullable Row before, Origin origin, long streamTimeMillis) {
             begin();
-            int flags = (row.isTombstone() ? TOMBSTONE : 0)
+            Origin.Original original = origin.original();
+int flags = (original == null ? 0 : ORIGINAL) | (row.isTombstone() ? TOMBSTONE : 0)
                     | (origin.partition != partition ? NEW_PARTITION : 0)
                     | (origin.records != 1 ? RECORDS : 0)
                     | (origin.headers.isEmpty() ? 0 : HEADERS)
@@ -85,7 +88,12 @@ final class Envelope {
             if ((flags & HEADERS) != 0) {
                 writeHeaders(origin.headers);
             }
-            codec.write(row, out);
+            if (original != null) {
+out.writeSigned(original.timestampMillis());
+writeOptional(DeadLetters.copy(original.key()));
+writeOptional(DeadLetters.copy(original.value()));
+}
+codec.write(row, out);
             if (before != null) {
                 codec.write(before, out);
             }
@@ -94,13 +102,14 @@ final class Envelope {
         private void writeHeaders(List<Header> headers) {
             out.writeUnsigned(headers.size());
             for (Header header : headers) {
-                byte[] value = header.value();
-                out.writeString(header.name()).writeByte(value == null ? 0 : 1);
-                if (value != null) {
-                    out.writeSized(value);
-                }
-            }
-        }
+                out.writeString(header.name());
+writeOptional(header.value());
+}}
+
+private void writeOptional(byte @Nullable [] bytes) {
+out.writeByte(bytes == null ? 0 : 1);
+if (bytes != null) { out.writeSized(bytes); }
+}
 
         byte[] finish(@Nullable Progress progress) {
             begin();
@@ -177,7 +186,10 @@ final class Envelope {
                     : new Origin.Partition(in.readString(), in.readCount());
             origin.records = (flags & RECORDS) == 0 ? 1 : in.readUnsigned();
             origin.setSource(partition, (flags & HEADERS) == 0 ? List.of() : readHeaders());
-            codec.read(in, row);
+            if ((flags & ORIGINAL) != 0) {
+origin.keep(new Origin.Original(partition, origin.offset, in.readSigned(), readBuffer(), readBuffer()));
+}
+codec.read(in, row);
             row.stamp(timeMillis, (flags & TOMBSTONE) != 0);
             if ((flags & BEFORE) != 0) {
                 codec.read(in, before);
@@ -185,7 +197,9 @@ final class Envelope {
             }
         }
 
-        private List<Header> readHeaders() {
+        private @Nullable ByteBuffer readBuffer() { return in.readByte() == 0 ? null : ByteBuffer.wrap(in.readSized()); }
+
+private List<Header> readHeaders() {
             List<Header> headers = new ArrayList<>();
             for (int left = in.readCount(); left > 0; left--) {
                 headers.add(new Header(in.readString(), in.readByte() == 0 ? null : in.readSized()));

@@ -49,7 +49,10 @@ public abstract class Input {
         return clock;
     }
 
-    /** The first offset that has not been offered or passed over. */
+    /** For a scan of an interleaved topic: the latest time among its rows, which its clock may be held below. */
+public long newestMillis() { return EventClock.UNSET; }
+
+/** The first offset that has not been offered or passed over. */
     public long nextOffset() {
         return nextOffset;
     }
@@ -100,7 +103,7 @@ public abstract class Input {
         completeUpToMillis = BEHIND;
     }
 
-    /** For a table: only its rows below this offset may go on the word of a stream's senders that they are caught up. */
+    /** Only its rows below this offset may go on the word of another input's senders that they are caught up. */
     public void releaseBelow(long offset) {
         releasedBelow = offset;
         awaitsRelease = false;
@@ -125,7 +128,7 @@ public abstract class Input {
 
     /** Whether everything there is has been processed, but for table rows that would emit nothing. */
     boolean isDrained() {
-        return awaitsRelease || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
+        return (awaitsRelease && table) || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
     }
 
     /** For an input without a row: whether one may be on its way that should go before the other input's. */
@@ -166,7 +169,5 @@ public abstract class Input {
 
     abstract void deliver(Incoming record);
 
-    Checkpoint.Position checkpoint() {
-        return new Checkpoint.Position(position(), 0, clock.nowMillis(), List.of());
-    }
+    abstract Checkpoint.Position checkpoint();
 }

@@ -22,7 +22,8 @@ final class RepartitionOutput extends Output {
     private static final long BROADCAST_INTERVAL_MILLIS = 500;
 
     private final PayloadWriter keyWriter;
-    private final boolean timed;
+    private final Partitioning.Hash hash;
+private final boolean timed;
     private final TaskContext context;
     private final Envelope.Writer[] envelopes;
     private final ByteWriter key = new ByteWriter();
@@ -35,7 +36,8 @@ final class RepartitionOutput extends Output {
         super(topic, partitions);
         Traits traits = node.traits();
         this.keyWriter = KeyPlacement.keyWriter(traits, node.partitioning());
-        this.timed = timed;
+        this.hash = node.partitioning().hash();
+this.timed = timed;
         this.context = context;
         this.envelopes = new Envelope.Writer[partitions];
         Arrays.setAll(envelopes, unused -> new Envelope.Writer(traits, sender));
@@ -60,7 +62,7 @@ final class RepartitionOutput extends Output {
     }
 
     private int partitionOf(Row row) {
-        return KeyPlacement.partitionOf(row, keyWriter, key, partitions);
+        return KeyPlacement.partitionOf(row, keyWriter, key, hash, partitions);
     }
 
     private void send(int partition, Row row, @Nullable Row before, long streamTimeMillis) {

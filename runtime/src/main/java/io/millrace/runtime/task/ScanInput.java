@@ -21,53 +21,40 @@ import org.jspecify.annotations.Nullable;
 final class ScanInput extends Input {
     private final RecordDecoder decoder;
     private final @Nullable EventTime eventTime;
-    /** The partition count to check placement against; 1 when nothing relies on it. */
-    private final int verifiedPartitions;
+    /** Null when nothing relies on where its keys lie. */
+private final @Nullable PlacementCheck placement;
 
-    /** Spells a key as senders and lookups do. Null if nothing is checked, or the key's own bytes are that spelling. */
-    private final @Nullable PayloadWriter keyWriter;
+private final Scan scan;
+private final boolean keepsOriginals;
+private final TaskContext context;
+final Operator operator;
+private long newestMillis;
 
-    private final ByteWriter spelling = new ByteWriter();
-    private final TaskContext context;
-    final Operator operator;
-    private final TaskContext.Skips unreadable;
-    private final TaskContext.Skips untimed;
+/** Since the task was built, whatever became of them. */
+long recordsDone;
 
-    /** {@code routed} says that Millrace itself sends rows or lookups to this partition by their key. */
-    ScanInput(
-            Scan scan,
-            int partition,
-            long offset,
-            int partitions,
-            boolean routed,
-            Strictness strictness,
-            TaskContext context,
-            Operator operator) {
-        super(new Origin.Partition(scan.topic(), partition), scan.traits(), offset, context.clock());
-        this.decoder = new RecordDecoder(scan);
-        this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
-        this.verifiedPartitions = scan.verifiesHash() ? partitions : 1;
-        Partitioning placement = scan.traits().partitioning();
-        this.keyWriter = verifiedPartitions == 1
-                        || !routed
-                        || scan.layout().keyFormat().name().equals("KAFKA")
-                ? null
-                : KeyPlacement.keyWriter(scan.traits(), placement);
-        this.context = context;
-        this.operator = operator;
-        this.unreadable = strictness.unreadable() ? fatal(Setting.FAIL_ON_UNREADABLE) : context.skips();
-        this.untimed = strictness.untimed() ? fatal(Setting.FAIL_ON_UNTIMED) : context.skips();
-    }
-
-    private TaskContext.Skips fatal(Setting setting) {
-        return (reason, detail) -> {
-            throw new TaskFailure("%s is on, and the record at topic %s, partition %d, offset %d is unusable: %s"
-                    .formatted(setting.key(), topic(), partition(), context.origin().offset, detail.get()));
-        };
-    }
+/** {@code partitions} is the count to check placement against, or 1 if the task reads them all. */
+ScanInput(Scan scan, int partition, Checkpoint.Position from, int partitions, Strictness strictness, TaskContext context, Operator operator) {
+super(new Origin.Partition(scan.topic(), partition), scan.traits(), from.offset(), context.clock());
+this.scan = scan;
+this.decoder = new RecordDecoder(scan);
+this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
+this.placement = scan.verifiesHash() && partitions > 1
+? new PlacementCheck(scan, partitions, scan.traits().partitioning().hash() != Partitioning.Hash.UNKNOWN, from.ruledOut) : null;
+this.keepsOriginals = strictness.of(scan.topic()).hasDeadLetters();
+this.context = context;
+this.operator = operator;
+this.newestMillis = from.newestMillis();
+}
 
     @Override
     boolean decode(Incoming record) {
+boolean usable = read(LagHeader.remove(record));
+recordsDone += usable ? 0 : 1;
+return usable;
+}
+
+private boolean read(Incoming record) {
         setOrigin(record);
         ByteBuffer key = record.key();
         if (table && key == null) {
@@ -78,14 +65,14 @@ final class ScanInput extends Input {
             decoder.read(record, partition(), row);
         } catch (FormatException e) {
             boolean inKey = decoder.failedInKey();
-            unreadable.unreadable(
+            context.skips().unreadable(
                     new ProcessingLog.Payload(inKey, inKey ? key : record.value()),
                     () -> String.valueOf(e.getMessage()));
             return false;
         }
-        if (key != null && verifiedPartitions > 1) {
-            verifyPlacement(key, record.offset());
-        }
+        if (key != null && placement != null && !placement.fits(row, key, decoder.hashedLength(key), partition())) {
+throw misplaced(record.offset());
+}
         long time = timeOf(record);
         row.stamp(time, record.value() == null);
         decoder.readTime(row);
@@ -95,33 +82,38 @@ final class ScanInput extends Input {
     private long timeOf(Incoming record) {
         // A delete has no value to take a time from, and must not be lost for that.
         if (eventTime != null && !(table && record.value() == null && eventTime.isNull(row))) {
-            return eventTime.of(row, context.skips(), untimed);
+            return eventTime.of(row, context.skips());
         }
         if (record.timestampMillis() < 0) {
-            untimed.skipped(SkipReason.BAD_TIMESTAMP, () -> "it has no timestamp");
+            context.skips().skipped(SkipReason.BAD_TIMESTAMP, () -> "it has no timestamp");
         }
         return record.timestampMillis();
     }
 
-    private void verifyPlacement(ByteBuffer key, long offset) {
-        int expected = keyWriter == null
-                ? Bytes.murmur2Partition(
-                        key.array(), key.arrayOffset() + key.position(), decoder.hashedLength(key), verifiedPartitions)
-                : KeyPlacement.partitionOf(row, keyWriter, spelling, verifiedPartitions);
-        if (expected != partition()) {
-            throw new TaskFailure(("the key at topic %s, partition %d, offset %d belongs in partition %d by Kafka's"
-                            + " default murmur2 partitioner and Millrace's spelling of the key, so the join would miss"
-                            + " its matches. Write the topic that way, or join a copy made by CREATE ... AS SELECT")
-                    .formatted(topic(), partition(), offset, expected));
-        }
-    }
+    private TaskFailure misplaced(long offset) {
+Partitioning.Hash hash = scan.traits().partitioning().hash();
+return new TaskFailure(("the key at topic %s, partition %d, offset %d is not where %s would put it, so rows with equal keys might not meet."
++ " Create the query again, and Millrace will look at the topic anew. If its producers do not all place keys alike, first declare %s WITH (PARTITIONER='unknown')")
+.formatted(topic(), partition(), offset, hash == Partitioning.Hash.UNKNOWN ? "the hash of the earlier keys" : hash.name().toLowerCase(Locale.ROOT), scan.source()));
+}
 
     @Override
     void deliver(Incoming record) {
-        setOrigin(record);
-        operator.accept(row, null);
-        dequeue();
-    }
+        setOrigin(LagHeader.remove(record));
+if (scan.survey().interleaved()) {
+newestMillis = Math.max(newestMillis, row.timeMillis());
+context.origin().streamTimeMillis = row.timeMillis() + (eventTime == null ? LagHeader.read(record.headers()) : 0);
+}
+operator.accept(row, null);
+recordsDone++;
+dequeue();
+}
+
+@Override public long newestMillis() { return newestMillis; }
+
+@Override Checkpoint.Position checkpoint() {
+return new Checkpoint.Position(position(), 0, clock().nowMillis(), List.of(), placement == null ? 0 : placement.ruledOut(), newestMillis);
+}
 
     private void setOrigin(Incoming record) {
         Origin origin = context.origin();
@@ -130,5 +122,8 @@ final class ScanInput extends Input {
         origin.keyless = record.key() == null;
         origin.streamTimeMillis = EventClock.UNSET;
         origin.setSource(partition, record.headers());
+if (keepsOriginals) {
+origin.keep(new Origin.Original(partition, record.offset(), record.timestampMillis(), record.key(), record.value()));
+}
     }
 }

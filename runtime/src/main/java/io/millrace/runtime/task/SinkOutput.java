@@ -1,5 +1,6 @@
 package io.millrace.runtime.task;
 
+import io.millrace.runtime.operator.Header;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Filter;
@@ -34,18 +35,24 @@ final class SinkOutput extends Output {
     /** Where keyless records go. One task's stay in order. */
     private final int ownPartition;
 
-    private final TaskContext context;
+    private final Partitioning.Hash hash;
+private final boolean stream;
+private final boolean marksLag;
+private final TaskContext context;
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
     /** The keys written in this epoch, numbered as their records are; null if every change is written. */
     private final @Nullable KeyTable written;
 
-    SinkOutput(Sink sink, int partitions, int task, boolean mergesUpdates, TaskContext context) {
+    SinkOutput(Sink sink, int partitions, int task, boolean mergesUpdates, boolean interleaved, TaskContext context) {
         super(sink.topic(), partitions);
         RecordLayout layout = sink.layout();
         this.window = layout.window();
         this.keyWidth = layout.keyColumns().size();
-        this.keepsSourceKey = hasSourceKey(sink.input());
+        this.keepsSourceKey = sink.keepsSourceKey();
+this.hash = sink.hash();
+this.marksLag = interleaved && sink.time() == null;
+this.stream = !sink.traits().table();
         int firstValue = window == null ? keyWidth : keyWidth + 2;
         this.keyWriter = keyWidth == 0
                 ? null
@@ -64,22 +71,6 @@ final class SinkOutput extends Output {
         this.written = mergesUpdates && sink.traits().table() && !emitsOncePerEpoch(sink) ? new KeyTable() : null;
     }
 
-    private static boolean hasSourceKey(PlanNode node) {
-        if (node instanceof Scan scan) {
-            return scan.traits().key().stream()
-                            .filter(column -> scan.reads().get(column).part() == Scan.Part.KEY)
-                            .count()
-                    == scan.layout().keyColumns().size();
-        }
-        if (node instanceof Project project) {
-            List<Integer> copied = project.key().stream()
-                    .map(column -> project.expressions().get(column) instanceof ColumnRef copy ? copy.index() : -1)
-                    .toList();
-            return copied.equals(project.input().traits().key()) && hasSourceKey(project.input());
-        }
-        return (node instanceof Filter || node instanceof Unnest)
-                && hasSourceKey(node.inputs().get(0));
-    }
 
     private static boolean emitsOncePerEpoch(PlanNode node) {
         if (node instanceof Aggregate aggregate) {
@@ -96,7 +87,7 @@ final class SinkOutput extends Output {
         }
         key.clear();
         boolean keyed = keyWriter != null && !(keepsSourceKey && context.origin().keyless) && keyWriter.write(row, key);
-        int partition = keyed ? Bytes.murmur2Partition(key.array(), 0, key.length(), partitions) : ownPartition;
+        int partition = keyed ? KeyPlacement.partitionOf(hash, key.array(), 0, key.length(), partitions) : ownPartition;
         if (window != null && !row.isNull(keyWidth)) {
             keyed = true;
             if (window.kind() == WindowSpec.Kind.SESSION) {
@@ -105,12 +96,14 @@ final class SinkOutput extends Output {
             key.writeLong(row.getLong(keyWidth));
         }
         boolean valued = !row.isTombstone() && valueWriter.write(row, value.clear());
-        Outgoing record = new Outgoing(
+        // The queries that read a stream go by the clock in this task's checkpoint, so it must follow the rows.
+long lagMillis = stream ? context.clock().observe(row) - time : 0;
+List<Header> headers = context.origin().headers;
+Outgoing record = new Outgoing(
                 partition,
                 time,
                 keyed ? key.toArray() : null,
-                valued ? value.toArray() : null,
-                context.origin().headers);
+                valued ? value.toArray() : null, marksLag && lagMillis > 0 ? LagHeader.add(headers, lagMillis) : headers);
         int held = written == null ? 0 : written.size();
         int number = written == null ? 0 : written.intern(key);
         if (number < held) {

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts a task's skipped records, and logs each with its origin until so many come that the log would drown. */
+/**
+ * Accounts for the records that a task leaves out. As the plan says, it stops the task, makes a dead letter, or logs
+ * each with its origin until so many come that the log would drown.
+ */
 final class SkipLog implements TaskContext.Skips {
     private static final Logger LOG = LoggerFactory.getLogger("io.millrace.skipped");
     private static final int LINES_PER_MINUTE = 1_000;
@@ -21,15 +24,23 @@ final class SkipLog implements TaskContext.Skips {
 
     private final String query;
     private final Origin origin;
-    private final long[] counts = new long[SkipReason.values().length];
+    private final Strictness strictness;
+private final DeadLetters letters;
+private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
+private final Map<SkipReason, Long> diverted = new EnumMap<>(SkipReason.class);
+private long filtered;
     private long minuteStartNanos = System.nanoTime();
     private int lines;
     private ProcessingLog log = ProcessingLog.OFF;
 
-    SkipLog(String query, Origin origin, Map<SkipReason, Long> soFar) {
-        this.query = query;
-        this.origin = origin;
-        soFar.forEach((reason, count) -> counts[reason.ordinal()] = count);
+    SkipLog(String query, Origin origin, Strictness strictness, Checkpoint.Counts soFar) {
+this.query = query;
+this.origin = origin;
+this.strictness = strictness;
+this.letters = new DeadLetters(query);
+skipped.putAll(soFar.skipped());
+diverted.putAll(soFar.deadLetters());
+filtered = soFar.filtered();
     }
 
     void reportTo(ProcessingLog log) {
@@ -46,7 +57,18 @@ final class SkipLog implements TaskContext.Skips {
         report(SkipReason.UNREADABLE, detail, payload);
     }
 
-    private boolean comesFromLog() {
+    @Override public void filtered() { filtered++; }
+
+@Override public boolean divertsFailedRow(Supplier<String> detail) { return diverts(SkipReason.FAILED_EXPRESSION, detail); }
+
+private boolean diverts(SkipReason reason, Supplier<String> detail) {
+Strictness.Policy policy = strictness.of(origin.partition.topic());
+boolean diverts = policy.to(reason.fault()) == Strictness.Reaction.DEAD_LETTER && letters.add(origin, policy, reason, detail);
+if (diverts) { diverted.merge(reason, 1L, Long::sum); }
+return diverts;
+}
+
+private boolean comesFromLog() {
         for (Header header : origin.headers) {
             if (header.name().equals(ProcessingLog.HEADER)) {
                 return true;
@@ -56,7 +78,13 @@ final class SkipLog implements TaskContext.Skips {
     }
 
     private void report(SkipReason reason, Supplier<String> detail, ProcessingLog.@Nullable Payload payload) {
-        if (!comesFromLog()) {
+        if (strictness.of(origin.partition.topic()).to(reason.fault()) == Strictness.Reaction.STOP) {
+throw new TaskFailure("the query is set to stop at %s, found at topic %s, partition %d, offset %d: %s"
+.formatted(reason, origin.partition.topic(), origin.partition.partition(), origin.offset, detail.get()));
+}
+// Only the step that evaluates an expression can hold its row back.
+if (reason != SkipReason.FAILED_EXPRESSION && diverts(reason, detail)) { return; }
+if (!comesFromLog()) {
             log.report(() -> new ProcessingLog.Entry(
                     query,
                     reason,
@@ -66,7 +94,7 @@ final class SkipLog implements TaskContext.Skips {
                     detail.get(),
                     payload));
         }
-        counts[reason.ordinal()] += reason == SkipReason.FAILED_EXPRESSION ? 1 : origin.records;
+        skipped.merge(reason, reason == SkipReason.FAILED_EXPRESSION ? 1 : origin.records, Long::sum);
         if (System.nanoTime() - minuteStartNanos > MINUTE_NANOS) {
             minuteStartNanos = System.nanoTime();
             lines = 0;
@@ -86,13 +114,9 @@ final class SkipLog implements TaskContext.Skips {
         }
     }
 
-    Map<SkipReason, Long> counts() {
-        Map<SkipReason, Long> byReason = new EnumMap<>(SkipReason.class);
-        for (SkipReason reason : SkipReason.values()) {
-            if (counts[reason.ordinal()] > 0) {
-                byReason.put(reason, counts[reason.ordinal()]);
-            }
-        }
-        return byReason;
-    }
+    DeadLetters letters() { return letters; }
+
+Checkpoint.Counts counts(long recordsIn, long recordsOut) {
+return new Checkpoint.Counts(recordsIn, recordsOut, filtered, Map.copyOf(skipped), Map.copyOf(diverted));
+}
 }

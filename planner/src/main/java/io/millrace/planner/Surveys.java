@@ -1,0 +1,97 @@
+package io.millrace.planner;
+
+import io.millrace.planner.plan.Partitioning.Hash;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Filter;
+/** Tells each scan of a query what can only be learnt from its topic and from the queries that write it. */
+final class Surveys {
+    private final Context context;
+
+    Surveys(Context context) {
+        this.context = context;
+    }
+
+    /** Streams start where the settings say. Tables are left alone, since part of a table is not that table. */
+    PlanNode started(PlanNode root) {
+        String from = context.settings().get(Setting.START_FROM).orElse("");
+        return from.isEmpty() ? root : withScans(root, scan -> scan.traits().table() ? scan : started(scan, from));
+    }
+
+    private Scan started(Scan scan, String from) {
+        boolean earliest = from.equalsIgnoreCase("earliest");
+        return scan.startingAt(
+                earliest,
+                earliest || from.equalsIgnoreCase("latest")
+                        ? List.of()
+                        : context.topics().offsets(scan.topic(), StartText.parse(from, scan.topic())));
+    }
+
+    /** For a query that runs as one task for each partition. Topics are read only if it joins or groups. */
+    PlanNode persistent(PlanNode root) {
+        boolean gathers = root.walk()
+                .anyMatch(node -> !(node instanceof Scan
+                        || node instanceof Filter
+                        || node instanceof Project
+                        || node instanceof Unnest));
+        Map<String, Hash> hashes = new HashMap<>();
+        for (PlanNode leaf : gathers ? new Stage(root).leaves() : List.<PlanNode>of()) {
+            if (leaf instanceof Scan scan) {
+                hashOf(source(scan)).ifPresent(hash -> hashes.put(scan.source(), hash));
+            }
+        }
+        // Where other producers are about, nothing is assumed of a topic that is still empty.
+        Hash unseen = hashes.values().stream().allMatch(Hash.MURMUR2::equals) ? null : Hash.UNKNOWN;
+        return withScans(
+                started(root), scan -> scan.surveyed(hashes.getOrDefault(scan.source(), unseen), isInterleaved(scan)));
+    }
+
+    /** For a query that goes on from the offsets and the state of another, with one source. */
+    static PlanNode like(Scan running, PlanNode root) {
+        Scan.Survey survey = running.survey();
+        return withScans(
+                root,
+                scan -> scan.startingAt(running.fromBeginning(), survey.startOffsets())
+                        .surveyed(survey.hash(), survey.interleaved()));
+    }
+
+    /** A query that adds to a topic places its keys as the others do. */
+Hash hashToWrite(Source sink) { return hashOf(sink).filter(Hash.CRC32::equals).orElse(Hash.MURMUR2); }
+
+/** Empty if there is no telling yet. */
+private Optional<Hash> hashOf(Source source) {
+        return Optional.ofNullable(source.handling().partitioner())
+                .or(() -> context.topics().hashOf(source))
+                .or(() -> Optional.of(Hash.MURMUR2).filter(ours -> source.origin() == Source.Origin.DERIVED));
+    }
+
+    private Source source(Scan scan) {
+        return context.catalog().source(scan.source()).orElseThrow();
+    }
+
+    private boolean isInterleaved(Scan scan) {
+        if (scan.traits().table()) {
+            return false;
+        }
+        List<StagedPlan> writers = context.catalog().allQueries().stream()
+                .map(PersistentQuery::plan)
+                .filter(plan -> plan.lastStage().root() instanceof Sink sink
+                        && sink.topic().equals(scan.topic()))
+                .toList();
+        if (writers.size() != 1) {
+            return writers.size() > 1 || source(scan).origin() == Source.Origin.DERIVED;
+        }
+        // A query that keeps its keys still moves them, if another hash placed them.
+        StagedPlan writer = writers.get(0);
+        return writer.interleavesOutput()
+                || (writer.lastStage().leaves().get(0) instanceof Scan read
+                        && hashOf(source(read)).orElse(Hash.MURMUR2) != Hash.MURMUR2);
+    }
+
+    private static PlanNode withScans(PlanNode node, UnaryOperator<Scan> change) {
+        return node instanceof Scan scan
+                ? change.apply(scan)
+                : node.withInputs(node.inputs().stream()
+                        .map(input -> withScans(input, change))
+                        .toList());
+    }
+}
