@@ -8,7 +8,6 @@ import io.millrace.planner.analyze.Dialect;
 import io.millrace.planner.analyze.QueryAnalyzer;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
-import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
@@ -32,9 +31,11 @@ record Context(Catalog catalog, Topics topics, Settings settings) {
     }
 
     /** With the statement's START_FROM, if it has one, in place of the session's. */
-Context with(WithClause with) {
-return with.text(WithClause.Name.START_FROM).map(from -> new Context(catalog, topics, settings.override(Setting.START_FROM, from.strip()))).orElse(this);
-}
+    Context with(WithClause with) {
+        return with.text(WithClause.Name.START_FROM)
+                .map(from -> new Context(catalog, topics, settings.override(Setting.START_FROM, from.strip())))
+                .orElse(this);
+    }
 
     SqlType type(DataType type) {
         return new TypeResolver(catalog.types()).resolve(type);
@@ -69,10 +70,10 @@ return with.text(WithClause.Name.START_FROM).map(from -> new Context(catalog, to
     void requireWritable(Source source, Span span) {
         requireNotReadOnly(source, span);
         requireWritable(source.topic(), span);
-}
+    }
 
-void requireWritable(String topic, Span span) {
-if (settings.isReadOnlyTopic(topic)) {
+    void requireWritable(String topic, Span span) {
+        if (settings.isReadOnlyTopic(topic)) {
             throw SqlException.at(span, READ_ONLY)
                     .because("topic %s is read-only", topic)
                     .hint("It matches %s.", Setting.READ_ONLY_TOPICS.key());

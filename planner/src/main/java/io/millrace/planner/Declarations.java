@@ -65,7 +65,7 @@ final class Declarations {
                 statement.readOnly() ? Source.Origin.READ_ONLY : Source.Origin.DECLARED,
                 "");
         source = source.withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with)));
-source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
+        source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
                 statement.kind(),
                 statement.name(),
                 statement.columns(),

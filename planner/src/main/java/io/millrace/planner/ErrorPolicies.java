@@ -1,10 +1,26 @@
 package io.millrace.planner;
 
-import io.millrace.planner.plan.Strictness.Policy;
-import io.millrace.planner.plan.Strictness.Fault;
-import io.millrace.planner.plan.Strictness.Reaction;
 import io.millrace.planner.WithClause.Name;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Strictness;
+import io.millrace.planner.plan.Strictness.Fault;
+import io.millrace.planner.plan.Strictness.Policy;
+import io.millrace.planner.plan.Strictness.Reaction;
+import io.millrace.planner.settings.Setting;
+import io.millrace.planner.settings.Settings;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+
 /** Settles what a query does with bad records. Its WITH clause goes over its source's, and that over the settings. */
 final class ErrorPolicies {
     private static final String TOPIC_SUFFIX = "_dead_letters";
@@ -62,9 +78,6 @@ final class ErrorPolicies {
         if (settings.isOn(Setting.FAIL_ON_UNREADABLE)) {
             reactions.put(Fault.UNREADABLE, Reaction.STOP);
         }
-        if (settings.isOn(Setting.FAIL_ON_UNTIMED)) {
-            reactions.put(Fault.BAD_TIMESTAMP, Reaction.STOP);
-        }
         return new Policy(Map.copyOf(reactions), null, 0);
     }
 
@@ -102,8 +115,12 @@ final class ErrorPolicies {
         for (Source source : sources) {
             byTopic.merge(source.topic(), source.handling().onError(), Policy::over);
         }
-        byTopic.replaceAll((topic, ofSource) -> settle.apply(ofQuery.over(ofSource).over(defaults)));
-        return new Strictness(Map.copyOf(byTopic), withoutLetters(ofQuery.over(defaults)));
+        byTopic.replaceAll(
+                (topic, ofSource) -> settle.apply(ofQuery.over(ofSource).over(defaults)));
+        return new Strictness(
+                Map.copyOf(byTopic),
+                withoutLetters(ofQuery.over(defaults)),
+                context.settings().isOn(Setting.FAIL_ON_UNTIMED));
     }
 
     private static Policy withoutLetters(Policy policy) {

@@ -19,9 +19,11 @@ import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.Traits;
 import io.millrace.planner.rule.Optimizer;
@@ -105,7 +107,7 @@ final class PersistentQueries {
                 "");
         context.requireWritable(sink, with.span(Name.KAFKA_TOPIC));
         sink = sink.withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE));
-sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
+        sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
                 statement.kind(),
                 name,
                 with.completed(sink),
@@ -117,8 +119,8 @@ sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
                 ? null
                 : sink.time().in(query.root().traits().schema());
         Surveys surveys = new Surveys(context.with(with));
-PlanNode rows = replacement == null ? surveys.persistent(query.root()) : replacement.surveyed(query.root());
-Sink root = new Sink(rows, sink.topic(), sink.partitions(), sink.layout(), time, surveys.hashToWrite(sink));
+        PlanNode rows = replacement == null ? surveys.persistent(query.root()) : replacement.surveyed(query.root());
+        Sink root = new Sink(rows, sink.topic(), sink.partitions(), sink.layout(), time, surveys.hashToWrite(sink));
         String id = (sink.isTable() ? "CTAS_" : "CSAS_") + sink.name().toUpperCase(Locale.ROOT) + "_" + number;
         PersistentQuery started = persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), with, query, sink, root);
         if (existing != null) {
@@ -169,7 +171,7 @@ Sink root = new Sink(rows, sink.topic(), sink.partitions(), sink.layout(), time,
                     .because("a query cannot insert into %s, because it has header columns", target.describe());
         }
         WithClause with = WithClause.of(statement);
-String id = insertId(with);
+        String id = insertId(with);
         AnalyzedQuery query = context.queries().persistent(statement.query());
         if (query.root().traits().table()) {
             throw SqlException.at(statement.query().span(), WRONG_KIND)
@@ -178,20 +180,38 @@ String id = insertId(with);
         Project rows = fitted(query, target, statement.query().span());
         requireNoCycle(query, target, span);
         Surveys surveys = new Surveys(context.with(with));
-Sink root = new Sink(surveys.persistent(rows), target.topic(), context.topicOf(target).partitions(), target.layout(), null, surveys.hashToWrite(target));
+        Sink root = new Sink(
+                surveys.persistent(rows),
+                target.topic(),
+                context.topicOf(target).partitions(),
+                target.layout(),
+                null,
+                surveys.hashToWrite(target));
         String sql = SqlPrinter.print(new Statement.InsertSelect(
                 statement.target(), statement.properties(), withEmit(statement.query()), statement.span()));
         return command(
-                List.of(), persistent(id, PersistentQuery.Kind.INSERT, sql, with, query, target, root), target, List.of());
+                List.of(),
+                persistent(id, PersistentQuery.Kind.INSERT, sql, with, query, target, root),
+                target,
+                List.of());
     }
 
     private PersistentQuery persistent(
-            String id, PersistentQuery.Kind kind, String sql, WithClause with, AnalyzedQuery query, Source sink, Sink root) {
-Strictness strictness = new ErrorPolicies(context).forQuery(with, query.sources(), sink);
-boolean merges = context.settings().mergesUpdates();
-// Records that have been summed up before a repartition can no longer become dead letters after it.
-boolean keepsRecordsApart = windowRetentionMillis(query) > 0 && strictness.byTopic().values().stream().anyMatch(policy -> policy.to(Strictness.Fault.LATE) == Strictness.Reaction.DEAD_LETTER);
-StagedPlan plan = new StagedPlan(Optimizer.staged(root, merges && !keepsRecordsApart).stages(), merges);
+            String id,
+            PersistentQuery.Kind kind,
+            String sql,
+            WithClause with,
+            AnalyzedQuery query,
+            Source sink,
+            Sink root) {
+        Strictness strictness = new ErrorPolicies(context).forQuery(with, query.sources(), sink);
+        boolean merges = context.settings().mergesUpdates();
+        // Records that have been summed up before a repartition can no longer become dead letters after it.
+        boolean keepsRecordsApart = windowRetentionMillis(query) > 0
+                && strictness.byTopic().values().stream()
+                        .anyMatch(policy -> policy.to(Strictness.Fault.LATE) == Strictness.Reaction.DEAD_LETTER);
+        StagedPlan plan = new StagedPlan(
+                Optimizer.staged(root, merges && !keepsRecordsApart).stages(), merges);
         return new PersistentQuery(
                 id,
                 number,
@@ -203,12 +223,22 @@ StagedPlan plan = new StagedPlan(Optimizer.staged(root, merges && !keepsRecordsA
                 context.settings().overrides());
     }
 
-    private Action command(
-            List<CatalogChange> before, PersistentQuery query, Source sink, List<NewTopic> topics) {
+    private Action command(List<CatalogChange> before, PersistentQuery query, Source sink, List<NewTopic> topics) {
         List<CatalogChange> changes = new ArrayList<>(before);
         changes.add(new CatalogChange.StartQuery(query));
         return new Action.ChangeCatalog(
-                List.copyOf(changes), Stream.concat(topics.stream(), new ErrorPolicies(context).topicsToCreate(query.plan().strictness(), context.catalog().source(query.sources().get(0)).orElseThrow()).stream()).toList(),
+                List.copyOf(changes),
+                Stream.concat(
+                                topics.stream(),
+                                new ErrorPolicies(context)
+                                                .topicsToCreate(
+                                                        query.plan().strictness(),
+                                                        context.catalog()
+                                                                .source(query.sources()
+                                                                        .get(0))
+                                                                .orElseThrow())
+                                                .stream())
+                        .toList(),
                 List.of(),
                 Commands.createId(sink),
                 "Created query with ID " + query.id(),

@@ -67,11 +67,14 @@ final class Replacement {
     }
 
     /** The query keeps where it started, and what it found of its topic. */
-PlanNode surveyed(PlanNode root) { return Surveys.like(scan(running.plan()), root); }
+    PlanNode surveyed(PlanNode root) {
+        return Surveys.like(scan(running.plan()), root);
+    }
 
-/** The query keeps whether it merges updates, which shapes what it repartitions. */
-Settings settings(Settings session) {
-Settings kept = session.override(Setting.AUTO_OFFSET_RESET, scan(running.plan()).fromBeginning() ? "earliest" : "latest");
+    /** The query keeps whether it merges updates, which shapes what it repartitions. */
+    Settings settings(Settings session) {
+        Settings kept = session.override(
+                Setting.AUTO_OFFSET_RESET, scan(running.plan()).fromBeginning() ? "earliest" : "latest");
         return kept.mergesUpdates() == running.plan().mergesUpdates()
                 ? kept
                 : kept.override(Setting.STATE_CACHE_BYTES, running.plan().mergesUpdates() ? "10000000" : "0");

@@ -1,5 +1,7 @@
 package io.millrace.planner;
 
+import java.util.List;
+
 /** A place in a stream's topic, other than its beginning or its end, where a new query is to start. */
 public sealed interface Start {
 

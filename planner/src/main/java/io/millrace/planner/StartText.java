@@ -1,5 +1,16 @@
 package io.millrace.planner;
 
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.util.Arrays;
+import java.util.Locale;
+
 /** Reads the value of START_FROM: a time, {@code group:ID}, or {@code offsets:[TOPIC=]N,N[;TOPIC=N,N]}. */
 final class StartText {
     private static final String GROUP = "group:";
@@ -47,10 +58,13 @@ final class StartText {
         String[] entries = lists.split(";", -1);
         for (String entry : entries) {
             int equals = entry.indexOf('=');
-            if (equals < 0 ? entries.length == 1 : entry.substring(0, equals).strip().equals(topic)) {
-                return new Start.Offsets(Arrays.stream(entry.substring(equals + 1).split(",", -1))
-                        .map(offset -> Long.valueOf(offset.strip()))
-                        .toList());
+            if (equals < 0
+                    ? entries.length == 1
+                    : entry.substring(0, equals).strip().equals(topic)) {
+                return new Start.Offsets(
+                        Arrays.stream(entry.substring(equals + 1).split(",", -1))
+                                .map(offset -> Long.valueOf(offset.strip()))
+                                .toList());
             }
         }
         throw SqlException.of(ErrorCode.INVALID_PROPERTY)

@@ -1,8 +1,20 @@
 package io.millrace.planner;
 
-import io.millrace.planner.plan.Partitioning.Hash;
+import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Partitioning.Hash;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.plan.Unnest;
+import io.millrace.planner.settings.Setting;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
 /** Tells each scan of a query what can only be learnt from its topic and from the queries that write it. */
 final class Surveys {
     private final Context context;
@@ -33,16 +45,9 @@ final class Surveys {
                         || node instanceof Filter
                         || node instanceof Project
                         || node instanceof Unnest));
-        Map<String, Hash> hashes = new HashMap<>();
-        for (PlanNode leaf : gathers ? new Stage(root).leaves() : List.<PlanNode>of()) {
-            if (leaf instanceof Scan scan) {
-                hashOf(source(scan)).ifPresent(hash -> hashes.put(scan.source(), hash));
-            }
-        }
-        // Where other producers are about, nothing is assumed of a topic that is still empty.
-        Hash unseen = hashes.values().stream().allMatch(Hash.MURMUR2::equals) ? null : Hash.UNKNOWN;
         return withScans(
-                started(root), scan -> scan.surveyed(hashes.getOrDefault(scan.source(), unseen), isInterleaved(scan)));
+                started(root),
+                scan -> scan.surveyed(gathers ? hashOf(source(scan)).orElse(null) : Hash.MURMUR2, isInterleaved(scan)));
     }
 
     /** For a query that goes on from the offsets and the state of another, with one source. */
@@ -55,10 +60,12 @@ final class Surveys {
     }
 
     /** A query that adds to a topic places its keys as the others do. */
-Hash hashToWrite(Source sink) { return hashOf(sink).filter(Hash.CRC32::equals).orElse(Hash.MURMUR2); }
+    Hash hashToWrite(Source sink) {
+        return hashOf(sink).filter(Hash.CRC32::equals).orElse(Hash.MURMUR2);
+    }
 
-/** Empty if there is no telling yet. */
-private Optional<Hash> hashOf(Source source) {
+    /** Empty if there is no telling yet. */
+    private Optional<Hash> hashOf(Source source) {
         return Optional.ofNullable(source.handling().partitioner())
                 .or(() -> context.topics().hashOf(source))
                 .or(() -> Optional.of(Hash.MURMUR2).filter(ours -> source.origin() == Source.Origin.DERIVED));
@@ -78,7 +85,9 @@ private Optional<Hash> hashOf(Source source) {
                         && sink.topic().equals(scan.topic()))
                 .toList();
         if (writers.size() != 1) {
-            return writers.size() > 1 || source(scan).origin() == Source.Origin.DERIVED;
+            return writers.size() > 1
+                    || (source(scan).origin() == Source.Origin.DERIVED
+                            && scan.traits().partitioning().partitions() > 1);
         }
         // A query that keeps its keys still moves them, if another hash placed them.
         StagedPlan writer = writers.get(0);

@@ -9,6 +9,7 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.planner.settings.Setting;
 import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
+import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.HashMap;
 import java.util.List;
@@ -68,14 +69,14 @@ record TopicChoice(String name, int partitions, List<NewTopic> toCreate) {
     }
 
     static void requireLegal(String name, Span span) {
-if (!LEGAL_NAME.matcher(name).matches()) {
-                throw SqlException.at(span, INVALID_NAME)
-                        .because("'%s' cannot name a topic", name)
-                        .hint("Kafka allows up to 249 ASCII letters, digits, dots, underscores and hyphens.");
-            }
-}
+        if (!LEGAL_NAME.matcher(name).matches()) {
+            throw SqlException.at(span, INVALID_NAME)
+                    .because("'%s' cannot name a topic", name)
+                    .hint("Kafka allows up to 249 ASCII letters, digits, dots, underscores and hyphens.");
+        }
+    }
 
-/** What a WITH clause asks of a topic. An unwindowed table's topic is only compacted, so nothing in it expires. */
+    /** What a WITH clause asks of a topic. An unwindowed table's topic is only compacted, so nothing in it expires. */
     private record Request(String name, WithClause with, boolean compacted, boolean expires) {
         static Request of(String name, WithClause with, SourceKind kind, boolean windowed) {
             requireLegal(name, with.span(Name.KAFKA_TOPIC));

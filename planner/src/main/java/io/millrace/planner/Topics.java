@@ -1,6 +1,10 @@
 package io.millrace.planner;
 
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Partitioning;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.List;
 import java.util.Optional;
 
 /** What the planner needs to know of Kafka. It asks only about the topics that a statement touches. */
@@ -10,14 +14,17 @@ public interface Topics {
     Optional<Description> describe(String topic);
 
     /** What has placed the keys in a source's topic, going by a sample. Empty if there is no telling. */
-default Optional<Partitioning.Hash> hashOf(Source source) { return Optional.empty(); }
+    default Optional<Partitioning.Hash> hashOf(Source source) {
+        return Optional.of(Partitioning.Hash.MURMUR2);
+    }
 
-/** One for each partition. */
-default List<Long> offsets(String topic, Start start) {
-throw SqlException.of(ErrorCode.NOT_SUPPORTED).because("without Kafka, a query cannot start from that place in topic %s", topic);
-}
+    /** One for each partition. */
+    default List<Long> offsets(String topic, Start start) {
+        throw SqlException.of(ErrorCode.NOT_SUPPORTED)
+                .because("without Kafka, a query cannot start from that place in topic %s", topic);
+    }
 
-/** An existing topic. A retention of -1 is unlimited; 0 replicas means that the broker has yet to choose. */
+    /** An existing topic. A retention of -1 is unlimited; 0 replicas means that the broker has yet to choose. */
     record Description(int partitions, int replicas, long retentionMillis) {}
 
     /** The topics as they will be once the action has run, for trying a script before running it. */

@@ -57,14 +57,9 @@ final class WholeRows {
                 .toList();
         Traits traits = scan.traits();
         TimeColumn time = scan.time();
-        return new Scan(
-                scan.source(),
-                scan.topic(),
-                scan.layout(),
+        return scan.reading(
                 order.stream().map(scan.reads()::get).toList(),
                 time == null ? null : new TimeColumn(order.indexOf(time.column()), time.pattern()),
-                scan.fromBeginning(),
-                scan.verifiesHash(),
                 new Traits(
                         order.stream().map(traits.schema()::get).toList(), traits.key(), true, traits.partitioning()));
     }

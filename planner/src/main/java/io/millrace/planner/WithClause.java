@@ -4,6 +4,7 @@ import static io.millrace.sql.error.ErrorCode.INVALID_PROPERTY;
 import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
@@ -11,6 +12,7 @@ import io.millrace.sql.ast.Property;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The properties of a WITH clause, checked against those that its statement takes. */
 final class WithClause {
@@ -40,7 +43,12 @@ final class WithClause {
         WINDOW_TYPE,
         WINDOW_SIZE,
         SOURCE_CONNECTOR,
-        SOURCED_BY_CONNECTOR, PARTITIONER, ON_ERROR, DEAD_LETTER_TOPIC, START_FROM, QUERY_ID
+        SOURCED_BY_CONNECTOR,
+        PARTITIONER,
+        ON_ERROR,
+        DEAD_LETTER_TOPIC,
+        START_FROM,
+        QUERY_ID
     }
 
     private static final Pattern SCHEMA_PROPERTY = Pattern.compile(
@@ -74,7 +82,8 @@ final class WithClause {
 
     static WithClause of(Statement.InsertSelect statement) {
         return new WithClause(
-                statement.properties(), EnumSet.of(Name.QUERY_ID, Name.ON_ERROR, Name.DEAD_LETTER_TOPIC, Name.START_FROM),
+                statement.properties(),
+                EnumSet.of(Name.QUERY_ID, Name.ON_ERROR, Name.DEAD_LETTER_TOPIC, Name.START_FROM),
                 statement.target().span());
     }
 
@@ -133,11 +142,16 @@ final class WithClause {
     }
 
     Partitioning.@Nullable Hash partitioner() {
-return text(Name.PARTITIONER).map(text -> Arrays.stream(Partitioning.Hash.values()).filter(hash -> hash.name().equalsIgnoreCase(text)).findFirst()
-.orElseThrow(() -> invalid(Name.PARTITIONER).because("PARTITIONER must be 'murmur2', 'crc32' or 'unknown'"))).orElse(null);
-}
+        return text(Name.PARTITIONER)
+                .map(text -> Arrays.stream(Partitioning.Hash.values())
+                        .filter(hash -> hash.name().equalsIgnoreCase(text))
+                        .findFirst()
+                        .orElseThrow(() -> invalid(Name.PARTITIONER)
+                                .because("PARTITIONER must be 'murmur2', 'crc32' or 'unknown'")))
+                .orElse(null);
+    }
 
-/** The clause with its defaults spelled out, in order of name. */
+    /** The clause with its defaults spelled out, in order of name. */
     List<Property> completed(Source source) {
         Map<Name, Expression.Literal> all = new TreeMap<>(Comparator.comparing(Name::name));
         all.putAll(values);

@@ -2,8 +2,10 @@ package io.millrace.planner.catalog;
 
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.SourceKind;
@@ -30,20 +32,44 @@ public record Source(
         FormatSpec valueFormat,
         @Nullable EventTime time,
         Origin origin,
-        String sql, Handling handling) {
+        String sql,
+        Handling handling) {
 
     public Source {
         columns = List.copyOf(columns);
     }
 
-    public Source(String name, SourceKind kind, List<SourceColumn> columns, String topic, int partitions, FormatSpec keyFormat, @Nullable KeyWindow window, FormatSpec valueFormat, @Nullable EventTime time, Origin origin, String sql) {
-this(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, new Handling(null, Strictness.Policy.NONE));
-}
+    public Source(
+            String name,
+            SourceKind kind,
+            List<SourceColumn> columns,
+            String topic,
+            int partitions,
+            FormatSpec keyFormat,
+            @Nullable KeyWindow window,
+            FormatSpec valueFormat,
+            @Nullable EventTime time,
+            Origin origin,
+            String sql) {
+        this(
+                name,
+                kind,
+                columns,
+                topic,
+                partitions,
+                keyFormat,
+                window,
+                valueFormat,
+                time,
+                origin,
+                sql,
+                new Handling(null, Strictness.Policy.NONE));
+    }
 
-/** What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records. */
-public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError) {}
+    /** What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records. */
+    public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError) {}
 
-public enum Origin {
+    public enum Origin {
         /** Declared over a topic. */
         DECLARED,
         /** Declared with CREATE SOURCE: nothing may write to it or change it. */
@@ -77,14 +103,18 @@ public enum Origin {
     }
 
     public Source withColumns(List<SourceColumn> newColumns) {
-        return new Source(name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, handling); }
+        return new Source(
+                name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, handling);
+    }
 
-public Source withHandling(Handling other) {
-return new Source(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, other);
-}
+    public Source withHandling(Handling other) {
+        return new Source(
+                name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, other);
+    }
 
-public Source withSql(String newSql) {
-        return new Source(name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, newSql, handling);
+    public Source withSql(String newSql) {
+        return new Source(
+                name, kind, columns, topic, partitions, keyFormat, window, valueFormat, time, origin, newSql, handling);
     }
 
     /** As a message names it: {@code stream ORDERS}. */

@@ -13,9 +13,9 @@ public record Partitioning(
     public enum Hash {
         /** As Kafka's Java producer places keys. */
         MURMUR2,
-/** As librdkafka places keys, and with it the usual clients for Python, Go and .NET. */
-CRC32,
-/** Some other producer chose. Equal keys stay together, but a key's partition cannot be computed. */
+        /** As librdkafka places keys, and with it the usual clients for Python, Go and .NET. */
+        CRC32,
+        /** Some other producer chose. Equal keys stay together, but a key's partition cannot be computed. */
         UNKNOWN
     }
 
@@ -35,8 +35,8 @@ CRC32,
     }
 
     public Partitioning by(Hash other) {
-return new Partitioning(partitions, columns, keyFormat, other);
-}
+        return new Partitioning(partitions, columns, keyFormat, other);
+    }
 
     public Partitioning withColumns(List<Integer> columns) {
         return new Partitioning(partitions, columns, keyFormat, hash);

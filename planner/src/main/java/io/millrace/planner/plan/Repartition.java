@@ -3,7 +3,7 @@ package io.millrace.planner.plan;
 import java.util.List;
 
 /**
- * Moves rows through an internal topic, placed by murmur2 as {@code partitioning} says. It drops nothing. In a staged
+ * Moves rows through an internal topic, placed as {@code partitioning} says. It drops nothing. In a staged
  * plan it is the root of the sending stage.
  */
 public record Repartition(PlanNode input, Partitioning partitioning) implements PlanNode {

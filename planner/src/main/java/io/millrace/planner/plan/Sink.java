@@ -18,7 +18,9 @@ public record Sink(
         String topic,
         int partitions,
         RecordLayout layout,
-        @Nullable TimeColumn time, Partitioning.Hash hash) implements PlanNode {
+        @Nullable TimeColumn time,
+        Partitioning.Hash hash)
+        implements PlanNode {
     @Override
     public Traits traits() {
         return input.traits();
@@ -39,8 +41,10 @@ public record Sink(
         return visitor.sink(this);
     }
 
-/** Whether each record gets the key that its source record had. */
-public boolean keepsSourceKey() { return hasSourceKey(input); }
+    /** Whether each record gets the key that its source record had. */
+    public boolean keepsSourceKey() {
+        return hasSourceKey(input);
+    }
 
     private static boolean hasSourceKey(PlanNode node) {
         if (node instanceof Scan scan) {
@@ -58,5 +62,4 @@ public boolean keepsSourceKey() { return hasSourceKey(input); }
         return (node instanceof Filter || node instanceof Unnest)
                 && hasSourceKey(node.inputs().get(0));
     }
-
 }

@@ -34,12 +34,23 @@ public record StagedPlan(List<Stage> stages, boolean mergesUpdates, Strictness s
         return stages.get(stages.size() - 1);
     }
 
-/** Whether a partition of its output stream takes rows of several source partitions, in no order of time. */
-public boolean interleavesOutput() {
-if (!(lastStage().root() instanceof Sink sink) || sink.traits().table()) { return false; }
-if (!(lastStage().leaves().get(0) instanceof Scan scan) || scan.survey().interleaved() || stages.size() > 1) { return true; }
-int tasks = lastStage().partitions();
-boolean staysPut = sink.layout().keyColumns().isEmpty() || (sink.keepsSourceKey() && sink.layout().keyFormat().equals(scan.layout().keyFormat()));
-return tasks > 1 && !(staysPut && sink.partitions() == tasks);
-}
+    /** Whether a partition of its output stream takes rows of several source partitions, in no order of time. */
+    public boolean interleavesOutput() {
+        if (!(lastStage().root() instanceof Sink sink) || sink.traits().table()) {
+            return false;
+        }
+        if (stages.stream()
+                .flatMap(stage -> stage.leaves().stream())
+                .anyMatch(leaf -> leaf instanceof Scan read && read.survey().interleaved())) {
+            return true;
+        }
+        if (stages.size() > 1 || !(lastStage().leaves().get(0) instanceof Scan scan)) {
+            return stages.stream().anyMatch(stage -> stage.partitions() > 1);
+        }
+        int tasks = lastStage().partitions();
+        boolean staysPut = sink.layout().keyColumns().isEmpty()
+                || (sink.keepsSourceKey()
+                        && sink.layout().keyFormat().equals(scan.layout().keyFormat()));
+        return tasks > 1 && !(staysPut && sink.partitions() == tasks);
+    }
 }

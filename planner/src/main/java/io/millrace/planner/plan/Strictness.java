@@ -1,13 +1,19 @@
 package io.millrace.planner.plan;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a query does with a record that it cannot use.
  *
  * @param byTopic for the records of each source
  * @param otherwise for rows that come of no one record
+ * @param stopsUntimed whether a record with no time at all stops it, whatever its policy
  */
-public record Strictness(Map<String, Policy> byTopic, Policy otherwise) {
-    public static final Strictness LENIENT = new Strictness(Map.of(), Policy.NONE);
+public record Strictness(Map<String, Policy> byTopic, Policy otherwise, boolean stopsUntimed) {
+    public static final Strictness LENIENT = new Strictness(Map.of(), Policy.NONE, false);
 
     public enum Fault {
         UNREADABLE,

@@ -12,6 +12,7 @@ import io.millrace.planner.plan.Traits;
 import io.millrace.planner.type.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -52,11 +53,10 @@ final class AddRepartitions implements Rule {
      * looked up, or else the side with more partitions.
      */
     private static Optional<PlanNode> align(Join join) {
-        // A table that is looked up must keep its order in time, so its scan stops at such a key instead. A stream
-        // that is placed like it is best left so, since the two then need only agree with each other.
         boolean lookup = join.method() == Join.Method.LOOKUP;
+        // The table's own spelling of its keys is checked, and a stream that is placed like it need only agree.
         PlanNode left = lookup ? join.left() : predictable(join.left(), join.leftKey());
-        PlanNode right = lookup ? join.right() : predictable(join.right(), join.rightKey());
+        PlanNode right = lookup ? hashed(join.right(), join.rightKey()) : predictable(join.right(), join.rightKey());
         Partitioning ofLeft = left.traits().partitioning();
         Partitioning ofRight = right.traits().partitioning();
         int partitions = Math.max(ofLeft.partitions(), ofRight.partitions());
@@ -86,51 +86,68 @@ final class AddRepartitions implements Rule {
         Traits traits = node.traits();
         Partitioning has = traits.partitioning();
         FormatSpec format = has.keyFormat();
-        if (format == null || has.hash() == Partitioning.Hash.MURMUR2 || has.partitions() == 1 || !has.isBy(key)) {
+        if (format == null || has.hash() != Partitioning.Hash.UNKNOWN || has.partitions() == 1 || !has.isBy(key)) {
             return node;
         }
         boolean oneSpelling = format.name().equals("KAFKA")
                 || (!(format.wrapped() && format.name().equals("JSON"))
                         && has.columns().stream().map(traits.types()::get).allMatch(PLAIN_KEYS::contains));
-        return oneSpelling
-                ? node
-                : new Repartition(node, new Partitioning(has.partitions(), key, null, Partitioning.Hash.MURMUR2));
+        return oneSpelling ? hashed(node, key) : moved(node, key);
     }
 
-    /** The rows of {@code node}, each in the partition where murmur2 puts the anchor's rows with an equal key. */
+    /** Moves rows unless a known hash of the key has placed them. */
+    static PlanNode hashed(PlanNode node, List<Integer> key) {
+        Partitioning has = node.traits().partitioning();
+        return has.partitions() == 1 || (has.isBy(key) && hashOf(node) != Partitioning.Hash.UNKNOWN)
+                ? node
+                : moved(node, key);
+    }
+
+    private static PlanNode moved(PlanNode node, List<Integer> key) {
+        return new Repartition(
+                node,
+                new Partitioning(node.traits().partitioning().partitions(), key, null, Partitioning.Hash.MURMUR2));
+    }
+
+    /** The hash that the node's partitioning names, or else the one that was found in the topic that it comes from. */
+    private static Partitioning.Hash hashOf(PlanNode node) {
+        Partitioning has = node.traits().partitioning();
+        if (has.partitions() == 1) {
+            return Partitioning.Hash.MURMUR2;
+        }
+        if (has.hash() != Partitioning.Hash.UNKNOWN) {
+            return has.hash();
+        }
+        return node instanceof Scan scan
+                ? Objects.requireNonNullElse(scan.survey().hash(), Partitioning.Hash.UNKNOWN)
+                : hashOf(node.inputs().get(0));
+    }
+
+    /** The rows of {@code node}, each in the partition that holds the anchor's rows with an equal key. */
     static PlanNode placedLike(PlanNode anchor, List<Integer> anchorKey, PlanNode node, List<Integer> key) {
-        Partitioning placed = anchor.traits().partitioning();
+        Partitioning placed = anchor.traits().partitioning().by(hashOf(anchor));
         return placed(node, placed.isBy(anchorKey) ? placed.translated(anchorKey, key) : placed.withColumns(key));
     }
 
     static PlanNode placed(PlanNode node, Partitioning wanted) {
         Partitioning has = node.traits().partitioning();
-        if (node instanceof Repartition moved && !has.equals(wanted.byMurmur2())) {
-            return new Repartition(moved.input(), wanted.byMurmur2());
+        if (node instanceof Repartition moved && !has.equals(wanted)) {
+            return new Repartition(moved.input(), wanted);
         }
         boolean inPlace = has.partitions() == 1
                 ? wanted.partitions() == 1
-                : has.byMurmur2().equals(wanted.byMurmur2());
-        return inPlace ? verified(node) : new Repartition(node, wanted.byMurmur2());
+                : has.by(wanted.hash()).equals(wanted) && hashOf(node) == wanted.hash();
+        return inPlace ? verified(node) : new Repartition(node, wanted);
     }
 
-    /** Has the scan that the node's partitioning comes from check that its keys are placed by murmur2. */
+    /** Has the scan that the node's partitioning comes from check that its keys go on being placed as they were found. */
     static PlanNode verified(PlanNode node) {
-        Traits traits = node.traits();
-        Partitioning has = traits.partitioning();
-        if (has.hash() == Partitioning.Hash.MURMUR2 || has.partitions() == 1) {
+        Partitioning has = node.traits().partitioning();
+        if (has.hash() != Partitioning.Hash.UNKNOWN || has.partitions() == 1) {
             return node;
         }
         if (node instanceof Scan scan) {
-            return new Scan(
-                    scan.source(),
-                    scan.topic(),
-                    scan.layout(),
-                    scan.reads(),
-                    scan.time(),
-                    scan.fromBeginning(),
-                    true,
-                    new Traits(traits.schema(), traits.key(), traits.table(), has.byMurmur2()));
+            return scan.verifying(hashOf(scan));
         }
         List<PlanNode> inputs = new ArrayList<>(node.inputs());
         inputs.set(0, verified(inputs.get(0)));

@@ -62,14 +62,9 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
                 ? placed.withColumns(kept.ofKept(placed.columns()))
                 : Partitioning.arbitrary(placed.partitions());
         return new Pruned(
-                new Scan(
-                        node.source(),
-                        node.topic(),
-                        node.layout(),
+                node.reading(
                         kept.select(node.reads()),
                         time == null ? null : new TimeColumn(kept.of(time.column()), time.pattern()),
-                        node.fromBeginning(),
-                        node.verifiesHash(),
                         new Traits(
                                 kept.select(traits.schema()), kept.ofKept(traits.key()), traits.table(), partitioning)),
                 kept);

@@ -31,7 +31,7 @@ record SplitForeignKeyJoins(boolean partitioned) implements Rule {
         PlanNode subscriptions =
                 step(ForeignKeyStep.Step.SUBSCRIBE, join, messages(join.left().traits(), join.left()), join.left());
         if (partitioned) {
-            right = AddRepartitions.predictable(right, join.rightKey());
+            right = AddRepartitions.hashed(AddRepartitions.predictable(right, join.rightKey()), join.rightKey());
             subscriptions = AddRepartitions.placedLike(right, join.rightKey(), subscriptions, join.leftKey());
             right = AddRepartitions.verified(right);
         }

@@ -8,9 +8,9 @@ public enum Setting {
     /** Unset, streams are read from their end and tables from their beginning. */
     AUTO_OFFSET_RESET("auto.offset.reset", null, Scope.QUERY, Values.oneOf("earliest", "latest")),
     /** Where streams start. It goes over {@link #AUTO_OFFSET_RESET}. */
-START_FROM("millrace.start.from", null, Scope.QUERY, Values.TEXT),
-ON_ERROR("millrace.on.error", "log", Scope.QUERY, Values.REACTIONS),
-CACHE_BYTES("cache.max.bytes.buffering", "10000000", Scope.QUERY, Values.COUNT),
+    START_FROM("millrace.start.from", null, Scope.QUERY, Values.TEXT),
+    ON_ERROR("millrace.on.error", "log", Scope.QUERY, Values.REACTIONS),
+    CACHE_BYTES("cache.max.bytes.buffering", "10000000", Scope.QUERY, Values.COUNT),
     /** The newer name of {@link #CACHE_BYTES}, which wins when both are set. */
     STATE_CACHE_BYTES("statestore.cache.max.bytes", null, Scope.QUERY, Values.COUNT),
     SEMANTICS("millrace.sql.semantics", "ksql", Scope.QUERY, Values.oneOf("ksql", "standard")),
@@ -95,9 +95,12 @@ CACHE_BYTES("cache.max.bytes.buffering", "10000000", Scope.QUERY, Values.COUNT),
         static final Values FEW = new Values("[1-9][0-9]{0,3}", "a whole number from 1 to 9999");
         static final Values LIMIT =
                 new Values("-?[1-9][0-9]{0,9}", "a positive number, or a negative one for no limit");
-        private static final String REACTION = "\\s*((unreadable|bad_timestamp|null_key|null_value|late|failed_expression)\\s*=\\s*)?(log|stop|dead_letter)\\s*";
-static final Values REACTIONS = new Values(REACTION + "(," + REACTION + "){0,6}", "'log', 'stop', 'dead_letter', or a list such as 'stop, late=log'");
-static final Values FLAG = oneOf("true", "false");
+        private static final String REACTION =
+                "\\s*((unreadable|bad_timestamp|null_key|null_value|late|failed_expression)\\s*=\\s*)?(log|stop|dead_letter)\\s*";
+        static final Values REACTIONS = new Values(
+                REACTION + "(," + REACTION + "){0,6}",
+                "'log', 'stop', 'dead_letter', or a list such as 'stop, late=log'");
+        static final Values FLAG = oneOf("true", "false");
 
         static Values oneOf(String first, String second) {
             return new Values(first + "|" + second, "'" + first + "' or '" + second + "'");

@@ -1,5 +1,7 @@
 package io.millrace.runtime.cluster;
 
+import io.millrace.planner.plan.Strictness;
+
 /** Why a record, or one value in it, was left out. Checkpoints store the ordinals, so only add at the end. */
 public enum SkipReason {
     UNREADABLE,
@@ -9,6 +11,8 @@ public enum SkipReason {
     LATE,
     FAILED_EXPRESSION;
 
-/** As a plan names it. */
-public Strictness.Fault fault() { return Strictness.Fault.valueOf(name()); }
+    /** As a plan names it. */
+    public Strictness.Fault fault() {
+        return Strictness.Fault.valueOf(name());
+    }
 }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param version of the deployment that it ran as
  * @param error why it is {@link Status#FAILED}, in the user's terms
  * @param inputs one for each scan or receive of the stage
+ * @param recordsIn records of sources, and not rows from an earlier stage
  * @param changelogEnd the offset after its last change
  * @param restoreLag how many offsets of that it has yet to replay, while it is {@link Status#RESTORING}
  */
@@ -24,7 +25,10 @@ public record TaskReport(
         long restoreLag,
         long recordsIn,
         long recordsOut,
-        Map<SkipReason, Long> skipped) {
+        long tableChanges,
+        long filtered,
+        Map<SkipReason, Long> skipped,
+        Map<SkipReason, Long> deadLetters) {
 
     /** Checkpoints store the ordinals, so only add at the end. */
     public enum Status {

@@ -74,6 +74,11 @@ public record ClusterState(long offset, Catalog catalog, Map<Integer, Deployment
     public boolean uses(String topic) {
         return catalog.sources().stream().anyMatch(source -> source.topic().equals(topic))
                 || deployments.values().stream()
-                        .anyMatch(deployment -> deployment.topicIds().containsKey(topic) || deployment.plan().strictness().deadLetterTopics().containsKey(topic));
+                        .anyMatch(deployment -> deployment.topicIds().containsKey(topic)
+                                || deployment
+                                        .plan()
+                                        .strictness()
+                                        .deadLetterTopics()
+                                        .containsKey(topic));
     }
 }

@@ -68,6 +68,7 @@ final class DurableTask {
     private @Nullable TopicWatch topics;
     private List<IdleWatch> idleness = List.of();
     private List<StreamBarrier> barriers = List.of();
+    private List<WriterWatch> writers = List.of();
     private @Nullable TaskFailure fetchFailure;
     private long readableFrom;
     private long epochStartMillis = -1;
@@ -135,6 +136,9 @@ final class DurableTask {
             }
             barriers.forEach(StreamBarrier::poll);
             task.tick(services.kafka().platform().wallMillis());
+            for (WriterWatch watch : writers) {
+                watch.poll(nowMillis);
+            }
             if (nowMillis - tidiedMillis >= TIDY_INTERVAL_MILLIS) {
                 tidiedMillis = nowMillis;
                 tidy(task);
@@ -182,6 +186,7 @@ final class DurableTask {
         topics = new TopicWatch(spec.topics(), services.brokers(), nowMillis);
         idleness = isPaused() ? List.of() : IdleWatch.allOf(spec, started, services);
         barriers = StreamBarrier.allOf(spec, started, services);
+        writers = WriterWatch.allOf(spec, started, services);
         readableFrom = point.readableFrom();
         tidiedMillis = nowMillis;
         if (spec.changelogTopic() != null) {
@@ -361,6 +366,7 @@ final class DurableTask {
         topics = null;
         idleness = List.of();
         barriers = List.of();
+        writers = List.of();
         fetchFailure = null;
         epochStartMillis = -1;
     }

@@ -131,7 +131,10 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
                 checkpoint.restoreLag(),
                 counts.recordsIn(),
                 counts.recordsOut(),
-                counts.skipped());
+                counts.tableChanges(),
+                counts.filtered(),
+                counts.skipped(),
+                counts.deadLetters());
     }
 
     /** The topics that it reads and writes, as they must still be. */

@@ -120,10 +120,12 @@ final class Transaction {
             }
         }
         part.epoch.deadLetters().forEach((letterTopic, letters) -> {
-Callback callback = blaming(task, letterTopic);
-for (Outgoing letter : letters) { var unused = send(toKafka(letterTopic, letter), callback); }
-});
-String changelog = task.spec().changelogTopic();
+            Callback callback = blaming(task, letterTopic);
+            for (Outgoing letter : letters) {
+                var unused = send(toKafka(letterTopic, letter), callback);
+            }
+        });
+        String changelog = task.spec().changelogTopic();
         if (changelog != null) {
             Callback callback = blaming(task, changelog);
             Integer partition = task.spec().partition();

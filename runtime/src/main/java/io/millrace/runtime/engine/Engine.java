@@ -103,7 +103,7 @@ public final class Engine implements AutoCloseable {
 
     /** Joins the cluster, or founds it. The caller closes the admin client, after the engine. */
     public static Engine start(Options options, Admin admin) {
-        Topics topics = new Topics(admin);
+        Topics topics = new Topics(admin, options.kafka());
         ClusterTopics cluster = ClusterTopics.prepare(topics, options.kafka(), options.slots());
         CommandLog log =
                 CommandLog.open(options.kafka(), admin, cluster.commands().id());
@@ -172,7 +172,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public TopicWriter writer(Source target) {
-        return inserts.into(topics.require(target.topic()));
+        return inserts.into(target, topics);
     }
 
     /** Returns the offset of the newest command that this node could learn of. */

@@ -5,6 +5,8 @@ import io.millrace.planner.plan.Partitioning.Hash;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,15 +39,20 @@ final class Inserts implements AutoCloseable {
     }
 
     /** Keys go where the topic's other writers put them. Queries bring a stream's together wherever they lie. */
-TopicWriter into(Source target, Topics topics) {
-Topic topic = topics.require(target.topic());
-Hash stated = target.handling().partitioner();
-Hash hash = stated == null ? topics.keys().recentHashOf(target, topic).orElse(Hash.MURMUR2) : stated;
-if (hash == Hash.UNKNOWN && stated == null && target.isTable()) {
-throw SqlException.of(ErrorCode.TOPIC_CONFLICT).because("Millrace cannot tell which partition of topic %s holds a key, so a row of %s might come to lie in two", topic.name(), target.describe())
-.hint("Write the row as the topic's other producers do. To insert it all the same, declare the table WITH (PARTITIONER='unknown').");
-}
-return new TopicWriter(producer, topic, hash, keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
+    TopicWriter into(Source target, Topics topics) {
+        Topic topic = topics.require(target.topic());
+        Hash stated = target.handling().partitioner();
+        Hash hash = stated == null ? topics.keys().recentHashOf(target, topic).orElse(Hash.MURMUR2) : stated;
+        if (hash == Hash.UNKNOWN && stated == null && target.isTable()) {
+            throw SqlException.of(ErrorCode.TOPIC_CONFLICT)
+                    .because(
+                            "Millrace cannot tell which partition of topic %s holds a key, so a row of %s might come to lie in two",
+                            topic.name(), target.describe())
+                    .hint(
+                            "Write the row as the topic's other producers do. To insert it all the same, declare the table WITH (PARTITIONER='unknown').");
+        }
+        return new TopicWriter(
+                producer, topic, hash, keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
     }
 
     @Override

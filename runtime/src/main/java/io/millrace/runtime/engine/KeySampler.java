@@ -1,8 +1,24 @@
 package io.millrace.runtime.engine;
 
-import io.millrace.planner.plan.Partitioning.Hash;
+import io.millrace.planner.analyze.Scans;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Partitioning.Hash;
+import io.millrace.planner.plan.RecordLayout;
+import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.task.KeySample;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+
 /** Finds out how a topic's producers place keys, from its oldest and newest records. Thread-safe. */
 final class KeySampler {
     private static final int MOST_PARTITIONS = 16;

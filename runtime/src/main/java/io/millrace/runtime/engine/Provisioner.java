@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -88,12 +89,16 @@ final class Provisioner {
                 revised.add(running.state() == wanted ? running : running.withState(wanted));
             } else if (step instanceof CatalogChange.StartQuery start
                     && state.deployments().containsKey(start.query().number())) {
-                Set<String> letters = start.query().plan().strictness().deadLetterTopics().keySet();
-for (NewTopic topic : userTopics(change)) {
-if (!letters.contains(topic.name())) { throw Topics.missing(topic.name()); }
-topics.create(List.of(topic), created);
-}
-revised.add(state.deployment(start.query().number()).withPlan(start.query().plan()));
+                Set<String> letters =
+                        start.query().plan().strictness().deadLetterTopics().keySet();
+                for (NewTopic topic : userTopics(change)) {
+                    if (!letters.contains(topic.name())) {
+                        throw Topics.missing(topic.name());
+                    }
+                    topics.create(List.of(topic), created);
+                }
+                revised.add(state.deployment(start.query().number())
+                        .withPlan(start.query().plan()));
             }
         }
         return revised;
@@ -166,7 +171,7 @@ revised.add(state.deployment(start.query().number()).withPlan(start.query().plan
         if (query.plan().lastStage().root() instanceof Sink sink) {
             partitions.put(sink.topic(), sink.partitions());
         }
-partitions.putAll(query.plan().strictness().deadLetterTopics());
+        partitions.putAll(query.plan().strictness().deadLetterTopics());
         Map<String, Topic> used = new HashMap<>(made);
         used.putAll(topics.describe(partitions.keySet().stream()
                 .filter(name -> !made.containsKey(name))
@@ -192,8 +197,8 @@ partitions.putAll(query.plan().strictness().deadLetterTopics());
         for (Scan scan : scans) {
             Topic topic = Objects.requireNonNull(used.get(scan.topic()));
             if (!scan.survey().startOffsets().isEmpty()) {
-starts.put(topic.name(), scan.survey().startOffsets());
-} else if (scan.fromBeginning()) {
+                starts.put(topic.name(), scan.survey().startOffsets());
+            } else if (scan.fromBeginning()) {
                 starts.putIfAbsent(topic.name(), Collections.nCopies(topic.partitions(), Deployment.OLDEST));
             } else {
                 Map<TopicPartition, Long> ends = topics.endOffsets(topic.topicPartitions());

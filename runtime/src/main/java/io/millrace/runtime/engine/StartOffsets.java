@@ -1,5 +1,14 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.planner.Start;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+
 /** Turns the place where a query is to start into an offset for each partition. */
 final class StartOffsets {
 
@@ -12,7 +21,8 @@ final class StartOffsets {
         Map<TopicPartition, Long> ends = topics.endOffsets(partitions);
         if (start instanceof Start.Time time) {
             topics.offsets(partitions, OffsetSpec.forTimestamp(time.millis()))
-                    .forEach((partition, offset) -> ends.computeIfPresent(partition, (same, end) -> offset < 0 ? end : offset));
+                    .forEach((partition, offset) ->
+                            ends.computeIfPresent(partition, (same, end) -> offset < 0 ? end : offset));
             return partitions.stream().map(ends::get).toList();
         }
         List<Long> offsets = start instanceof Start.Group group

@@ -1,8 +1,10 @@
 package io.millrace.runtime.engine;
 
-import io.millrace.planner.catalog.Source;
 import io.millrace.planner.Action.ChangeCatalog;
 import io.millrace.planner.NewTopic;
+import io.millrace.planner.Start;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
@@ -10,6 +12,7 @@ import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -36,16 +39,20 @@ final class TopicView implements io.millrace.planner.Topics {
         return known.computeIfAbsent(name, this::lookUp);
     }
 
-    @Override public Optional<Partitioning.Hash> hashOf(Source source) {
-return topics.find(source.topic()).flatMap(topic -> topics.keys().hashOf(source, topic));
-}
+    @Override
+    public Optional<Partitioning.Hash> hashOf(Source source) {
+        return topics.find(source.topic()).flatMap(topic -> topics.keys().hashOf(source, topic));
+    }
 
-/** A topic that is only imagined has no offsets yet. */
-@Override public List<Long> offsets(String name, Start start) {
-return topics.find(name).map(topic -> StartOffsets.resolve(topics, topic, start)).orElse(List.of());
-}
+    /** A topic that is only imagined has no offsets yet. */
+    @Override
+    public List<Long> offsets(String name, Start start) {
+        return topics.find(name)
+                .map(topic -> StartOffsets.resolve(topics, topic, start))
+                .orElse(List.of());
+    }
 
-/** From now on, answers as if the change had been made. */
+    /** From now on, answers as if the change had been made. */
     void imagine(ChangeCatalog change) {
         Stream.concat(change.topicsToCreate().stream().map(NewTopic::name), change.topicsToDelete().stream())
                 .forEach(name -> known.put(name, after(change).describe(name)));

@@ -1,9 +1,10 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
 import io.millrace.runtime.insert.EncodedRow;
-import io.millrace.runtime.row.Bytes;
+import io.millrace.runtime.task.KeyPlacement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.concurrent.CompletableFuture;
@@ -20,10 +21,10 @@ public final class TopicWriter {
     private final Producer<byte[], byte[]> producer;
     private final Topic topic;
     private final Partitioning.Hash hash;
-private final AtomicLong keylessRows;
+    private final AtomicLong keylessRows;
 
     TopicWriter(Producer<byte[], byte[]> producer, Topic topic, Partitioning.Hash hash, AtomicLong keylessRows) {
-this.hash = hash;
+        this.hash = hash;
         this.producer = producer;
         this.topic = topic;
         this.keylessRows = keylessRows;

@@ -1,9 +1,9 @@
 package io.millrace.runtime.engine;
 
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import static io.millrace.runtime.command.Waiting.KAFKA_TIMEOUT;
 
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.task.Outgoing;
 import io.millrace.sql.error.ErrorCode;
@@ -26,6 +26,7 @@ import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
@@ -56,9 +57,14 @@ public final class Topics {
 
     private final KeySampler keys;
 
-Topics(Admin admin, KafkaAccess kafka) { this.admin = admin; this.keys = new KeySampler(this, kafka); }
+    Topics(Admin admin, KafkaAccess kafka) {
+        this.admin = admin;
+        this.keys = new KeySampler(this, kafka);
+    }
 
-KeySampler keys() { return keys; }
+    KeySampler keys() {
+        return keys;
+    }
 
     /**
      * A topic as it is now.
@@ -155,29 +161,34 @@ KeySampler keys() { return keys; }
     }
 
     Map<TopicPartition, Long> highWatermarks(Collection<TopicPartition> partitions) {
-return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
-}
+        return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    }
 
-/** Waits for the offsets of open transactions. */
-Map<TopicPartition, Long> groupOffsets(String group) {
-Map<TopicPartition, Long> offsets = new HashMap<>();
-Waiting.get(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(true)).partitionsToOffsetAndMetadata(), "read the offsets of the consumer group " + group)
-.forEach((partition, committed) -> { if (committed != null) { offsets.put(partition, committed.offset()); } });
-return offsets;
-}
+    /** Waits for the offsets of open transactions. */
+    Map<TopicPartition, Long> groupOffsets(String group) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        Waiting.get(
+                        admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                                .partitionsToOffsetAndMetadata(),
+                        "read the offsets of the consumer group " + group)
+                .forEach((partition, committed) -> {
+                    if (committed != null) {
+                        offsets.put(partition, committed.offset());
+                    }
+                });
+        return offsets;
+    }
 
-Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
-return offsets(partitions, which, IsolationLevel.READ_COMMITTED);
-}
+    Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+        return offsets(partitions, which, IsolationLevel.READ_COMMITTED);
+    }
 
-private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+    private Map<TopicPartition, Long> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
         partitions.forEach(partition -> wanted.put(partition, which));
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        Waiting.get(
-                        admin.listOffsets(wanted, new ListOffsetsOptions(isolation))
-                                .all(),
-                        "read the offsets of topics")
+        Waiting.get(admin.listOffsets(wanted, new ListOffsetsOptions(isolation)).all(), "read the offsets of topics")
                 .forEach((partition, answer) -> offsets.put(partition, answer.offset()));
         return offsets;
     }

@@ -144,10 +144,10 @@ public final class TestHost {
     }
 
     private void publish(String topic, Outgoing record) {
-append(topic, new Message(record.timestampMillis(), record.key(), record.value(), record.headers()));
-}
+        append(topic, new Message(record.timestampMillis(), record.key(), record.value(), record.headers()));
+    }
 
-private void append(String topic, Message message) {
+    private void append(String topic, Message message) {
         List<Message> log = topics.computeIfAbsent(topic, unused -> new ArrayList<>());
         Incoming record = new Incoming(
                 log.size(), message.timestampMillis(), wrap(message.key()), wrap(message.value()), message.headers());
@@ -178,7 +178,8 @@ private void append(String topic, Message message) {
             this.stage = stage;
             List<Long> offsets = wiring.plan().stages().get(stage).leaves().stream()
                     .<Long>map(leaf -> leaf instanceof Scan scan && !scan.fromBeginning()
-                            ? scan.survey().startOffsets().stream().findFirst().orElse((long) read(scan.topic()).size())
+                            ? scan.survey().startOffsets().stream().findFirst().orElse((long)
+                                    read(scan.topic()).size())
                             : 0L)
                     .toList();
             this.checkpoint = Checkpoint.startingAt(offsets).encode();
@@ -225,7 +226,7 @@ private void append(String topic, Message message) {
                 checkpoint = epoch.checkpoint().encode();
                 task.committed();
                 epoch.records().forEach(record -> publish(requireNonNull(epoch.topic()), record));
-epoch.deadLetters().forEach((topic, letters) -> letters.forEach(letter -> publish(topic, letter)));
+                epoch.deadLetters().forEach((topic, letters) -> letters.forEach(letter -> publish(topic, letter)));
             }
         }
     }

@@ -20,6 +20,7 @@ public final class EventClock {
     private final Origin origin;
     private long nowMillis;
     private long limitMillis = Long.MAX_VALUE;
+    private long newestMillis = UNSET;
     private long rowsSeen;
     private long adoptedMillis = UNSET;
     private long rowsSeenAtAdoption;
@@ -54,11 +55,17 @@ public final class EventClock {
     }
 
     public void advanceTo(long millis) {
+        newestMillis = Math.max(newestMillis, millis);
         nowMillis = Math.max(nowMillis, Math.min(millis, limitMillis));
     }
 
+    /** What it would show if it had never been held. */
+    public long newestMillis() {
+        return newestMillis;
+    }
+
     /** Keeps it from passing a time, because rows that old are still to come. */
-    void holdAt(long millis) {
+    public void holdAt(long millis) {
         limitMillis = millis;
     }
 

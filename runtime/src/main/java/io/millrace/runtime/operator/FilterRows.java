@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** WHERE and HAVING. On a table, a row that stops matching is deleted. */
 final class FilterRows implements Operator {
+    private final RowExpressions expressions;
     private final Condition condition;
     private final Condition quietCondition;
     private final List<Integer> key;
@@ -20,7 +21,8 @@ final class FilterRows implements Operator {
 
     FilterRows(Filter node, Compilers compilers, TaskContext.Skips skips, Operator next) {
         Traits traits = node.traits();
-        this.condition = compilers.reporting().condition(node.condition());
+        this.expressions = compilers.forRowsOf(node.input());
+        this.condition = expressions.compiler().condition(node.condition());
         // What the clock or chance said of a replaced row is not known, and a spare delete does no harm.
         this.quietCondition = node.isDeterministic() ? compilers.quiet().condition(node.condition()) : row -> true;
         this.key = traits.key();
@@ -33,7 +35,11 @@ final class FilterRows implements Operator {
     @Override
     public void accept(Row row, @Nullable Row before) {
         Row visible = before != null && quietCondition.test(before) ? before : null;
-        if (!row.isTombstone() && condition.test(row)) {
+        boolean matches = !row.isTombstone() && condition.test(row);
+        if (expressions.hasDiverted()) {
+            return;
+        }
+        if (matches) {
             next.accept(row, visible);
         } else if (visible != null) {
             for (int column : key) {
@@ -43,6 +49,8 @@ final class FilterRows implements Operator {
             next.accept(tombstone, visible);
         } else if (!table && row.isTombstone()) {
             skips.skipped(SkipReason.NULL_VALUE, () -> "it has no value to filter");
+        } else if (!table) {
+            skips.filtered();
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Join;
+import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Stage;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
@@ -15,6 +17,7 @@ final class JoinToTable implements Operator {
     private final ReplacedRows replaced;
     private final RowCodec streamKey;
     private final boolean outer;
+    private final boolean tableMoved;
     private final Row padding;
     private final Row output;
     private final Operator next;
@@ -25,6 +28,7 @@ final class JoinToTable implements Operator {
         this.streamKey = RowCodec.forKey(node.left().traits().types(), node.leftKey());
         this.replaced = new ReplacedRows(context.store(), storeId);
         this.outer = node.kind().keepsLeft();
+        this.tableMoved = new Stage(node.right()).leaves().get(0) instanceof Receive;
         this.padding = new Row(node.right().traits().schema().size());
         this.output = new Row(node.traits().schema().size());
         this.next = next;
@@ -32,9 +36,10 @@ final class JoinToTable implements Operator {
 
     Operator tableSide() {
         return (row, before) -> {
-            if (context.origin().overtakesStream
-                    && row.timeMillis() > context.clock().nowMillis()) {
-                replaced.keep(table.key(row), row.timeMillis());
+            Origin origin = context.origin();
+            long changeMillis = Math.max(row.timeMillis(), origin.streamTimeMillis);
+            if (origin.overtakesStream && changeMillis > context.clock().nowMillis()) {
+                replaced.keep(table.key(row), changeMillis, !tableMoved);
             }
             table.update(context.store(), row);
         };
@@ -66,6 +71,8 @@ final class JoinToTable implements Operator {
             next.accept(output, null);
         } else if (keyless) {
             context.skips().skipped(SkipReason.NULL_KEY, () -> "its join key is NULL");
+        } else {
+            context.skips().filtered();
         }
     }
 }

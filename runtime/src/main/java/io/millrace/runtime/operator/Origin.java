@@ -1,15 +1,22 @@
 package io.millrace.runtime.operator;
 
+import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where the row in hand came from. A task has one, which is set before each row and survives a repartition. */
 public final class Origin {
     public record Partition(String topic, int partition) {}
 
     /** A record as it was read. Its buffers are never changed. */
-public record Original(Partition partition, long offset, long timestampMillis, @Nullable ByteBuffer key, @Nullable ByteBuffer value) {}
+    public record Original(
+            Partition partition,
+            long offset,
+            long timestampMillis,
+            @Nullable ByteBuffer key,
+            @Nullable ByteBuffer value) {}
 
-private static final Partition NOWHERE = new Partition("", 0);
+    private static final Partition NOWHERE = new Partition("", 0);
 
     public Partition partition = NOWHERE;
     public long offset;
@@ -27,15 +34,22 @@ private static final Partition NOWHERE = new Partition("", 0);
 
     private @Nullable Original kept;
 
-/** Only queries that write dead letters keep them. */
-public void keep(Original original) { kept = original; }
+    /** Only queries that write dead letters keep them. */
+    public void keep(Original original) {
+        kept = original;
+    }
 
-/** The record that the row in hand comes of, if that is one record and it was kept. */
-public @Nullable Original original() {
-return kept != null && records == 1 && kept.offset() == offset && kept.partition().equals(partition) ? kept : null;
-}
+    /** The record that the row in hand comes of, if that is one record and it was kept. */
+    public @Nullable Original original() {
+        return kept != null
+                        && records == 1
+                        && kept.offset() == offset
+                        && kept.partition().equals(partition)
+                ? kept
+                : null;
+    }
 
-/** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
+    /** Stores the references only if they differ, which is rare and spares a write barrier for each row. */
     @SuppressWarnings("ReferenceEquality")
     public void setSource(Partition partition, List<Header> headers) {
         if (this.partition != partition) {
@@ -61,6 +75,8 @@ return kept != null && records == 1 && kept.offset() == offset && kept.partition
         records = other.records;
         streamTimeMillis = other.streamTimeMillis;
         keyless = other.keyless;
-if (other.kept != null) { kept = other.kept; }
+        if (other.kept != null) {
+            kept = other.kept;
+        }
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes each output column from the input row. */
 final class ProjectRows implements Operator {
+    private final RowExpressions reporting;
     private final Evaluator[] columns;
     private final Evaluator[] quietColumns;
     /** Which columns a tombstone has enough for. */
@@ -20,8 +21,8 @@ final class ProjectRows implements Operator {
 
     ProjectRows(Project node, Compilers compilers, Operator next) {
         List<Expr> expressions = node.expressions();
-        this.columns =
-                expressions.stream().map(compilers.reporting()::evaluator).toArray(Evaluator[]::new);
+        this.reporting = compilers.forRowsOf(node.input());
+        this.columns = expressions.stream().map(reporting.compiler()::evaluator).toArray(Evaluator[]::new);
         this.quietColumns =
                 expressions.stream().map(compilers.quiet()::evaluator).toArray(Evaluator[]::new);
         this.fromKey = new boolean[columns.length];
@@ -38,7 +39,10 @@ final class ProjectRows implements Operator {
 
     @Override
     public void accept(Row row, @Nullable Row before) {
-        next.accept(project(row, columns, output), before == null ? null : project(before, quietColumns, outputBefore));
+        project(row, columns, output);
+        if (!reporting.hasDiverted()) {
+            next.accept(output, before == null ? null : project(before, quietColumns, outputBefore));
+        }
     }
 
     private Row project(Row input, Evaluator[] evaluators, Row into) {

@@ -39,17 +39,22 @@ final class ReplacedRows {
         return timers;
     }
 
-    /** To be called before the key is changed. */
-    void keep(ByteWriter key, long changeMillis) {
-        // Changes apply in offset order, so one with an earlier timestamp takes effect with its predecessor.
+    /**
+     * To be called before the key is changed.
+     *
+     * @param inOrder whether all changes come from one partition, so that one with an earlier timestamp takes effect with
+     *     its predecessor
+     */
+    void keep(ByteWriter key, long changeMillis, boolean inOrder) {
         if (changeMillis > latestMillis) {
             latestMillis = changeMillis;
             store.put(latestKey, scratch.clear().writeLong(latestMillis).toArray());
         }
         byte[] replaced = store.get(key);
-        if (store.get(version(key, latestMillis)) == null) {
+        long effectiveMillis = inOrder ? latestMillis : changeMillis;
+        if (store.get(version(key, effectiveMillis)) == null) {
             store.put(scratch, replaced == null ? ABSENT : replaced);
-            timers.set(latestMillis, key);
+            timers.set(effectiveMillis, key);
         }
     }
 

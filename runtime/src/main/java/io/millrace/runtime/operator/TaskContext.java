@@ -31,6 +31,14 @@ public record TaskContext(
         /** The detail is computed only if it is logged. */
         void skipped(SkipReason reason, Supplier<String> detail);
 
+        /** A stream's row was left out because the query asks for that. */
+        default void filtered() {}
+
+        /** Whether the row in hand has become a dead letter for an expression that failed, and so must go no further. */
+        default boolean divertsFailedRow(Supplier<String> detail) {
+            return false;
+        }
+
         default void unreadable(ProcessingLog.Payload payload, Supplier<String> detail) {
             skipped(SkipReason.UNREADABLE, detail);
         }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Table functions: emits a row for each position in the longest of its arrays. A NULL or failed one is empty. */
 final class UnnestRows implements Operator {
+    private final RowExpressions expressions;
     private final Evaluator[] arrays;
     private final SqlType[] elementTypes;
     private final TaskContext.Skips skips;
@@ -18,8 +19,9 @@ final class UnnestRows implements Operator {
     private final Operator next;
 
     UnnestRows(Unnest node, Compilers compilers, TaskContext.Skips skips, Operator next) {
+        this.expressions = compilers.forRowsOf(node.input());
         this.arrays =
-                node.arrays().stream().map(compilers.reporting()::evaluator).toArray(Evaluator[]::new);
+                node.arrays().stream().map(expressions.compiler()::evaluator).toArray(Evaluator[]::new);
         this.elementTypes = node.arrays().stream().map(Unnest::elementType).toArray(SqlType[]::new);
         this.skips = skips;
         this.values = new Row(arrays.length);
@@ -37,6 +39,12 @@ final class UnnestRows implements Operator {
         for (int array = 0; array < arrays.length; array++) {
             arrays[array].evaluate(row, values, array);
             longest = Math.max(longest, elements(array).size());
+        }
+        if (expressions.hasDiverted()) {
+            return;
+        }
+        if (longest == 0) {
+            skips.filtered();
         }
         output.copy(0, row, 0, row.width());
         output.stamp(row.timeMillis(), false);

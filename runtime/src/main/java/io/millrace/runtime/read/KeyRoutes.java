@@ -83,7 +83,7 @@ final class KeyRoutes {
         this.windowStart = new ColumnBounds(read.boundsOn(read.keyWidth()), arguments);
         Partitioning placement = stored.partitioning();
         FormatSpec format = placement.keyFormat();
-        this.placedByHash = placement.hash() == Partitioning.Hash.MURMUR2;
+        this.placedByHash = placement.hash() != Partitioning.Hash.UNKNOWN;
         this.plainlySpelt = format == null || PLAIN_FORMATS.contains(format.name());
         boolean computable = partitions > 1
                 && !placement.columns().isEmpty()
@@ -129,7 +129,8 @@ final class KeyRoutes {
         for (int column = 0; column < width; column++) {
             storedRow.copy(stored.key().get(column), key, column);
         }
-        return KeyPlacement.partitionOf(storedRow, spelling, scratch, partitions);
+        return KeyPlacement.partitionOf(
+                storedRow, spelling, scratch, stored.partitioning().hash(), partitions);
     }
 
     private boolean isAnywhere() {

@@ -2,6 +2,7 @@ package io.millrace.runtime.script;
 
 import io.millrace.planner.Action;
 import io.millrace.planner.Planner;
+import io.millrace.planner.Start;
 import io.millrace.planner.Topics;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.settings.Setting;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 
 /** Plans statements one after another with no broker, and keeps the catalog, topics and session that they leave. */
 public final class OfflinePlanner {
@@ -73,16 +75,22 @@ public final class OfflinePlanner {
      * records is left to the caller.
      */
     public Action plan(Statement statement) {
-return plan(statement, (topic, start) -> List.of(0L));
-}
+        return plan(statement, (topic, start) -> List.of(0L));
+    }
 
-/** {@code starts} gives the offsets of a place in a topic. */
-Action plan(Statement statement, BiFunction<String, Start, List<Long>> starts) {
-Topics before = new Topics() {
-@Override public Optional<Description> describe(String name) { return Optional.ofNullable(topics.get(name)); }
+    /** {@code starts} gives the offsets of a place in a topic. */
+    Action plan(Statement statement, BiFunction<String, Start, List<Long>> starts) {
+        Topics before = new Topics() {
+            @Override
+            public Optional<Description> describe(String name) {
+                return Optional.ofNullable(topics.get(name));
+            }
 
-@Override public List<Long> offsets(String topic, Start start) { return starts.apply(topic, start); }
-};
+            @Override
+            public List<Long> offsets(String topic, Start start) {
+                return starts.apply(topic, start);
+            }
+        };
         Action action = Planner.plan(statement, catalog, before, settings);
         if (action instanceof Action.ChangeCatalog change) {
             catalog = catalog.apply(change.changes());

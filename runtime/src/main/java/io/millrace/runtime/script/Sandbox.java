@@ -5,6 +5,7 @@ import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.planner.Action;
+import io.millrace.planner.Start;
 import io.millrace.planner.analyze.Dialect;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.Source;
@@ -65,14 +66,18 @@ final class Sandbox {
     }
 
     private List<Long> offsets(String topic, Start start) {
-if (start instanceof Start.Time time) {
-return List.of(host.read(topic).stream().takeWhile(record -> record.timestampMillis() < time.millis()).count());
-}
-if (start instanceof Start.Offsets given) { return given.offsets(); }
-throw SqlException.of(NOT_SUPPORTED).because("a test has no consumer groups");
-}
+        if (start instanceof Start.Time time) {
+            return List.of(host.read(topic).stream()
+                    .takeWhile(record -> record.timestampMillis() < time.millis())
+                    .count());
+        }
+        if (start instanceof Start.Offsets given) {
+            return given.offsets();
+        }
+        throw SqlException.of(NOT_SUPPORTED).because("a test has no consumer groups");
+    }
 
-/** An INSERT writes these bytes as its record's value, and an ASSERT VALUES expects them. */
+    /** An INSERT writes these bytes as its record's value, and an ASSERT VALUES expects them. */
     void executeWithValue(Statement statement, byte @Nullable [] value) {
         if (statement instanceof Statement.InsertValues && planner.plan(statement) instanceof Action.InsertRow row) {
             EncodedRow encoded = RowEncoder.encode(row, nowMillis);

@@ -55,26 +55,36 @@ public record Checkpoint(
         private final long clockMillis;
         final List<Progress> senders;
 
-/** Of a scan: what its {@link PlacementCheck} has seen. */
-final long keyEvidence;
+        /** Of a scan: what its {@link PlacementCheck} has seen. */
+        final long keyEvidence;
 
-/** The time that its clock would show if it were not held back. */
-private final long newestMillis;
+        /** The time that its clock would show if it were not held back. */
+        private final long newestMillis;
 
-Position(long offset, int rowsDone, long clockMillis, List<Progress> senders) { this(offset, rowsDone, clockMillis, senders, 0, EventClock.UNSET); }
+        Position(long offset, int rowsDone, long clockMillis, List<Progress> senders) {
+            this(offset, rowsDone, clockMillis, senders, 0, EventClock.UNSET);
+        }
 
-Position(long offset, int rowsDone, long clockMillis, List<Progress> senders, long keyEvidence, long newestMillis) {
-this.keyEvidence = keyEvidence;
-this.newestMillis = newestMillis;
+        Position(
+                long offset,
+                int rowsDone,
+                long clockMillis,
+                List<Progress> senders,
+                long keyEvidence,
+                long newestMillis) {
+            this.keyEvidence = keyEvidence;
+            this.newestMillis = newestMillis;
             this.clockMillis = clockMillis;
             this.offset = offset;
             this.rowsDone = rowsDone;
             this.senders = senders;
         }
 
-        long newestMillis() { return newestMillis; }
+        long newestMillis() {
+            return newestMillis;
+        }
 
-public long offset() {
+        public long offset() {
             return offset;
         }
 
@@ -84,13 +94,19 @@ public long offset() {
     }
 
     /**
- * Totals over the task's life.
- *
- * @param recordsIn records of sources, and not rows from an earlier stage
- * @param tableChanges those of them that were applied to a table
- * @param filtered rows of a stream that a condition or an inner join left out
- */
-public record Counts(long recordsIn, long recordsOut, long tableChanges, long filtered, Map<SkipReason, Long> skipped, Map<SkipReason, Long> deadLetters) {}
+     * Totals over the task's life.
+     *
+     * @param recordsIn records of sources, and not rows from an earlier stage
+     * @param tableChanges those of them that were applied to a table
+     * @param filtered rows of a stream that a condition or an inner join left out
+     */
+    public record Counts(
+            long recordsIn,
+            long recordsOut,
+            long tableChanges,
+            long filtered,
+            Map<SkipReason, Long> skipped,
+            Map<SkipReason, Long> deadLetters) {}
 
     /** Of a task that has done nothing yet. */
     public static Checkpoint startingAt(List<Long> offsets) {
@@ -150,7 +166,12 @@ public record Counts(long recordsIn, long recordsOut, long tableChanges, long fi
     public Checkpoint withOffsets(List<Long> offsets) {
         List<Position> moved = IntStream.range(0, inputs.size())
                 .mapToObj(i -> new Position(
-                        offsets.get(i), inputs.get(i).rowsDone, inputs.get(i).clockMillis, inputs.get(i).senders, inputs.get(i).keyEvidence, inputs.get(i).newestMillis))
+                        offsets.get(i),
+                        inputs.get(i).rowsDone,
+                        inputs.get(i).clockMillis,
+                        inputs.get(i).senders,
+                        inputs.get(i).keyEvidence,
+                        inputs.get(i).newestMillis))
                 .toList();
         return new Checkpoint(status, error, version, clockMillis, changelogOffset, moved, outputOffsets, counts);
     }
@@ -164,18 +185,19 @@ public record Counts(long recordsIn, long recordsOut, long tableChanges, long fi
             out.writeUnsigned(input.senders.size());
             input.senders.forEach(
                     sender -> out.writeSigned(sender.clockMillis()).writeByte(sender.caughtUp() ? 1 : 0));
-out.writeSigned(input.keyEvidence).writeSigned(input.newestMillis);
+            out.writeSigned(input.keyEvidence).writeSigned(input.newestMillis);
         }
         out.writeUnsigned(outputOffsets.size());
         outputOffsets.forEach(
                 (partition, offset) -> out.writeUnsigned(partition).writeUnsigned(offset));
         out.writeUnsigned(counts.recordsIn())
                 .writeUnsigned(counts.recordsOut())
-                .writeUnsigned(counts.tableChanges()).writeUnsigned(counts.filtered());
-for (Map<SkipReason, Long> byReason : List.of(counts.skipped(), counts.deadLetters())) {
-out.writeUnsigned(byReason.size());
-byReason.forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigned(count));
-}
+                .writeUnsigned(counts.tableChanges())
+                .writeUnsigned(counts.filtered());
+        for (Map<SkipReason, Long> byReason : List.of(counts.skipped(), counts.deadLetters())) {
+            out.writeUnsigned(byReason.size());
+            byReason.forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigned(count));
+        }
         return out.writeUnsigned(restoreLag).toArray();
     }
 
@@ -194,13 +216,25 @@ byReason.forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigne
         long changelogOffset = in.readSigned();
         List<Position> inputs = new ArrayList<>();
         for (int left = in.readCount(); left > 0; left--) {
-            inputs.add(new Position(in.readSigned(), in.readCount(), in.readSigned(), readSenders(in), in.readSigned(), in.readSigned()));
+            inputs.add(new Position(
+                    in.readSigned(),
+                    in.readCount(),
+                    in.readSigned(),
+                    readSenders(in),
+                    in.readSigned(),
+                    in.readSigned()));
         }
         Map<Integer, Long> outputOffsets = new TreeMap<>();
         for (int left = in.readCount(); left > 0; left--) {
             outputOffsets.put(in.readCount(), in.readUnsigned());
         }
-        Counts counts = new Counts(in.readUnsigned(), in.readUnsigned(), in.readUnsigned(), in.readUnsigned(), readSkipped(in), readSkipped(in));
+        Counts counts = new Counts(
+                in.readUnsigned(),
+                in.readUnsigned(),
+                in.readUnsigned(),
+                in.readUnsigned(),
+                readSkipped(in),
+                readSkipped(in));
         return new Checkpoint(
                 status,
                 error.isEmpty() ? null : error,

@@ -1,6 +1,21 @@
 package io.millrace.runtime.task;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.planner.plan.Strictness;
+import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.operator.Header;
+import io.millrace.runtime.operator.Origin;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Records that a task could not use, as they were read, on their way to dead-letter topics with its next epoch. */
 final class DeadLetters {
     private static final String PREFIX = "millrace.error.";

@@ -37,7 +37,7 @@ final class Envelope {
     private static final int RECORDS = 4;
     private static final int HEADERS = 8;
     private static final int BEFORE = 16;
-private static final int ORIGINAL = 32;
+    private static final int ORIGINAL = 32;
 
     private Envelope() {}
 
@@ -69,7 +69,8 @@ private static final int ORIGINAL = 32;
         void add(Row row, @Nullable Row before, Origin origin, long streamTimeMillis) {
             begin();
             Origin.Original original = origin.original();
-int flags = (original == null ? 0 : ORIGINAL) | (row.isTombstone() ? TOMBSTONE : 0)
+            int flags = (original == null ? 0 : ORIGINAL)
+                    | (row.isTombstone() ? TOMBSTONE : 0)
                     | (origin.partition != partition ? NEW_PARTITION : 0)
                     | (origin.records != 1 ? RECORDS : 0)
                     | (origin.headers.isEmpty() ? 0 : HEADERS)
@@ -89,11 +90,11 @@ int flags = (original == null ? 0 : ORIGINAL) | (row.isTombstone() ? TOMBSTONE :
                 writeHeaders(origin.headers);
             }
             if (original != null) {
-out.writeSigned(original.timestampMillis());
-writeOptional(DeadLetters.copy(original.key()));
-writeOptional(DeadLetters.copy(original.value()));
-}
-codec.write(row, out);
+                out.writeSigned(original.timestampMillis());
+                writeOptional(DeadLetters.copy(original.key()));
+                writeOptional(DeadLetters.copy(original.value()));
+            }
+            codec.write(row, out);
             if (before != null) {
                 codec.write(before, out);
             }
@@ -103,13 +104,16 @@ codec.write(row, out);
             out.writeUnsigned(headers.size());
             for (Header header : headers) {
                 out.writeString(header.name());
-writeOptional(header.value());
-}}
+                writeOptional(header.value());
+            }
+        }
 
-private void writeOptional(byte @Nullable [] bytes) {
-out.writeByte(bytes == null ? 0 : 1);
-if (bytes != null) { out.writeSized(bytes); }
-}
+        private void writeOptional(byte @Nullable [] bytes) {
+            out.writeByte(bytes == null ? 0 : 1);
+            if (bytes != null) {
+                out.writeSized(bytes);
+            }
+        }
 
         byte[] finish(@Nullable Progress progress) {
             begin();
@@ -187,9 +191,9 @@ if (bytes != null) { out.writeSized(bytes); }
             origin.records = (flags & RECORDS) == 0 ? 1 : in.readUnsigned();
             origin.setSource(partition, (flags & HEADERS) == 0 ? List.of() : readHeaders());
             if ((flags & ORIGINAL) != 0) {
-origin.keep(new Origin.Original(partition, origin.offset, in.readSigned(), readBuffer(), readBuffer()));
-}
-codec.read(in, row);
+                origin.keep(new Origin.Original(partition, origin.offset, in.readSigned(), readBuffer(), readBuffer()));
+            }
+            codec.read(in, row);
             row.stamp(timeMillis, (flags & TOMBSTONE) != 0);
             if ((flags & BEFORE) != 0) {
                 codec.read(in, before);
@@ -197,9 +201,11 @@ codec.read(in, row);
             }
         }
 
-        private @Nullable ByteBuffer readBuffer() { return in.readByte() == 0 ? null : ByteBuffer.wrap(in.readSized()); }
+        private @Nullable ByteBuffer readBuffer() {
+            return in.readByte() == 0 ? null : ByteBuffer.wrap(in.readSized());
+        }
 
-private List<Header> readHeaders() {
+        private List<Header> readHeaders() {
             List<Header> headers = new ArrayList<>();
             for (int left = in.readCount(); left > 0; left--) {
                 headers.add(new Header(in.readString(), in.readByte() == 0 ? null : in.readSized()));

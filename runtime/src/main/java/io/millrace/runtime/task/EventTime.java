@@ -27,8 +27,13 @@ final class EventTime {
 
     /** The time, or a negative number after reporting why there is none. */
     long of(Row row, TaskContext.Skips skips) {
+        return of(row, skips, skips);
+    }
+
+    /** Tells {@code invalid} when the column holds no time at all. */
+    long of(Row row, TaskContext.Skips skips, TaskContext.Skips invalid) {
         if (row.isNull(column)) {
-            return reject(skips, "is NULL");
+            return reject(invalid, "is NULL");
         }
         long millis;
         try {
@@ -36,7 +41,7 @@ final class EventTime {
                     ? row.getLong(column)
                     : parser.applyAsLong(row.getText(column).toString());
         } catch (RuntimeException e) {
-            return reject(skips, "is unreadable: " + e.getMessage());
+            return reject(invalid, "is unreadable: " + e.getMessage());
         }
         return millis < 0 ? reject(skips, "is before 1970") : millis;
     }

@@ -5,7 +5,6 @@ import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.row.Row;
 import java.util.ArrayDeque;
-import java.util.List;
 
 /**
  * A task's cursor on one partition. The host offers it records in order; the task takes them as rows, one at a time.
@@ -49,10 +48,7 @@ public abstract class Input {
         return clock;
     }
 
-    /** For a scan of an interleaved topic: the latest time among its rows, which its clock may be held below. */
-public long newestMillis() { return EventClock.UNSET; }
-
-/** The first offset that has not been offered or passed over. */
+    /** The first offset that has not been offered or passed over. */
     public long nextOffset() {
         return nextOffset;
     }
@@ -126,15 +122,25 @@ public long newestMillis() { return EventClock.UNSET; }
         return head == null ? nextOffset : head.offset();
     }
 
-    /** Whether everything there is has been processed, but for table rows that would emit nothing. */
+    /** Whether everything there is has been processed, but for rows that wait to be released. */
     boolean isDrained() {
-        return (awaitsRelease && table) || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
+        return awaitsRelease || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
     }
 
     /** For an input without a row: whether one may be on its way that should go before the other input's. */
     boolean mayPrecede(Input other) {
         // What is known of this partition must be newer than the competing record, if that is only just written.
         return !isExhausted() && completeUpToMillis < other.queue.element().timestampMillis();
+    }
+
+    /** For an input with a row: whether that must go first however new it is, since older ones may lie behind it. */
+    boolean mustOvertake(Input other) {
+        return false;
+    }
+
+    /** The time that the next row's source partition had reached with it, as far as is known. */
+    long reachedMillis() {
+        return row.timeMillis();
     }
 
     /** Whether there is a next row. */

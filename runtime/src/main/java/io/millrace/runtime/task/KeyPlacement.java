@@ -1,6 +1,5 @@
 package io.millrace.runtime.task;
 
-import java.util.zip.CRC32;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.Traits;
@@ -12,6 +11,7 @@ import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import java.util.List;
+import java.util.zip.CRC32;
 
 /** Finds the partition of a row under a {@link Partitioning}, for senders and readers alike. */
 public final class KeyPlacement {
@@ -33,16 +33,19 @@ public final class KeyPlacement {
     }
 
     /** The hash must be known. A null key counts as empty. */
-public static int partitionOf(Row row, PayloadWriter keyWriter, ByteWriter scratch, Partitioning.Hash hash, int partitions) {
-keyWriter.write(row, scratch.clear());
-return partitionOf(hash, scratch.array(), 0, scratch.length(), partitions);
-}
+    public static int partitionOf(
+            Row row, PayloadWriter keyWriter, ByteWriter scratch, Partitioning.Hash hash, int partitions) {
+        keyWriter.write(row, scratch.clear());
+        return partitionOf(hash, scratch.array(), 0, scratch.length(), partitions);
+    }
 
-/** By murmur2, unless the hash is CRC32. */
-public static int partitionOf(Partitioning.Hash hash, byte[] key, int from, int length, int partitions) {
-if (hash != Partitioning.Hash.CRC32) { return Bytes.murmur2Partition(key, from, length, partitions); }
-CRC32 checksum = new CRC32();
-checksum.update(key, from, length);
-return (int) (checksum.getValue() % partitions);
-}
+    /** By murmur2, unless the hash is CRC32. */
+    public static int partitionOf(Partitioning.Hash hash, byte[] key, int from, int length, int partitions) {
+        if (hash != Partitioning.Hash.CRC32) {
+            return Bytes.murmur2Partition(key, from, length, partitions);
+        }
+        CRC32 checksum = new CRC32();
+        checksum.update(key, from, length);
+        return (int) (checksum.getValue() % partitions);
+    }
 }

@@ -1,5 +1,14 @@
 package io.millrace.runtime.task;
 
+import io.millrace.planner.plan.Partitioning;
+import io.millrace.planner.plan.Scan;
+import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.row.Row;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Some keys of a topic, and the hash that they point to. */
 public final class KeySample {
     private final RecordDecoder decoder;
@@ -9,7 +18,7 @@ public final class KeySample {
     /** The scan must read the whole key. */
     public KeySample(Scan scan) {
         this.decoder = new RecordDecoder(scan);
-        this.check = new PlacementCheck(scan, scan.traits().partitioning().partitions(), true, 0);
+        this.check = PlacementCheck.exact(scan, true);
         this.row = new Row(scan.traits().schema().size());
     }
 

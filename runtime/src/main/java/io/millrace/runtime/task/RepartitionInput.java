@@ -76,10 +76,22 @@ final class RepartitionInput extends Input {
 
     @Override
     boolean mayPrecede(Input other) {
-        long timeMillis = other.row.timeMillis();
+        boolean lookedUp = table && !other.table;
+        // A table's rows go first on a tie, so its senders must be beyond the stream's time.
+        long timeMillis = lookedUp ? other.reachedMillis() + 1 : other.row.timeMillis();
         return super.mayPrecede(other)
                 || !allCaughtUpOrPast(timeMillis)
-                || (other.table && !table && clock().nowMillis() < timeMillis && other.askForRelease());
+                || (other.table != table && clock().nowMillis() < timeMillis && other.askForRelease());
+    }
+
+    @Override
+    boolean mustOvertake(Input other) {
+        return table && !other.table && clock().nowMillis() <= other.reachedMillis();
+    }
+
+    @Override
+    long reachedMillis() {
+        return Math.max(row.timeMillis(), envelope.origin().streamTimeMillis);
     }
 
     private boolean allCaughtUpOrPast(long timeMillis) {

@@ -1,5 +1,6 @@
 package io.millrace.runtime.task;
 
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Traits;
 import io.millrace.runtime.format.PayloadWriter;
@@ -23,7 +24,7 @@ final class RepartitionOutput extends Output {
 
     private final PayloadWriter keyWriter;
     private final Partitioning.Hash hash;
-private final boolean timed;
+    private final boolean timed;
     private final TaskContext context;
     private final Envelope.Writer[] envelopes;
     private final ByteWriter key = new ByteWriter();
@@ -37,7 +38,7 @@ private final boolean timed;
         Traits traits = node.traits();
         this.keyWriter = KeyPlacement.keyWriter(traits, node.partitioning());
         this.hash = node.partitioning().hash();
-this.timed = timed;
+        this.timed = timed;
         this.context = context;
         this.envelopes = new Envelope.Writer[partitions];
         Arrays.setAll(envelopes, unused -> new Envelope.Writer(traits, sender));

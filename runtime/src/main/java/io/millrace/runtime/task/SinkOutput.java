@@ -1,21 +1,15 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.operator.Header;
-import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
-import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
-import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.RecordLayout;
-import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
-import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.format.Formats;
 import io.millrace.runtime.format.PayloadWriter;
 import io.millrace.runtime.operator.TaskContext;
 import io.millrace.runtime.row.ByteWriter;
-import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.KeyTable;
 import io.millrace.runtime.row.Row;
 import java.util.List;
@@ -36,23 +30,19 @@ final class SinkOutput extends Output {
     private final int ownPartition;
 
     private final Partitioning.Hash hash;
-private final boolean stream;
-private final boolean marksLag;
-private final TaskContext context;
+    private final TaskContext context;
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
     /** The keys written in this epoch, numbered as their records are; null if every change is written. */
     private final @Nullable KeyTable written;
 
-    SinkOutput(Sink sink, int partitions, int task, boolean mergesUpdates, boolean interleaved, TaskContext context) {
+    SinkOutput(Sink sink, int partitions, int task, boolean mergesUpdates, TaskContext context) {
         super(sink.topic(), partitions);
         RecordLayout layout = sink.layout();
         this.window = layout.window();
         this.keyWidth = layout.keyColumns().size();
         this.keepsSourceKey = sink.keepsSourceKey();
-this.hash = sink.hash();
-this.marksLag = interleaved && sink.time() == null;
-this.stream = !sink.traits().table();
+        this.hash = sink.hash();
         int firstValue = window == null ? keyWidth : keyWidth + 2;
         this.keyWriter = keyWidth == 0
                 ? null
@@ -70,7 +60,6 @@ this.stream = !sink.traits().table();
         this.context = context;
         this.written = mergesUpdates && sink.traits().table() && !emitsOncePerEpoch(sink) ? new KeyTable() : null;
     }
-
 
     private static boolean emitsOncePerEpoch(PlanNode node) {
         if (node instanceof Aggregate aggregate) {
@@ -96,14 +85,12 @@ this.stream = !sink.traits().table();
             key.writeLong(row.getLong(keyWidth));
         }
         boolean valued = !row.isTombstone() && valueWriter.write(row, value.clear());
-        // The queries that read a stream go by the clock in this task's checkpoint, so it must follow the rows.
-long lagMillis = stream ? context.clock().observe(row) - time : 0;
-List<Header> headers = context.origin().headers;
-Outgoing record = new Outgoing(
+        Outgoing record = new Outgoing(
                 partition,
                 time,
                 keyed ? key.toArray() : null,
-                valued ? value.toArray() : null, marksLag && lagMillis > 0 ? LagHeader.add(headers, lagMillis) : headers);
+                valued ? value.toArray() : null,
+                context.origin().headers);
         int held = written == null ? 0 : written.size();
         int number = written == null ? 0 : written.intern(key);
         if (number < held) {

@@ -1,5 +1,6 @@
 package io.millrace.runtime.task;
 
+import io.millrace.planner.plan.Strictness;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.operator.Header;
@@ -25,22 +26,22 @@ final class SkipLog implements TaskContext.Skips {
     private final String query;
     private final Origin origin;
     private final Strictness strictness;
-private final DeadLetters letters;
-private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
-private final Map<SkipReason, Long> diverted = new EnumMap<>(SkipReason.class);
-private long filtered;
+    private final DeadLetters letters;
+    private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
+    private final Map<SkipReason, Long> diverted = new EnumMap<>(SkipReason.class);
+    private long filtered;
     private long minuteStartNanos = System.nanoTime();
     private int lines;
     private ProcessingLog log = ProcessingLog.OFF;
 
     SkipLog(String query, Origin origin, Strictness strictness, Checkpoint.Counts soFar) {
-this.query = query;
-this.origin = origin;
-this.strictness = strictness;
-this.letters = new DeadLetters(query);
-skipped.putAll(soFar.skipped());
-diverted.putAll(soFar.deadLetters());
-filtered = soFar.filtered();
+        this.query = query;
+        this.origin = origin;
+        this.strictness = strictness;
+        this.letters = new DeadLetters(query);
+        skipped.putAll(soFar.skipped());
+        diverted.putAll(soFar.deadLetters());
+        filtered = soFar.filtered();
     }
 
     void reportTo(ProcessingLog log) {
@@ -57,18 +58,27 @@ filtered = soFar.filtered();
         report(SkipReason.UNREADABLE, detail, payload);
     }
 
-    @Override public void filtered() { filtered++; }
+    @Override
+    public void filtered() {
+        filtered++;
+    }
 
-@Override public boolean divertsFailedRow(Supplier<String> detail) { return diverts(SkipReason.FAILED_EXPRESSION, detail); }
+    @Override
+    public boolean divertsFailedRow(Supplier<String> detail) {
+        return diverts(SkipReason.FAILED_EXPRESSION, detail);
+    }
 
-private boolean diverts(SkipReason reason, Supplier<String> detail) {
-Strictness.Policy policy = strictness.of(origin.partition.topic());
-boolean diverts = policy.to(reason.fault()) == Strictness.Reaction.DEAD_LETTER && letters.add(origin, policy, reason, detail);
-if (diverts) { diverted.merge(reason, 1L, Long::sum); }
-return diverts;
-}
+    private boolean diverts(SkipReason reason, Supplier<String> detail) {
+        Strictness.Policy policy = strictness.of(origin.partition.topic());
+        boolean diverts = policy.to(reason.fault()) == Strictness.Reaction.DEAD_LETTER
+                && letters.add(origin, policy, reason, detail);
+        if (diverts) {
+            diverted.merge(reason, 1L, Long::sum);
+        }
+        return diverts;
+    }
 
-private boolean comesFromLog() {
+    private boolean comesFromLog() {
         for (Header header : origin.headers) {
             if (header.name().equals(ProcessingLog.HEADER)) {
                 return true;
@@ -79,12 +89,19 @@ private boolean comesFromLog() {
 
     private void report(SkipReason reason, Supplier<String> detail, ProcessingLog.@Nullable Payload payload) {
         if (strictness.of(origin.partition.topic()).to(reason.fault()) == Strictness.Reaction.STOP) {
-throw new TaskFailure("the query is set to stop at %s, found at topic %s, partition %d, offset %d: %s"
-.formatted(reason, origin.partition.topic(), origin.partition.partition(), origin.offset, detail.get()));
-}
-// Only the step that evaluates an expression can hold its row back.
-if (reason != SkipReason.FAILED_EXPRESSION && diverts(reason, detail)) { return; }
-if (!comesFromLog()) {
+            throw new TaskFailure("the query is set to stop at %s, found at topic %s, partition %d, offset %d: %s"
+                    .formatted(
+                            reason,
+                            origin.partition.topic(),
+                            origin.partition.partition(),
+                            origin.offset,
+                            detail.get()));
+        }
+        // Only the step that evaluates an expression can hold its row back.
+        if (reason != SkipReason.FAILED_EXPRESSION && diverts(reason, detail)) {
+            return;
+        }
+        if (!comesFromLog()) {
             log.report(() -> new ProcessingLog.Entry(
                     query,
                     reason,
@@ -114,9 +131,12 @@ if (!comesFromLog()) {
         }
     }
 
-    DeadLetters letters() { return letters; }
+    DeadLetters letters() {
+        return letters;
+    }
 
-Checkpoint.Counts counts(long recordsIn, long recordsOut) {
-return new Checkpoint.Counts(recordsIn, recordsOut, filtered, Map.copyOf(skipped), Map.copyOf(diverted));
-}
+    Checkpoint.Counts counts(long recordsIn, long recordsOut, long tableChanges) {
+        return new Checkpoint.Counts(
+                recordsIn, recordsOut, tableChanges, filtered, Map.copyOf(skipped), Map.copyOf(diverted));
+    }
 }

@@ -21,7 +21,6 @@ import io.millrace.runtime.state.StoreView;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +47,6 @@ public final class Task {
     /** As of the last epoch's end. */
     private final long[] positions;
 
-    private long recordsIn;
     private boolean touched;
     /** A task of a persistent query, going on from a checkpoint whose state is {@code committed}. */
     public Task(Wiring wiring, int stageIndex, int partition, Checkpoint from, StoreView committed) {
@@ -57,7 +55,7 @@ public final class Task {
         Origin origin = new Origin();
         this.start = from;
         this.mergesUpdates = wiring.plan().mergesUpdates();
-        this.skips = new SkipLog(wiring.query(), origin, from.counts().skipped());
+        this.skips = new SkipLog(wiring.query(), origin, wiring.plan().strictness(), from.counts());
         EventClock clock = EventClock.of(root, wiring.singlePartition(), origin);
         this.context = new TaskContext(new Store(committed), clock, origin, skips);
         if (root instanceof Sink sink) {
@@ -77,7 +75,6 @@ public final class Task {
                         context,
                         output,
                         root instanceof Repartition && root.traits().table());
-        boolean routed = root.traits().table() || stage.leaves().stream().anyMatch(Receive.class::isInstance);
         this.inputs = new Input[pipeline.entries().size()];
         for (int i = 0; i < inputs.length; i++) {
             PlanNode leaf = pipeline.entries().get(i).leaf();
@@ -91,20 +88,19 @@ public final class Task {
                         wiring.plan().stages().get(receive.stage()).partitions());
                 inputs[i] = new RepartitionInput(source, leaf.traits(), position, senders, own, operator);
             } else {
-                int partitions = wiring.partitions(stage.partitions());
+                Scan scan = (Scan) leaf;
+                if (scan.survey().interleaved() && !wiring.singlePartition()) {
+                    // The host lets it go on, as it finds that the topic's writers have nothing older.
+                    own.clock().holdAt(position.clockMillis());
+                    own.clock().advanceTo(position.newestMillis());
+                }
+                PlacementCheck placement =
+                        PlacementCheck.of(scan, stage, wiring.partitions(stage.partitions()), position.keyEvidence);
                 inputs[i] = new ScanInput(
-                        (Scan) leaf,
-                        partition,
-                        position.offset(),
-                        partitions,
-                        routed,
-                        wiring.plan().strictness(),
-                        own,
-                        operator);
+                        scan, partition, position, placement, wiring.plan().strictness(), own, operator);
             }
         }
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
-        this.recordsIn = from.counts().recordsIn();
         if (output instanceof SinkOutput && wiring.plan().edition() > 0) {
             republication = new Republication(wiring.plan(), context.store(), output);
         }
@@ -120,7 +116,7 @@ public final class Task {
         Origin origin = new Origin();
         this.start = Checkpoint.startingAt(List.of());
         this.mergesUpdates = plan.mergesUpdates();
-        this.skips = new SkipLog(query, origin, Map.of());
+        this.skips = new SkipLog(query, origin, plan.strictness(), start.counts());
         partitionClocks = PartitionClocks.of(plan.root(), offsets, origin);
         EventClock clock =
                 partitionClocks == null ? new EventClock(true, EventClock.UNSET, origin) : partitionClocks.slowest();
@@ -135,8 +131,9 @@ public final class Task {
                     ? partitionClocks.before(entry.operator())
                     : entry.operator();
             for (int partition = 0; partition < starts.size(); partition++) {
-                all.add(new ScanInput(
-                        scan, partition, starts.get(partition), 1, false, plan.strictness(), entry.context(), first));
+                Checkpoint.Position from =
+                        new Checkpoint.Position(starts.get(partition), 0, EventClock.UNSET, List.of());
+                all.add(new ScanInput(scan, partition, from, null, plan.strictness(), entry.context(), first));
             }
         }
         this.inputs = all.toArray(Input[]::new);
@@ -195,7 +192,6 @@ public final class Task {
                 return false;
             }
             next.process();
-            recordsIn++;
             touched = true;
             if (!mergesUpdates) {
                 pipeline.flush();
@@ -217,6 +213,9 @@ public final class Task {
                             || (input.row.timeMillis() == best.row.timeMillis() && input.table && !best.table))) {
                 best = input;
             }
+        }
+        for (Input input : inputs) {
+            best = best != null && input.hasRow() && input.mustOvertake(best) ? input : best;
         }
         for (Input input : inputs) {
             if (best != null && !input.hasRow() && input.mayPrecede(best)) {
@@ -273,7 +272,6 @@ public final class Task {
     public Epoch endEpoch(long wallMillis) {
         flush();
         List<Outgoing> records = output == null ? List.of() : output.endEpoch(progress(), wallMillis);
-        long recordsOut = start.counts().recordsOut() + (output == null ? 0 : output.rows);
         Checkpoint checkpoint = new Checkpoint(
                 TaskReport.Status.RUNNING,
                 null,
@@ -282,9 +280,25 @@ public final class Task {
                 start.changelogOffset(),
                 Arrays.stream(inputs).map(Input::checkpoint).toList(),
                 start.outputOffsets(),
-                new Checkpoint.Counts(recordsIn, recordsOut, skips.counts()));
+                counts());
         return new Epoch(
-                output == null ? null : output.topic(), records, context.store().changes(), checkpoint);
+                output == null ? null : output.topic(),
+                records,
+                skips.letters().endEpoch(),
+                context.store().changes(),
+                checkpoint);
+    }
+
+    private Checkpoint.Counts counts() {
+        long recordsIn = start.counts().recordsIn();
+        long tableChanges = start.counts().tableChanges();
+        for (Input input : inputs) {
+            if (input instanceof ScanInput scan) {
+                recordsIn += scan.recordsDone;
+                tableChanges += scan.tableChanges;
+            }
+        }
+        return skips.counts(recordsIn, start.counts().recordsOut() + (output == null ? 0 : output.rows), tableChanges);
     }
 
     /** Says that the last epoch is committed, and that its changes show in the committed state. */
@@ -294,7 +308,9 @@ public final class Task {
 
     /** The memory that committing would free. */
     public long heldBytes() {
-        return pipeline.heldBytes() + context.store().changedBytes();
+        return pipeline.heldBytes()
+                + skips.letters().heldBytes()
+                + context.store().changedBytes();
     }
 
     /** The memory that {@link #evictCache} would free. */

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
-import io.millrace.planner.plan.Scan;
+import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.engine.Topics;
 import java.util.LinkedHashMap;
@@ -88,17 +88,29 @@ final class SourceEntities {
             PersistentQuery query, List<TaskReport> reports, Map<String, Long> counts, Map<String, Long> skips) {
         int lastStage = query.plan().stages().size() - 1;
         for (TaskReport report : reports) {
-            boolean readsSources =
-                    query.plan().stages().get(report.stage()).leaves().stream().anyMatch(Scan.class::isInstance);
-            counts.merge("records-in", readsSources ? report.recordsIn() : 0, Long::sum);
+            counts.merge("records-in", report.recordsIn(), Long::sum);
             counts.merge("records-out", report.stage() == lastStage ? report.recordsOut() : 0, Long::sum);
-            report.skipped().forEach((reason, count) -> {
-                if (count > 0) {
-                    skips.merge(
-                            "skipped-" + reason.name().toLowerCase(Locale.ROOT).replace('_', '-'), count, Long::sum);
-                }
-            });
+            if (!query.plan().lastStage().root().traits().table()) {
+                add(counts, "table-changes", report.tableChanges());
+            }
+            add(counts, "filtered", report.filtered());
+            report.skipped()
+                    .forEach((reason, count) -> add(
+                            skips,
+                            reason == SkipReason.FAILED_EXPRESSION ? "failed-expressions" : "skipped-" + word(reason),
+                            count));
+            report.deadLetters().forEach((reason, count) -> add(skips, "dead-letters-" + word(reason), count));
         }
+    }
+
+    private static void add(Map<String, Long> totals, String name, long count) {
+        if (count > 0) {
+            totals.merge(name, count, Long::sum);
+        }
+    }
+
+    private static String word(SkipReason reason) {
+        return reason.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     private void statistics(ObjectNode json, String textField, String listField, Map<String, Long> values) {
