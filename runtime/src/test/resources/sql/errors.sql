@@ -44,8 +44,6 @@ CREATE STREAM o (a INT, b INT) WITH (kafka_topic='o', value_format='KAFKA');
 CREATE STREAM o (n INT) WITH (kafka_topic='s', value_format='JSON', partitions=9);
 
 --@test: keys, groups and windows
---@refused: INVALID_KEY
-CREATE STREAM o AS SELECT n FROM s;
 --@refused: WRONG_KIND
 CREATE STREAM o AS SELECT k, COUNT(*) FROM s GROUP BY k;
 --@refused: INVALID_AGGREGATE

@@ -160,7 +160,5 @@ CREATE STREAM p AS SELECT q, s.k FROM s JOIN l WITHIN 1 HOUR ON q = r;
 CREATE STREAM o AS SELECT a.k, r FROM asks a JOIN bids b ON a.k = b.k;
 --@refused: TYPE_MISMATCH
 CREATE STREAM o AS SELECT a.k, r FROM asks a JOIN bids b WITHIN 1 HOUR ON a.k = r;
---@refused: INVALID_KEY
-CREATE STREAM o AS SELECT a.k, r FROM asks a FULL JOIN bids b WITHIN 1 HOUR ON a.k = b.k;
 --@refused: INVALID_WINDOW
 CREATE STREAM o AS SELECT a.k, r FROM asks a JOIN bids b WITHIN 99999999999 DAYS ON a.k = b.k;

@@ -6,6 +6,7 @@ import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
+import io.millrace.planner.catalog.View;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.function.FunctionDescription;
 import io.millrace.planner.plan.TransientPlan;
@@ -55,6 +56,8 @@ public sealed interface Action {
         R listSettings(ListSettings action);
 
         R listTypes(ListTypes action);
+
+        R listViews(ListViews action);
 
         R listFunctions(ListFunctions action);
 
@@ -250,6 +253,14 @@ public sealed interface Action {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.listSettings(this);
+        }
+    }
+
+    /** SHOW VIEWS. */
+    record ListViews(List<View> views) implements Action {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.listViews(this);
         }
     }
 

@@ -54,10 +54,18 @@ final class Encoding {
     }
 
     FormatSpec keyFormat(List<Column> columns) {
+        return keyFormat(columns, false);
+    }
+
+    /** A key that the planner has derived is JSON where the inherited format cannot hold it. */
+    FormatSpec keyFormat(List<Column> columns, boolean derived) {
         FormatSpec inherited = parent == null ? null : parent.keyFormat();
         Format format = given(Name.KEY_FORMAT)
                 .or(() -> inherited(inherited).filter(same -> same != Format.NONE || columns.isEmpty()))
                 .orElseGet(() -> configured(Setting.DEFAULT_KEY_FORMAT, Name.KEY_FORMAT));
+        if (derived && given(Name.KEY_FORMAT).isEmpty() && !format.holds(columns)) {
+            format = Format.JSON;
+        }
         format.requireHolds(columns, "KEY", span(Name.KEY_FORMAT));
         return new FormatSpec(
                 format.name(),
@@ -79,6 +87,15 @@ final class Encoding {
         Format format = given(Name.VALUE_FORMAT)
                 .or(() -> inherited(inherited))
                 .orElseGet(() -> configured(Setting.DEFAULT_VALUE_FORMAT, Name.VALUE_FORMAT));
+        if (parent != null && columns.isEmpty() && format != Format.JSON) {
+            if (given(Name.VALUE_FORMAT).isPresent()) {
+                throw with.invalid(Name.VALUE_FORMAT)
+                        .because(
+                                "every column of the result is part of its key, and only JSON has a value for no columns")
+                        .hint("Use VALUE_FORMAT='JSON', or select one more column.");
+            }
+            format = Format.JSON;
+        }
         format.requireHolds(columns, "VALUE", span(Name.VALUE_FORMAT));
         Map<String, String> options = new HashMap<>(options(format, Name.VALUE_DELIMITER, inherited));
         options.remove(QUOTING);

@@ -61,6 +61,11 @@ enum Format {
         }
     }
 
+    boolean holds(List<Column> columns) {
+        return (this != KAFKA || columns.size() <= 1)
+                && columns.stream().map(Column::type).allMatch(this::holds);
+    }
+
     private boolean holds(SqlType type) {
         return switch (this) {
             case JSON ->

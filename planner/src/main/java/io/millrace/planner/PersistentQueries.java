@@ -99,7 +99,7 @@ final class PersistentQueries {
                 columns,
                 topic.name(),
                 topic.partitions(),
-                removesKey ? encoding.noKey() : encoding.keyFormat(keys),
+                removesKey ? encoding.noKey() : encoding.keyFormat(keys, query.derivesKey()),
                 query.window(),
                 encoding.valueFormat(SourceColumn.withRole(columns, Role.VALUE)),
                 encoding.eventTime(columns),

@@ -38,6 +38,7 @@ final class Removals {
         Source source = context.require(statement.name(), statement.kind());
         Span span = statement.name().span();
         requireUnused(source, span);
+        Views.requireUnused(source.describe(), statement.name(), catalog);
         if (statement.deleteTopic()) {
             context.requireWritable(source, span);
             requireOwnTopic(source, span);

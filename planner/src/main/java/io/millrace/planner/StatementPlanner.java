@@ -39,6 +39,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action createSource(Statement.CreateSource node) {
+        Views.requireNoView(node.name(), catalog);
         return new Declarations(context).create(node);
     }
 
@@ -49,6 +50,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action createAsSelect(Statement.CreateAsSelect node) {
+        Views.requireNoView(node.name(), catalog);
         return new PersistentQueries(context).create(node);
     }
 
@@ -93,12 +95,12 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action createView(Statement.CreateView node) {
-        throw unsupported(node, "views");
+        return Views.create(node, context);
     }
 
     @Override
     public Action dropView(Statement.DropView node) {
-        throw unsupported(node, "views");
+        return Views.drop(node, catalog);
     }
 
     @Override
@@ -157,8 +159,8 @@ final class StatementPlanner implements Statement.Visitor<Action> {
             case QUERIES -> new Action.ListQueries(catalog.queries(), node.extended());
             case TOPICS -> new Action.ListTopics(false, node.extended());
             case ALL_TOPICS -> new Action.ListTopics(true, node.extended());
-            case VIEWS -> throw unsupported(node, "views");
             case FUNCTIONS -> new Action.ListFunctions(Functions.installed().describeAll());
+            case VIEWS -> new Action.ListViews(catalog.views());
             case TYPES -> new Action.ListTypes(catalog.types());
             case PROPERTIES -> new Action.ListSettings(context.settings().entries());
             case VARIABLES -> new Action.ListVariables();

@@ -33,8 +33,6 @@ class ErrorsTest {
             TYPE_MISMATCH | NULL | SELECT NULL FROM orders
             TYPE_MISMATCH | qty | SELECT qty->* FROM orders
             TYPE_MISMATCH | qty | SELECT id FROM orders JOIN items ON qty = name EMIT CHANGES
-            INVALID_KEY | item, qty | CREATE STREAM s AS SELECT item, qty FROM orders
-            INVALID_KEY | orders.id | CREATE STREAM s AS SELECT id, orders.id AS again FROM orders
             INVALID_KEY | MAP('a' := qty) | SELECT id FROM orders PARTITION BY MAP('a' := qty) EMIT CHANGES
             INVALID_KEY | NULL | SELECT id FROM orders PARTITION BY id, NULL EMIT CHANGES
             INVALID_QUERY | id | CREATE STREAM s AS SELECT id FROM orders

@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param sources left to right
  * @param alias the name by which the query calls its first source
  * @param window the window that the result's key carries
+ * @param derivesKey whether the key may take another format than its source's, if that cannot hold it
  */
 public record AnalyzedQuery(
         Project root,
         List<Source> sources,
         String alias,
-        @Nullable KeyWindow window) {}
+        @Nullable KeyWindow window,
+        boolean derivesKey) {}

@@ -47,6 +47,11 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
         return semantics == Semantics.KSQL;
     }
 
+    /** Whether a query in ksqlDB's own syntax is refused where ksqlDB holds it to be wrong. */
+    boolean refusesAsKsqlDb() {
+        return semantics == Semantics.KSQL;
+    }
+
     /** Whether a group stays in the result once every row of a table has left it. */
     boolean keepsEmptiedGroups() {
         return semantics == Semantics.KSQL;

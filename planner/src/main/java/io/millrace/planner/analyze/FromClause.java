@@ -2,8 +2,8 @@ package io.millrace.planner.analyze;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.catalog.View;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Join;
@@ -15,7 +15,9 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Relation;
+import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,37 +25,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans what a query reads: one source, or several joined from left to right. */
-final class FromClause {
+final class FromClause implements Relation.Visitor<Input> {
 
-    private final Catalog catalog;
+    private final Environment environment;
     private final Dialect dialect;
     private final ExpressionAnalyzer analyzer;
-    private final Leaves leaves;
 
-    FromClause(Catalog catalog, Dialect dialect, ExpressionAnalyzer analyzer, Leaves leaves) {
-        this.catalog = catalog;
-        this.dialect = dialect;
-        this.analyzer = analyzer;
-        this.leaves = leaves;
+    FromClause(Environment environment) {
+        this.environment = environment;
+        this.dialect = environment.dialect();
+        this.analyzer = environment.expressions();
     }
-
-    /** Decides how a source is read. */
-    interface Leaves {
-        /** The source is looked up when it is a table that only supplies matches for the rows of earlier sources. */
-        PlanNode read(Source source, boolean lookedUp);
-    }
-
-    /**
-     * The rows that a FROM clause yields, their names and their key.
-     *
-     * @param windowBounds the start and end that follow the key, or nothing
-     * @param equated what the joins so far have compared with the key
-     */
-    record Input(PlanNode node, Rows rows, List<KeyPart> key, List<Expr> windowBounds, List<Expr> equated) {}
 
     Input plan(Relation relation) {
-        Input input = joined(relation);
-        if (input.key().size() != 1 || !input.key().get(0).spellings().isEmpty()) {
+        Input input = relation.accept(this);
+        if (!input.named()
+                || input.key().size() != 1
+                || !input.key().get(0).spellings().isEmpty()) {
             return input;
         }
         // No column of a source stands for the key, so it gets a name of its own.
@@ -63,70 +51,96 @@ final class FromClause {
                 input.node(),
                 new Rows(analyzer, scope),
                 List.of(new KeyPart(List.of(scope.syntheticKey(relation.span()).orElseThrow()), key)),
+                input.window(),
                 input.windowBounds(),
-                input.equated());
+                input.equated(),
+                true);
     }
 
-    private Input joined(Relation relation) {
-        return relation.accept(new Relation.Visitor<>() {
-            @Override
-            public Input named(Relation.Named node) {
-                return single(node, false);
-            }
-
-            @Override
-            public Input derived(Relation.Derived node) {
-                throw unsupported(node);
-            }
-
-            @Override
-            public Input function(Relation.Function node) {
-                throw unsupported(node);
-            }
-
-            @Override
-            public Input setOperation(Relation.SetOperation node) {
-                throw unsupported(node);
-            }
-
-            @Override
-            public Input nothing(Relation.Nothing node) {
-                throw unsupported(node);
-            }
-
-            @Override
-            public Input join(Relation.Join node) {
-                return pair(joined(node.left()), node);
-            }
-        });
-    }
-
-    private Input single(Relation.Named relation, boolean onlyMatches) {
-        if (relation.asOf() != null) {
-            throw unsupported(relation);
+    @Override
+    public Input named(Relation.Named node) {
+        String name = node.name().name();
+        String alias = node.alias() == null ? name : node.alias().name();
+        if (node.asOf() != null) {
+            throw unsupported(node);
         }
-        Source source = catalog.require(relation.name());
-        PlanNode leaf = leaves.read(source, onlyMatches && source.isTable());
-        Binding binding = Binding.of(relation, source, leaf, 0);
+        Environment.CommonTable common = environment.commonTable(name).orElse(null);
+        if (common != null) {
+            return Subquery.plan(common.written().query(), environment.nested(common.environment(), node.span()))
+                    .renamed(common.written().columns())
+                    .as(alias, name, name, analyzer, node.span());
+        }
+        View view = environment.catalog().view(name).orElse(null);
+        if (view != null) {
+            return expanded(view, node.span()).as(alias, name, view.describe(), analyzer, node.span());
+        }
+        Source source = environment.catalog().require(node.name());
+        PlanNode leaf = environment.read(source, node.span());
+        Binding binding = Binding.of(alias, source, leaf);
         RowScope scope = new RowScope(List.of(binding));
         List<KeyPart> key = binding.keyNames().stream()
-                .map(name -> binding.reference(name, relation.span()))
+                .map(column -> binding.reference(column, node.span()))
                 .map(column -> new KeyPart(List.of(column), scope.column(column)))
                 .toList();
         List<Expr> bounds = source.window() == null
                 ? List.of()
                 : SystemColumns.WINDOW_BOUNDS.stream()
-                        .<Expr>map(name -> requireNonNull(binding.columns().get(name)))
+                        .<Expr>map(bound -> requireNonNull(binding.columns().get(bound)))
                         .toList();
-        return new Input(leaf, new Rows(analyzer, scope), key, bounds, List.of());
+        return new Input(leaf, new Rows(analyzer, scope), key, source.window(), bounds, List.of(), true);
+    }
+
+    /** The view's text is not the user's, so its errors are reported where it is named. */
+    private Subquery expanded(View view, Span span) {
+        Statement.CreateView written = view.statement();
+        Environment inner = environment.nested(null, span);
+        inner.useView(view.name());
+        try {
+            return Subquery.plan(written.query(), inner).renamed(written.columns());
+        } catch (SqlException e) {
+            String cause = e.getMessage();
+            SqlException here = SqlException.at(span, e.code())
+                    .because("%s", cause.startsWith("in view ") ? cause : "in " + view.describe() + ", " + cause);
+            throw e.hint() == null ? here : here.hint("%s", e.hint());
+        }
+    }
+
+    @Override
+    public Input derived(Relation.Derived node) {
+        String alias = node.alias() == null
+                ? "SUBQUERY_" + (environment.subqueries() + 1)
+                : node.alias().name();
+        return Subquery.plan(node.query(), environment.nested(environment, node.span()))
+                .renamed(node.columns())
+                .as(alias, alias, node.alias() == null ? "the subquery" : "subquery " + alias, analyzer, node.span());
+    }
+
+    @Override
+    public Input function(Relation.Function node) {
+        throw unsupported(node);
+    }
+
+    @Override
+    public Input setOperation(Relation.SetOperation node) {
+        throw unsupported(node);
+    }
+
+    @Override
+    public Input nothing(Relation.Nothing node) {
+        throw unsupported(node);
+    }
+
+    @Override
+    public Input join(Relation.Join node) {
+        return pair(node.left().accept(this), node);
     }
 
     private Input pair(Input left, Relation.Join written) {
-        if (!(written.right() instanceof Relation.Named relation) || written.condition() == null) {
+        if (written.condition() == null) {
             throw unsupported(written);
         }
         Join.Kind kind = Join.Kind.valueOf(written.kind().name());
-        Input right = single(relation, !kind.keepsRight());
+        Input right = written.right().accept(kind.keepsRight() ? this : new FromClause(environment.lookingUp()));
         Binding unplaced = right.rows().scope().bindings().get(0);
         JoinChecks checks = new JoinChecks(written, left, right);
         checks.requireDistinctSources();
@@ -150,11 +164,10 @@ final class FromClause {
                 new Join(leftRows.node(), rightRows.node(), leftKey, rightKey, kind, within, dialect.repeatsDeletes());
 
         int leftWidth = join.left().traits().schema().size();
-        Rows rows =
-                new Rows(analyzer, extended(left, Binding.of(relation, unplaced.source(), right.node(), leftWidth)));
+        Rows rows = new Rows(analyzer, extended(left, unplaced.shifted(leftWidth)));
         if (join.method() == Join.Method.FOREIGN_KEY) {
             checks.requireForeignKeyJoin();
-            return new Input(join, rows, left.key(), List.of(), left.equated());
+            return new Input(join, rows, left.key(), null, List.of(), left.equated(), true);
         }
         List<Expression> spellings = new ArrayList<>();
         List<Expr> equated = new ArrayList<>();
@@ -164,8 +177,15 @@ final class FromClause {
             equated.addAll(sameKey ? left.equated() : List.of(earlier));
             equated.add(joined.substitute(column -> new ColumnRef(leftWidth + column.index(), column.type())));
         }
-        List<Expr> key = keyOf(join, window(left));
-        return new Input(join, rows, List.of(new KeyPart(spellings, key.get(0))), key.subList(1, key.size()), equated);
+        List<Expr> key = keyOf(join, left.window());
+        return new Input(
+                join,
+                rows,
+                List.of(new KeyPart(spellings, key.get(0))),
+                left.window(),
+                key.subList(1, key.size()),
+                equated,
+                true);
     }
 
     private static List<Integer> columns(Widening rows, Expr value, List<Expr> windowBounds) {
@@ -188,12 +208,8 @@ final class FromClause {
         return key;
     }
 
-    private static @Nullable KeyWindow window(Input input) {
-        return input.rows().scope().bindings().get(0).source().window();
-    }
-
     private static long sizeMillis(Input input) {
-        KeyWindow window = window(input);
+        KeyWindow window = input.window();
         return window == null ? 0 : window.sizeMillis();
     }
 

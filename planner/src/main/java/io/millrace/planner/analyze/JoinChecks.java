@@ -6,7 +6,6 @@ import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
 import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
 
-import io.millrace.planner.catalog.Source;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.Scan;
@@ -25,18 +24,18 @@ final class JoinChecks {
     private static final int MAX_SOURCES = 32;
 
     private final Relation.Join join;
-    private final FromClause.Input left;
-    private final FromClause.Input right;
+    private final Input left;
+    private final Input right;
     /** It decides whether the rows so far are a stream or a table, and what window they have. */
-    private final Source first;
+    private final Binding first;
 
     private final Binding joined;
 
-    JoinChecks(Relation.Join join, FromClause.Input left, FromClause.Input right) {
+    JoinChecks(Relation.Join join, Input left, Input right) {
         this.join = join;
         this.left = left;
         this.right = right;
-        this.first = left.rows().scope().bindings().get(0).source();
+        this.first = left.rows().scope().bindings().get(0);
         this.joined = right.rows().scope().bindings().get(0);
     }
 
@@ -47,11 +46,9 @@ final class JoinChecks {
             throw SqlException.at(span, LIMIT_EXCEEDED).because("a query can join at most %d sources", MAX_SOURCES);
         }
         for (Binding binding : earlier) {
-            if (binding.source().name().equals(joined.source().name())) {
+            if (binding.name().equals(joined.name())) {
                 throw SqlException.at(span, NOT_SUPPORTED)
-                        .because(
-                                "Millrace cannot read %s twice in one query",
-                                joined.source().describe());
+                        .because("Millrace cannot read %s twice in one query", joined.description());
             }
             if (binding.alias().equals(joined.alias())) {
                 throw SqlException.at(span, DUPLICATE_NAME)
@@ -62,7 +59,7 @@ final class JoinChecks {
 
     /** The values are those of the condition's sides, each over its own input. */
     void requireJoinable(Equality on, Expr leftValue, Expr rightValue) {
-        if (joined.source().isTable()) {
+        if (right.isTable()) {
             requireJoinToTable(on, rightValue);
         } else {
             requireJoinToStream();
@@ -75,7 +72,7 @@ final class JoinChecks {
                     .hint("The sides of a join must have the same type. Use CAST.");
         }
         ColumnTypes.requireKeyType(leftValue.type(), on.earlier().span());
-        if (first.window() != null || joined.source().window() != null) {
+        if (left.window() != null || right.window() != null) {
             requireLikeWindows();
             requireWindowedKey(left, leftValue, on.earlier());
             requireWindowedKey(right, rightValue, on.joined());
@@ -94,11 +91,9 @@ final class JoinChecks {
     }
 
     private void requireJoinToStream() {
-        if (first.isTable()) {
+        if (left.isTable()) {
             throw SqlException.at(join.right().span(), NOT_SUPPORTED)
-                    .because(
-                            "Millrace cannot join %s to %s",
-                            first.describe(), joined.source().describe())
+                    .because("Millrace cannot join %s to %s", first.description(), joined.description())
                     .hint("Put the stream first.");
         }
         if (join.within() == null) {
@@ -109,8 +104,8 @@ final class JoinChecks {
     }
 
     private void requireJoinToTable(Equality on, Expr rightValue) {
-        Source table = joined.source();
-        if (!first.isTable() && keepsRight()) {
+        Binding table = joined;
+        if (!left.isTable() && keepsRight()) {
             throw SqlException.at(join.span(), INVALID_JOIN)
                     .because("a stream cannot be %s joined to a table, because only its rows give results", join.kind())
                     .hint("Use JOIN or LEFT JOIN.");
@@ -121,34 +116,32 @@ final class JoinChecks {
         }
         if (right.key().size() > 1) {
             throw SqlException.at(on.joined().span(), NOT_SUPPORTED)
-                    .because("Millrace cannot join %s, because its key has several columns", table.describe());
+                    .because("Millrace cannot join %s, because its key has several columns", table.description());
         }
         if (!isKey(right, rightValue)) {
             throw SqlException.at(on.joined().span(), INVALID_JOIN)
                     .because(
                             "%s can only be joined on its primary key, %s",
-                            table.describe(), joined.keyNames().get(0));
+                            table.description(), joined.keyNames().get(0));
         }
     }
 
     private void requireLikeWindows() {
-        KeyWindow ofLeft = first.window();
-        KeyWindow ofRight = joined.source().window();
+        KeyWindow ofLeft = left.window();
+        KeyWindow ofRight = right.window();
         if (ofLeft == null || ofRight == null || isSession(ofLeft) != isSession(ofRight)) {
             throw SqlException.at(join.span(), INVALID_JOIN)
                     .because(
                             "the keys of %s have %s, and those of %s have %s, so they are never equal",
-                            first.describe(), describe(ofLeft), joined.source().describe(), describe(ofRight));
+                            first.description(), describe(ofLeft), joined.description(), describe(ofRight));
         }
-        if (joined.source().isTable() && ofLeft.sizeMillis() != ofRight.sizeMillis()) {
+        if (right.isTable() && ofLeft.sizeMillis() != ofRight.sizeMillis()) {
             throw SqlException.at(join.span(), INVALID_JOIN)
-                    .because(
-                            "the windows of %s and %s differ in size",
-                            first.describe(), joined.source().describe());
+                    .because("the windows of %s and %s differ in size", first.description(), joined.description());
         }
     }
 
-    private static void requireWindowedKey(FromClause.Input input, Expr value, Expression written) {
+    private static void requireWindowedKey(Input input, Expr value, Expression written) {
         if (!isKey(input, value)) {
             throw SqlException.at(written.span(), NOT_SUPPORTED)
                     .because("windowed sources can only be joined on their key, which must be one column");
@@ -173,7 +166,7 @@ final class JoinChecks {
         return join.kind() == Relation.Join.Kind.RIGHT || join.kind() == Relation.Join.Kind.FULL;
     }
 
-    private static boolean isKey(FromClause.Input input, Expr value) {
+    private static boolean isKey(Input input, Expr value) {
         return input.key().size() == 1 && input.key().get(0).value().equals(value);
     }
 

@@ -5,6 +5,7 @@ import static io.millrace.sql.error.ErrorCode.COLUMN_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.typing.Scope;
 import io.millrace.sql.SqlPrinter;
@@ -13,6 +14,7 @@ import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.error.Suggestions;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,6 +61,19 @@ final class RowScope implements Scope {
                 .map(key -> new Expression.Column(null, new Identifier(key.name(), span), span));
     }
 
+    /** The ways to name a column of the row, as a user could have written them at the span. */
+    List<Expression> spellings(Expr column, Span span) {
+        List<Expression> spellings = new ArrayList<>();
+        for (Binding binding : bindings) {
+            binding.columns().forEach((name, place) -> {
+                if (place.equals(column)) {
+                    spellings.add(binding.reference(name, span));
+                }
+            });
+        }
+        return spellings;
+    }
+
     /** Left to right. */
     List<Binding> bindings() {
         return bindings;
@@ -77,7 +92,7 @@ final class RowScope implements Scope {
         SqlException error = SqlException.at(alias.span(), SOURCE_NOT_FOUND)
                 .because("%s is not a stream, table or alias of this query", alias.name());
         throw bindings.stream()
-                .filter(binding -> binding.source().name().equals(alias.name()))
+                .filter(binding -> binding.name().equals(alias.name()))
                 .findFirst()
                 .map(renamed -> error.hint("Use its alias, %s.", renamed.alias()))
                 .orElseGet(() -> error.suggest(
@@ -137,7 +152,7 @@ final class RowScope implements Scope {
         String name = column.name().name();
         SqlException.Builder at = SqlException.at(column.span(), COLUMN_NOT_FOUND);
         SqlException error = candidates.size() == 1
-                ? at.because("%s has no column %s", candidates.get(0).source().describe(), name)
+                ? at.because("%s has no column %s", candidates.get(0).description(), name)
                 : at.because("no source of this query has a column %s", name);
         if (SystemColumns.WINDOW_BOUNDS.contains(name)) {
             return error.hint("Only windowed sources have it, and the SELECT and HAVING of a windowed aggregate.");

@@ -14,7 +14,7 @@ import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,17 +31,17 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     private final Rows rows;
     private final Scope scope;
     private final Dialect dialect;
-    private final boolean persistent;
+    private final SelectBlock.Place place;
     private final ColumnNames names;
     private final TypeBudget types = new TypeBudget();
     private long repeatedNodes;
 
-    private SelectList(Query query, Rows rows, Scope scope, Dialect dialect, boolean persistent) {
+    private SelectList(Query query, Rows rows, Scope scope, Dialect dialect, SelectBlock.Place place) {
         this.query = query;
         this.rows = rows;
         this.scope = scope;
         this.dialect = dialect;
-        this.persistent = persistent;
+        this.place = place;
         this.names = new ColumnNames(rows.scope());
     }
 
@@ -49,8 +49,8 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     record Item(String name, Expression written, Expr value) {}
 
     /** The scope is that of the rows, or of their groups. */
-    static List<Item> analyze(Query query, Rows rows, Scope scope, Dialect dialect, boolean persistent) {
-        SelectList list = new SelectList(query, rows, scope, dialect, persistent);
+    static List<Item> analyze(Query query, Rows rows, Scope scope, Dialect dialect, SelectBlock.Place place) {
+        SelectList list = new SelectList(query, rows, scope, dialect, place);
         Map<String, Item> items = new LinkedHashMap<>();
         for (SelectItem written : query.select()) {
             for (Item item : written.accept(list)) {
@@ -79,7 +79,7 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
                 throw SqlException.at(node.span(), RESERVED_NAME)
                         .because("%s is the name of a system column, so it cannot be an alias", item.name());
             }
-            if (persistent) {
+            if (place == SelectBlock.Place.PERSISTENT) {
                 throw SqlException.at(node.span(), RESERVED_NAME)
                         .because(
                                 "%s is a system column, which a stream or table cannot store under that name",
@@ -147,12 +147,17 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
         boolean pseudo =
                 join && ofAllSources && !query.partitionBy().isEmpty() && dialect.starsPseudoColumnsOfRekeyedJoin();
         List<String> columns = binding.columns().keySet().stream()
-                .filter(name -> !SystemColumns.contains(name)
-                        || keys.contains(name)
-                        || (SystemColumns.WINDOW_BOUNDS.contains(name) ? join || !persistent : pseudo))
+                .filter(name -> binding.starred().contains(name)
+                        ? join
+                                || place != SelectBlock.Place.PERSISTENT
+                                || !SystemColumns.contains(name)
+                                || keys.contains(name)
+                        : SystemColumns.WINDOW_BOUNDS.contains(name)
+                                ? binding.stored() && (join || place == SelectBlock.Place.CLIENT)
+                                : pseudo)
                 .collect(Collectors.toCollection(ArrayList::new));
         if (!query.partitionBy().isEmpty()) {
-            Collections.rotate(columns, -keys.size());
+            columns.sort(Comparator.comparing(keys::contains));
         }
         return columns;
     }

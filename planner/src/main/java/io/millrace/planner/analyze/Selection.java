@@ -1,21 +1,20 @@
 package io.millrace.planner.analyze;
 
-import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
-import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
-
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Join;
+import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
-import io.millrace.sql.SqlPrinter;
+import io.millrace.planner.plan.Traits;
+import io.millrace.planner.type.SqlType;
 import io.millrace.sql.ast.Expression;
-import io.millrace.sql.error.Span;
-import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A SELECT list over its input, ready to be laid out for a client or for a topic.
@@ -26,13 +25,6 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
 
     /** The items as written. Those that show the key or its window are the key. */
     Project asWritten() {
-        List<Expr> values =
-                new ArrayList<>(items.stream().map(SelectList.Item::value).toList());
-        // A tombstone has only the key, so a column that an inner join has made equal to it must be read from there.
-        if (input.traits().table()
-                && input.walk().noneMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER)) {
-            key.forEach(part -> positions(part).forEach(position -> values.set(position, part.value())));
-        }
         IntStream keys =
                 key.stream().flatMapToInt(part -> positions(part).stream().mapToInt(Integer::intValue));
         IntStream bounds = windowBounds.stream()
@@ -41,55 +33,114 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
                                 && items.get(position).value().equals(bound)));
         return new Project(
                 input,
-                List.copyOf(values),
-                items.stream().map(SelectList.Item::name).toList(),
+                List.copyOf(values()),
+                names(),
                 IntStream.concat(keys, bounds).distinct().boxed().toList());
     }
 
-    /** The key columns, the window's bounds, then the other items, as a {@link Sink} takes them. */
-    Project keyFirst(Span span) {
+    /** The items, then what they leave out of the key, then ROWTIME if there is one. */
+    Project withHiddenColumns(@Nullable Expr rowTime) {
+        List<Expr> values = values();
+        List<String> names = new ArrayList<>(names());
+        List<Integer> keyColumns = new ArrayList<>();
+        List<KeyPart> parts = new ArrayList<>(key);
+        windowBounds.forEach(bound -> parts.add(new KeyPart(List.of(), bound)));
+        for (KeyPart part : parts) {
+            int position = values.indexOf(part.value());
+            if (position < 0 || keyColumns.contains(position)) {
+                position = values.size();
+                values.add(part.value());
+                names.add(nameOf(part));
+            }
+            keyColumns.add(position);
+        }
+        if (rowTime != null) {
+            values.add(rowTime);
+            names.add(SystemColumns.ROWTIME);
+        }
+        return new Project(input, List.copyOf(values), List.copyOf(names), List.copyOf(keyColumns));
+    }
+
+    /** The key columns, selected or not, then the window's bounds, then the other items, as a {@link Sink} takes them. */
+    Project keyFirst() {
+        boolean oneRow = key.isEmpty() && input.traits().table();
+        List<KeyPart> parts = oneRow ? List.of(new KeyPart(List.of(), Expr.Literal.of(0, SqlType.INTEGER))) : key;
         List<Expr> expressions = new ArrayList<>();
         List<String> names = new ArrayList<>();
+        Set<String> taken = new HashSet<>(names());
         BitSet keyItems = new BitSet();
-        for (KeyPart part : key) {
-            int position = onlyPosition(part, span);
-            keyItems.set(position);
+        for (KeyPart part : parts) {
+            int position = positions(part).stream()
+                    .filter(each -> !keyItems.get(each))
+                    .findFirst()
+                    .orElse(-1);
             expressions.add(part.value());
-            names.add(items.get(position).name());
+            names.add(
+                    position < 0
+                            ? unused(nameOf(part), taken)
+                            : items.get(position).name());
+            keyItems.set(Math.max(position, 0), position + 1);
         }
         expressions.addAll(windowBounds);
         names.addAll(SystemColumns.WINDOW_BOUNDS.subList(0, windowBounds.size()));
         List<Integer> keyColumns = IntStream.range(0, names.size()).boxed().toList();
-        if (keyItems.cardinality() == items.size()) {
-            throw SqlException.at(span, INVALID_QUERY)
-                    .because("the result has no value columns")
-                    .hint("Select something besides the key; AS_VALUE(key) copies the key into the value.");
-        }
         for (int position = 0; position < items.size(); position++) {
             if (!keyItems.get(position)) {
                 expressions.add(items.get(position).value());
                 names.add(items.get(position).name());
             }
         }
-        return new Project(input, List.copyOf(expressions), List.copyOf(names), keyColumns);
+        Project result = new Project(input, List.copyOf(expressions), List.copyOf(names), keyColumns);
+        if (!oneRow) {
+            return result;
+        }
+        // A topic needs a key to be compacted by, and pull queries need the rows to be stored by that key.
+        Traits traits = result.traits();
+        return new Project(
+                new Materialize(result),
+                IntStream.range(0, names.size())
+                        .<Expr>mapToObj(column -> Columns.at(traits, column))
+                        .toList(),
+                result.names(),
+                keyColumns);
     }
 
-    private int onlyPosition(KeyPart part, Span span) {
-        List<Integer> positions = positions(part);
-        if (positions.isEmpty()) {
-            throw SqlException.at(span, INVALID_KEY)
-                    .because(
-                            "the result is keyed by %s, which is not selected",
-                            part.spellings().stream().map(this::display).collect(Collectors.joining(" or ")))
-                    .hint("Add it to the SELECT list.");
+    boolean selectsOnlyKey() {
+        return key.stream().filter(part -> !positions(part).isEmpty()).count() == items.size();
+    }
+
+    private List<Expr> values() {
+        List<Expr> values =
+                new ArrayList<>(items.stream().map(SelectList.Item::value).toList());
+        // A tombstone has only the key, so a column that an inner join has made equal to it must be read from there.
+        if (input.traits().table()
+                && input.walk().noneMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER)) {
+            key.forEach(part -> positions(part).forEach(position -> values.set(position, part.value())));
         }
-        if (positions.size() > 1) {
-            Expression again = items.get(positions.get(1)).written();
-            throw SqlException.at(again.span(), INVALID_KEY)
-                    .because("the key %s is selected twice", display(again))
-                    .hint("Write AS_VALUE(%s) for a copy in the value.", display(again));
+        return values;
+    }
+
+    private List<String> names() {
+        return items.stream().map(SelectList.Item::name).toList();
+    }
+
+    /** For a part of the key that is not selected. */
+    private String nameOf(KeyPart part) {
+        if (!part.spellings().isEmpty() && part.spellings().get(0) instanceof Expression.Column column) {
+            return new ColumnNames(rows.scope()).next(column);
         }
-        return positions.get(0);
+        String stored = part.value() instanceof Expr.ColumnRef column
+                ? input.traits().schema().get(column.index()).name().replace("$", "")
+                : "";
+        return stored.isEmpty() || Character.isDigit(stored.charAt(0)) ? "ROWKEY" : stored;
+    }
+
+    private static String unused(String stem, Set<String> taken) {
+        String name = stem;
+        for (int number = 1; SystemColumns.contains(name) || !taken.add(name); number++) {
+            name = stem + "_" + number;
+        }
+        return name;
     }
 
     /** The items that have the first spelling that any item has. */
@@ -104,11 +155,5 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
             }
         }
         return List.of();
-    }
-
-    private String display(Expression expression) {
-        return expression instanceof Expression.Column column && !rows.scope().isJoin()
-                ? SqlPrinter.identifier(column.name().name())
-                : SqlPrinter.print(expression);
     }
 }

@@ -9,6 +9,7 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.SourceKind;
+import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.error.Suggestions;
 import java.util.Collections;
@@ -23,21 +24,24 @@ import java.util.stream.Stream;
 /** Everything that statements have created. Immutable, so a script can be tried on it without effect. */
 public final class Catalog {
     public static final Catalog EMPTY =
-            new Catalog(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), /* lastQueryNumber= */ 0);
+            new Catalog(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), /* lastQueryNumber= */ 0);
 
     private final SortedMap<String, Source> sources;
     private final SortedMap<String, PersistentQuery> queries;
     private final SortedMap<String, SqlType> types;
+    private final SortedMap<String, View> views;
     private final int lastQueryNumber;
 
     private Catalog(
             SortedMap<String, Source> sources,
             SortedMap<String, PersistentQuery> queries,
             SortedMap<String, SqlType> types,
+            SortedMap<String, View> views,
             int lastQueryNumber) {
         this.sources = sources;
         this.queries = queries;
         this.types = types;
+        this.views = views;
         this.lastQueryNumber = lastQueryNumber;
     }
 
@@ -59,6 +63,11 @@ public final class Catalog {
 
     /** The stream or table that a statement names, or an error for the user. */
     public Source require(Identifier name) {
+        if (views.containsKey(name.name())) {
+            throw SqlException.at(name.span(), ErrorCode.WRONG_KIND)
+                    .because("%s is a view, not a stream or table", name.name())
+                    .hint("SHOW VIEWS gives its query, and DROP VIEW removes it.");
+        }
         return source(name.name())
                 .orElseThrow(() -> SqlException.at(name.span(), SOURCE_NOT_FOUND)
                         .because("%s does not exist", name.name())
@@ -170,6 +179,15 @@ public final class Catalog {
         return Collections.unmodifiableMap(types);
     }
 
+    public Optional<View> view(String name) {
+        return Optional.ofNullable(views.get(name));
+    }
+
+    /** By name. */
+    public List<View> views() {
+        return List.copyOf(views.values());
+    }
+
     public int nextQueryNumber() {
         return lastQueryNumber + 1;
     }
@@ -189,24 +207,25 @@ public final class Catalog {
     private final class Applier implements CatalogChange.Visitor<Catalog> {
         @Override
         public Catalog putSource(CatalogChange.PutSource change) {
-            return new Catalog(with(sources, change.source().name(), change.source()), queries, types, lastQueryNumber);
+            return new Catalog(
+                    with(sources, change.source().name(), change.source()), queries, types, views, lastQueryNumber);
         }
 
         @Override
         public Catalog dropSource(CatalogChange.DropSource change) {
-            return new Catalog(without(sources, change.name()), queries, types, lastQueryNumber);
+            return new Catalog(without(sources, change.name()), queries, types, views, lastQueryNumber);
         }
 
         @Override
         public Catalog startQuery(CatalogChange.StartQuery change) {
             PersistentQuery query = change.query();
             return new Catalog(
-                    sources, with(queries, query.id(), query), types, Math.max(lastQueryNumber, query.number()));
+                    sources, with(queries, query.id(), query), types, views, Math.max(lastQueryNumber, query.number()));
         }
 
         @Override
         public Catalog stopQuery(CatalogChange.StopQuery change) {
-            return new Catalog(sources, without(queries, change.id()), types, lastQueryNumber);
+            return new Catalog(sources, without(queries, change.id()), types, views, lastQueryNumber);
         }
 
         @Override
@@ -215,13 +234,24 @@ public final class Catalog {
         }
 
         @Override
+        public Catalog putView(CatalogChange.PutView change) {
+            return new Catalog(
+                    sources, queries, types, with(views, change.view().name(), change.view()), lastQueryNumber);
+        }
+
+        @Override
+        public Catalog dropView(CatalogChange.DropView change) {
+            return new Catalog(sources, queries, types, without(views, change.name()), lastQueryNumber);
+        }
+
+        @Override
         public Catalog putType(CatalogChange.PutType change) {
-            return new Catalog(sources, queries, with(types, change.name(), change.type()), lastQueryNumber);
+            return new Catalog(sources, queries, with(types, change.name(), change.type()), views, lastQueryNumber);
         }
 
         @Override
         public Catalog dropType(CatalogChange.DropType change) {
-            return new Catalog(sources, queries, without(types, change.name()), lastQueryNumber);
+            return new Catalog(sources, queries, without(types, change.name()), views, lastQueryNumber);
         }
     }
 }

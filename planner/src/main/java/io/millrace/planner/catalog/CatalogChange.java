@@ -21,6 +21,10 @@ public sealed interface CatalogChange {
         R putType(PutType change);
 
         R dropType(DropType change);
+
+        R putView(PutView change);
+
+        R dropView(DropView change);
     }
 
     /** Adds a stream or table, or replaces the one of its name. */
@@ -59,6 +63,20 @@ public sealed interface CatalogChange {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.pauseQuery(this);
+        }
+    }
+
+    record PutView(View view) implements CatalogChange {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.putView(this);
+        }
+    }
+
+    record DropView(String name) implements CatalogChange {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.dropView(this);
         }
     }
 

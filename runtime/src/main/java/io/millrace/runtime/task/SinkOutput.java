@@ -50,11 +50,16 @@ final class SinkOutput extends Output {
                         layout.keyFormat(),
                         layout.keyColumns(),
                         IntStream.range(0, keyWidth).toArray());
-        this.valueWriter = Formats.writer(
-                layout.valueFormat(),
-                layout.valueColumns(),
-                IntStream.range(firstValue, firstValue + layout.valueColumns().size())
-                        .toArray());
+        // A row that is all key still needs a value, or it would read as a delete.
+        this.valueWriter = layout.valueColumns().isEmpty()
+                ? (row, out) -> out.writeByte('{').writeByte('}').length() > 0
+                : Formats.writer(
+                        layout.valueFormat(),
+                        layout.valueColumns(),
+                        IntStream.range(
+                                        firstValue,
+                                        firstValue + layout.valueColumns().size())
+                                .toArray());
         this.eventTime = sink.time() == null ? null : new EventTime(sink.time(), sink.traits());
         this.ownPartition = task % partitions;
         this.context = context;

@@ -162,6 +162,14 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     }
 
     @Override
+    public Optional<ObjectNode> listViews(Action.ListViews action) {
+        ObjectNode entity = entity("views");
+        ArrayNode list = entity.putArray("views");
+        action.views().forEach(view -> list.addObject().put("name", view.name()).put("statement", view.sql()));
+        return Optional.of(entity);
+    }
+
+    @Override
     public Optional<ObjectNode> listTypes(Action.ListTypes action) {
         ObjectNode entity = entity("type_list");
         ObjectNode types = entity.putObject("types");

@@ -1,0 +1,157 @@
+package io.millrace.planner.analyze;
+
+import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.settings.Settings;
+import io.millrace.planner.typing.ExpressionAnalyzer;
+import io.millrace.sql.ast.Query;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What every SELECT of one statement shares, and the common tables that one of them can name. */
+final class Environment {
+    /** Each mention of a view or common table is planned anew, so a few lines could otherwise make a huge plan. */
+    private static final int MAX_READS = 64;
+
+    private static final int MAX_DEPTH = 48;
+
+    /** Decides how a source is read. */
+    interface Leaves {
+        /** A table is looked up when it only supplies matches for other rows. */
+        PlanNode read(Source source, boolean lookedUp);
+    }
+
+    /** A query of a WITH clause, and the names that it can use. */
+    record CommonTable(Query.CommonTable written, Environment environment) {}
+
+    /** What the statement has used so far. */
+    private static final class Usage {
+        final List<Source> sources = new ArrayList<>();
+        final Set<String> views = new LinkedHashSet<>();
+        int subqueries;
+    }
+
+    private record Shared(
+            Catalog catalog,
+            Settings settings,
+            Dialect dialect,
+            ExpressionAnalyzer expressions,
+            Leaves leaves,
+            Usage usage) {}
+
+    private final Shared shared;
+    private final @Nullable CommonTable innermost;
+    private final boolean lookedUp;
+    private final int depth;
+
+    Environment(Catalog catalog, Settings settings, Leaves leaves) {
+        this(
+                new Shared(
+                        catalog,
+                        settings,
+                        Dialect.of(settings),
+                        Dialect.of(settings).expressions(catalog),
+                        leaves,
+                        new Usage()),
+                null,
+                false,
+                0);
+    }
+
+    private Environment(Shared shared, @Nullable CommonTable innermost, boolean lookedUp, int depth) {
+        this.shared = shared;
+        this.innermost = innermost;
+        this.lookedUp = lookedUp;
+        this.depth = depth;
+    }
+
+    Catalog catalog() {
+        return shared.catalog();
+    }
+
+    Settings settings() {
+        return shared.settings();
+    }
+
+    Dialect dialect() {
+        return shared.dialect();
+    }
+
+    ExpressionAnalyzer expressions() {
+        return shared.expressions();
+    }
+
+    /** Each common table can use those before it. */
+    Environment with(List<Query.CommonTable> tables) {
+        Set<String> names = new HashSet<>();
+        Environment environment = this;
+        for (Query.CommonTable table : tables) {
+            if (!names.add(table.name().name())) {
+                throw SqlException.at(table.name().span(), ErrorCode.DUPLICATE_NAME)
+                        .because("WITH names %s twice", table.name().name());
+            }
+            environment = new Environment(shared, new CommonTable(table, environment), lookedUp, depth);
+        }
+        return environment;
+    }
+
+    Optional<CommonTable> commonTable(String name) {
+        CommonTable table = innermost;
+        while (table != null && !table.written().name().name().equals(name)) {
+            table = table.environment().innermost;
+        }
+        return Optional.ofNullable(table);
+    }
+
+    /** For what only supplies matches for other rows. */
+    Environment lookingUp() {
+        return new Environment(shared, innermost, true, depth);
+    }
+
+    /** For a query inside this one, which knows the common tables of {@code names}, if any. */
+    Environment nested(@Nullable Environment names, Span span) {
+        if (depth == MAX_DEPTH) {
+            throw SqlException.at(span, ErrorCode.LIMIT_EXCEEDED)
+                    .because("subqueries, common tables and views can be nested %d deep", MAX_DEPTH);
+        }
+        shared.usage().subqueries++;
+        return new Environment(shared, names == null ? null : names.innermost, lookedUp, depth + 1);
+    }
+
+    PlanNode read(Source source, Span span) {
+        if (shared.usage().sources.size() == MAX_READS) {
+            throw SqlException.at(span, ErrorCode.LIMIT_EXCEEDED)
+                    .because(
+                            "a query can read %d streams and tables, counting each mention in its views and common tables",
+                            MAX_READS);
+        }
+        shared.usage().sources.add(source);
+        return shared.leaves().read(source, lookedUp && source.isTable());
+    }
+
+    void useView(String name) {
+        shared.usage().views.add(name);
+    }
+
+    /** In the order of their first mention. */
+    List<Source> sources() {
+        return shared.usage().sources.stream().distinct().toList();
+    }
+
+    List<String> views() {
+        return List.copyOf(shared.usage().views);
+    }
+
+    int subqueries() {
+        return shared.usage().subqueries;
+    }
+}
