@@ -38,7 +38,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Draws a plan for EXPLAIN: one line for each node, with its inputs indented below it. */
-final class PlanDrawing implements PlanVisitor<String> {
+public final class PlanDrawing implements PlanVisitor<String> {
     private static final PlanDrawing LINES = new PlanDrawing();
 
     private PlanDrawing() {}
@@ -65,8 +65,13 @@ final class PlanDrawing implements PlanVisitor<String> {
         return text.toString();
     }
 
+    /** What one node does, apart from its inputs. */
+    public static String line(PlanNode node) {
+        return node.accept(LINES);
+    }
+
     private static void draw(PlanNode node, int depth, StringBuilder text) {
-        text.append("  ".repeat(depth)).append(node.accept(LINES)).append('\n');
+        text.append("  ".repeat(depth)).append(line(node)).append('\n');
         node.inputs().forEach(input -> draw(input, depth + 1, text));
     }
 

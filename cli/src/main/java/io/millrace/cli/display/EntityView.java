@@ -1,5 +1,6 @@
 package io.millrace.cli.display;
 
+import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -45,13 +46,17 @@ record EntityView(Display display) {
                         "Key format=keyFormat",
                         "Value format=valueFormat",
                         "Windowed=isWindowed");
-            case "queries" ->
+            case "queries" -> {
                 sorted(
                         items(entity, "queries").map(EntityView::withStatus),
                         "Query=id",
                         "Type=queryType",
                         "Status=status",
+                        "Lag=lag",
+                        "Tasks=tasks",
                         "Sink=sinks");
+                items(entity, "queries").forEach(query -> lastError(query, " of " + text(query, "/id")));
+            }
             case "kafka_topics" -> sorted(topics(entity), "Topic=name", "Partitions=partitions", "Replicas=replicas");
             case "kafka_topics_extended" ->
                 sorted(
@@ -147,7 +152,7 @@ record EntityView(Display display) {
     private void query(JsonNode query) {
         display.remark(("QUERY " + text(query, "/id")).strip());
         fact("Type", text(query, "/queryType"));
-        fact("State", text(query, "/state"));
+        fact("State", text(query, "/state") + restoring(query));
         fact("Nodes", pairs(query.path("ksqlHostQueryStatus"), " ", ", "));
         fact("Sources", text(query, "/sources"));
         fact("Sinks", text(query, "/sinks"));
@@ -159,14 +164,18 @@ record EntityView(Display display) {
         section("Settings", pairs(query.path("overriddenProperties"), " = ", "\n"));
         items(query, "queryErrors")
                 .forEach(error -> section("Error (" + text(error, "/type") + ")", text(error, "/errorMessage")));
+        if (query.path("queryErrors").isEmpty()) {
+            lastError(query, "");
+        }
         if (!query.path("tasksMetadata").isEmpty()) {
             display.remark("");
             table(
                     items(query, "tasksMetadata")
                             .flatMap(task -> items(task, "topicOffsets")
                                     .map(offsets -> withLag(offsets, "committedOffset", "endOffset")
-                                            .put("task", text(task, "/taskId")))),
+                                            .put("task", text(task, "/taskId")).put("node", text(task, "/node")))),
                     "Task=task",
+                    "Node=node",
                     "Topic=topicPartitionEntity/topic",
                     "Partition=topicPartitionEntity/partition",
                     "Committed=committedOffset",
@@ -274,8 +283,17 @@ record EntityView(Display display) {
     /** Its own {@code state} calls a paused query running, so go by the count of nodes in each status. */
     private static JsonNode withStatus(JsonNode query) {
         JsonNode counts = query.path("statusCount");
-        return copy(query)
-                .put("status", counts.size() == 1 ? counts.fieldNames().next() : pairs(counts, ": ", ", "));
+        String status = counts.size() == 1 ? counts.fieldNames().next() : pairs(counts, ": ", ", ");
+        return copy(query).put("status", status + restoring(query)).put("tasks", pairs(query.path("nodes"), "=", ", "));
+    }
+
+    private static String restoring(JsonNode query) {
+        return query.hasNonNull("restored") ? " (" + (int) (100 * query.path("restored").asDouble()) + "% restored)" : "";
+    }
+
+    private void lastError(JsonNode query, String whose) {
+        Instant when = Instant.ofEpochSecond(query.at("/lastError/timestamp").asLong() / 1000);
+        section("Last error" + whose + ", at " + when, text(query, "/lastError/errorMessage"));
     }
 
     private static Stream<JsonNode> topics(JsonNode entity) {

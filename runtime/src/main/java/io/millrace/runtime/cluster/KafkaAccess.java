@@ -29,6 +29,11 @@ public record KafkaAccess(String serviceId, Map<String, Object> common, Platform
         return prefix() + "workers";
     }
 
+    /** Has no members. It only shows a query's offsets to Kafka's tools. */
+    public String lagGroup(String queryId) {
+        return prefix() + "query_" + queryId;
+    }
+
     /** Settings for a new client, in a map that the caller may add to. */
     public Map<String, Object> client(String name) {
         Map<String, Object> settings = new HashMap<>(common);

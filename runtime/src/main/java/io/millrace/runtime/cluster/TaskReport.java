@@ -8,27 +8,29 @@ import org.jspecify.annotations.Nullable;
  * What a task last committed, as any node can see it.
  *
  * @param version of the deployment that it ran as
- * @param error why it is {@link Status#FAILED}, in the user's terms
  * @param inputs one for each scan or receive of the stage
  * @param recordsIn records of sources, and not rows from an earlier stage
  * @param changelogEnd the offset after its last change
- * @param restoreLag how many offsets of that it has yet to replay, while it is {@link Status#RESTORING}
  */
 public record TaskReport(
         int stage,
         int partition,
         int version,
         Status status,
-        @Nullable String error,
         List<Position> inputs,
         long changelogEnd,
-        long restoreLag,
+        Vitals vitals,
         long recordsIn,
         long recordsOut,
         long tableChanges,
         long filtered,
         Map<SkipReason, Long> skipped,
         Map<SkipReason, Long> deadLetters) {
+
+    /** Why it is {@link Status#FAILED}, in the user's terms. */
+    public @Nullable String error() {
+        return vitals.errorIn(status);
+    }
 
     /** Checkpoints store the ordinals, so only add at the end. */
     public enum Status {

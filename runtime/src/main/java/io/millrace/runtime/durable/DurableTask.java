@@ -1,5 +1,6 @@
 package io.millrace.runtime.durable;
 
+import io.millrace.runtime.cluster.Vitals;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
@@ -50,8 +51,8 @@ final class DurableTask {
         int failures;
         long retryAtMillis;
 
-        @Nullable
-        String error;
+        /** Until the task has committed an epoch again. */
+        Vitals.@Nullable Failure failure;
         /** Its records failed a transaction, so its next ones get one to themselves. */
         boolean suspect;
     }
@@ -61,6 +62,7 @@ final class DurableTask {
     private final Services services;
     private final Fetcher fetcher;
     private final History history;
+    private final VitalsMeter meter;
     private Checkpoint committed;
     private boolean stopped;
     private @Nullable TaskStart start;
@@ -82,6 +84,7 @@ final class DurableTask {
         this.history = history;
         this.services = services;
         this.fetcher = fetcher;
+        this.meter = new VitalsMeter(spec, services.database());
         byte[] checkpoint = slot.checkpoint(spec.id());
         this.committed = checkpoint == null ? spec.initialCheckpoint() : Checkpoint.decode(checkpoint);
     }
@@ -144,7 +147,7 @@ final class DurableTask {
                 tidy(task);
             }
             return mayRun && !isPaused() && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
-        } catch (RuntimeException | StackOverflowError e) {
+        } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
             fail(Brokers.cause(e), nowMillis);
             return false;
         }
@@ -178,6 +181,7 @@ final class DurableTask {
                 point.checkpoint().atLeast(spec.deployment().version()),
                 state == null ? new MemoryState() : state);
         task = started;
+        meter.started(committed.vitals());
         started.tick(services.kafka().platform().wallMillis());
         started.reportSkipsTo(services.processingLog());
         if (!isPaused()) {
@@ -193,7 +197,7 @@ final class DurableTask {
             offerReads(point.checkpoint());
         } else if (state != null) {
             // A table's copy is stored, and becomes readable, through a commit. Make sure that one comes.
-            committed = committed.withStatus(TaskReport.Status.STARTING, null);
+            committed = committed.withStatus(TaskReport.Status.STARTING, committed.vitals());
         }
     }
 
@@ -228,21 +232,27 @@ final class DurableTask {
     }
 
     private @Nullable Checkpoint statusToReport(long nowMillis) {
-        TaskReport.Status status = stopped ? TaskReport.Status.STOPPED : TaskReport.Status.FAILED;
-        String error = stopped ? null : history.error;
-        if (!stopped && error == null) {
-            OptionalLong restored = start == null || nowMillis - progressMillis < PROGRESS_INTERVAL_MILLIS
-                    ? OptionalLong.empty()
-                    : start.restoredOffset();
-            return restored.isEmpty() ? null : committed.restoring(committed.changelogOffset() - restored.getAsLong());
+        if (stopped) {
+            return committed.status() == TaskReport.Status.STOPPED && committed.version() >= spec.deployment().version()
+                    ? null
+                    : report(TaskReport.Status.STOPPED, 0);
         }
-        Checkpoint wanted =
-                committed.withStatus(status, error).atLeast(spec.deployment().version());
-        return status == committed.status()
-                        && wanted.version() == committed.version()
-                        && Objects.equals(wanted.error(), committed.error())
+        if (history.failure != null && !history.failure.equals(committed.vitals().lastFailure())) {
+            return report(TaskReport.Status.FAILED, 0);
+        }
+        OptionalLong restored = start == null || nowMillis - progressMillis < PROGRESS_INTERVAL_MILLIS
+                ? OptionalLong.empty()
+                : start.restoredOffset();
+        return restored.isEmpty()
                 ? null
-                : wanted;
+                : report(TaskReport.Status.RESTORING, committed.changelogOffset() - restored.getAsLong());
+    }
+
+    /** A statement that waits for the new version need not wait for a restore too: no input is taken meanwhile. */
+    private Checkpoint report(TaskReport.Status status, long restoreLag) {
+        return committed
+                .withStatus(status, VitalsMeter.stalled(committed.vitals(), history.failure, restoreLag))
+                .atLeast(spec.deployment().version());
     }
 
     /** What it has to commit: its epoch, or only a change of status. */
@@ -254,8 +264,9 @@ final class DurableTask {
                 if (spec.changelogTopic() != null) {
                     epoch.changes().forEach(DurableTask::checkSize);
                 }
-                return epoch;
-            } catch (RuntimeException | StackOverflowError e) {
+                Vitals vitals = meter.after(committed.vitals(), history.failure, task, epoch, nowMillis);
+                return epoch.withCheckpoint(epoch.checkpoint().withStatus(TaskReport.Status.RUNNING, vitals));
+            } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
                 fail(e, nowMillis);
             }
         }
@@ -286,7 +297,7 @@ final class DurableTask {
             return;
         }
         history.failures = 0;
-        history.error = null;
+        history.failure = null;
         history.suspect &= epoch.records().isEmpty() && epoch.changes().isEmpty();
         try {
             TaskState state = start.state();
@@ -336,10 +347,11 @@ final class DurableTask {
         history.retryAtMillis = nowMillis + pause;
         if (reported) {
             String error = TaskFailure.describe(cause);
-            boolean unexpected = !error.equals(cause.getMessage()) && !error.equals(history.error);
-            LOG.error(
-                    "{} failed, and will try again in {} s: {}", spec, pause / 1000, error, unexpected ? cause : null);
-            history.error = error;
+            Vitals.Failure failure = new Vitals.Failure(services.kafka().platform().wallMillis(), error);
+            if (history.failure == null || !history.failure.message().equals(failure.message())) {
+                LOG.error("{} failed, and keeps trying: {}", spec, error, TaskFailure.unforeseen(cause));
+            }
+            history.failure = failure;
         }
     }
 

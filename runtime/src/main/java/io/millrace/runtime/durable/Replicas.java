@@ -75,9 +75,23 @@ public final class Replicas {
         return lag == SlotCopy.UNKNOWN ? Optional.empty() : Optional.of(new Copy(false, lag));
     }
 
+    /** How many changelog offsets this node would have to replay in order to run the task. */
+    public long lag(TaskSpec task) {
+        return copies.lag(task, copies.position(task));
+    }
+
     /** The cluster's nodes and slots. */
     public SlotMap map() {
         return roster.map();
+    }
+
+    public boolean isOwner(TaskSpec task) {
+        return roster.owns(task.slot());
+    }
+
+    /** The URL of this node's HTTP API; empty until it listens. */
+    public String endpoint() {
+        return roster.endpoint();
     }
 
     public String nodeId() {

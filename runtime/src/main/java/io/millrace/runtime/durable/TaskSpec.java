@@ -1,5 +1,6 @@
 package io.millrace.runtime.durable;
 
+import io.millrace.runtime.cluster.Vitals;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
@@ -107,7 +108,8 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
             byte[] latest = board.latest(deployment, stageIndex, partition);
             return latest == null ? initialCheckpoint() : Checkpoint.decode(latest);
         } catch (TaskFailure e) {
-            return initialCheckpoint().withStatus(TaskReport.Status.FAILED, e.getMessage());
+            Vitals.Failure failure = new Vitals.Failure(0, TaskFailure.describe(e));
+            return initialCheckpoint().withStatus(TaskReport.Status.FAILED, VitalsMeter.stalled(Vitals.NONE, failure, 0));
         }
     }
 
@@ -125,10 +127,9 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
                 partition,
                 checkpoint.version(),
                 checkpoint.status(),
-                checkpoint.error(),
                 positions,
                 checkpoint.changelogOffset() + 1,
-                checkpoint.restoreLag(),
+                checkpoint.vitals(),
                 counts.recordsIn(),
                 counts.recordsOut(),
                 counts.tableChanges(),

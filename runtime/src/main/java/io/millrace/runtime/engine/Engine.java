@@ -1,5 +1,6 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.runtime.status.Monitor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.millrace.planner.catalog.Source;
@@ -47,6 +48,7 @@ public final class Engine implements AutoCloseable {
     private final TransientQueries queries;
     private final Scripts scripts;
     private final Janitor janitor;
+    private final Monitor monitor;
     private final @Nullable ProcessingLogTopic processingLog;
 
     /**
@@ -96,6 +98,8 @@ public final class Engine implements AutoCloseable {
         scripts = new Scripts(log, topics, writer, inserts, queries);
         janitor = new Janitor(log, topics, runtime::reports);
         janitor.start();
+        monitor = new Monitor(options.kafka(), admin, log::state, runtime::reports, runtime.replicas());
+        options.kafka().platform().start(monitor, options.onFatal());
         if (processingLog != null) {
             processingLog.start();
         }
@@ -198,9 +202,8 @@ public final class Engine implements AutoCloseable {
         return queries;
     }
 
-    /** Does not block, nor do the next three. */
-    public List<TaskReport> reports(Deployment deployment) {
-        return runtime.reports(deployment);
+    public Monitor monitor() {
+        return monitor;
     }
 
     /** Where the server connects this node to the others. */
@@ -237,6 +240,7 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        monitor.stop();
         janitor.close();
         inserts.close();
         try {

@@ -1,5 +1,6 @@
 package io.millrace.runtime.operator;
 
+import java.util.function.ToLongFunction;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
@@ -43,6 +44,7 @@ public final class Pipeline {
     private final Origin origin;
     private final List<PlanNode> stateful;
     private final boolean fansOut;
+    private final RowCounts counts = new RowCounts();
     private final List<Entry> entries;
 
     /** Inputs first. */
@@ -69,7 +71,7 @@ public final class Pipeline {
         this.fansOut = top.walk().anyMatch(Pipeline::multipliesRows);
         wallClocks.add(context.wallClock());
         operators.add(end);
-        this.entries = top.accept(new Builder(end, needsBefore, context));
+        this.entries = top.accept(new Builder(counts.from(top, end), needsBefore, context));
         Collections.reverse(operators);
         Collections.reverse(backlogs);
         Collections.reverse(timers);
@@ -78,6 +80,11 @@ public final class Pipeline {
     /** Left to right. */
     public List<Entry> entries() {
         return entries;
+    }
+
+    /** How many rows a node has passed on, given how many each leaf has. */
+    public long rowsFrom(PlanNode node, ToLongFunction<PlanNode> leaves) {
+        return counts.of(node, leaves);
     }
 
     /** Lets joins go on with the work that they have apart from taking rows. Returns whether there was any. */
@@ -187,7 +194,7 @@ public final class Pipeline {
         private List<Entry> feed(Operator operator, PlanNode input, boolean inputNeedsBefore) {
             add(operator);
             return input.accept(
-                    new Builder(operator, inputNeedsBefore && input.traits().table(), context));
+                    new Builder(counts.from(input, operator), inputNeedsBefore && input.traits().table(), context));
         }
 
         private void add(Operator operator) {

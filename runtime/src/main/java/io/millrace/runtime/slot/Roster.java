@@ -75,6 +75,11 @@ public final class Roster {
         endpoint = url;
     }
 
+    /** Empty until this node listens. */
+    public String endpoint() {
+        return endpoint;
+    }
+
     /** A node that has met a command which it cannot apply must leave its slots to others. */
     public State state() {
         return deployments.isHalted() ? State.RETIRED : state;

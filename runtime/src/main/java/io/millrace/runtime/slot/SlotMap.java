@@ -76,6 +76,11 @@ public record SlotMap(List<Node> nodes, List<Place> places, boolean complete) {
         return nodes.stream().filter(node -> node.id().equals(id)).findAny();
     }
 
+    public int slotsOf(Node node) {
+        int position = nodes.indexOf(node);
+        return (int) places.stream().filter(place -> place.owner() == position).count();
+    }
+
     Place place(int slot) {
         return slot < places.size() ? places.get(slot) : Place.NOWHERE;
     }

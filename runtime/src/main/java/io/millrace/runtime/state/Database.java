@@ -180,14 +180,25 @@ public final class Database implements AutoCloseable {
 
     /** Frees the disk that deleted keys take. A quiet database would never get round to it. */
     private void reclaim(KeyRange deleted) {
-        try (Slice from = new Slice(deleted.from());
-                Slice to = new Slice(deleted.to())) {
-            long[] sizes = db.getApproximateSizes(List.of(new Range(from, to)), SizeApproximationFlag.INCLUDE_FILES);
-            if (sizes[0] >= WORTH_RECLAIMING_BYTES) {
+        try {
+            if (approximateBytes(deleted, SizeApproximationFlag.INCLUDE_FILES) >= WORTH_RECLAIMING_BYTES) {
                 db.compactRange(deleted.from(), deleted.to());
             }
         } catch (RocksDBException e) {
             throw new StateException("compact local state", e);
+        }
+    }
+
+    /** What a task's state takes, in files and in memtables. Old values count until they are compacted away. */
+    public long approximateBytes(TaskId task) {
+        return approximateBytes(
+                KeyRange.prefixedBy(task.write(new ByteWriter())), SizeApproximationFlag.INCLUDE_FILES, SizeApproximationFlag.INCLUDE_MEMTABLES);
+    }
+
+    private long approximateBytes(KeyRange keys, SizeApproximationFlag... where) {
+        try (Slice from = new Slice(keys.from());
+                Slice to = new Slice(keys.to())) {
+            return db.getApproximateSizes(List.of(new Range(from, to)), where)[0];
         }
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.runtime.task;
 
+import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.operator.EventClock;
@@ -21,32 +22,17 @@ import org.jspecify.annotations.Nullable;
  * @param changelogOffset of the last change written, or -1
  * @param inputs in the order of the stage's leaves
  * @param outputOffsets of the last record written to each output partition that has had one
- * @param restoreLag how many changelog offsets were left to replay, if its status says that it is restoring
  */
 public record Checkpoint(
         TaskReport.Status status,
-        @Nullable String error,
         int version,
         long clockMillis,
         long changelogOffset,
         List<Position> inputs,
         Map<Integer, Long> outputOffsets,
         Counts counts,
-        long restoreLag) {
+        Vitals vitals) {
     private static final int VERSION = 1;
-    private static final int MAX_ERROR_CHARS = 4_000;
-
-    public Checkpoint(
-            TaskReport.Status status,
-            @Nullable String error,
-            int version,
-            long clockMillis,
-            long changelogOffset,
-            List<Position> inputs,
-            Map<Integer, Long> outputOffsets,
-            Counts counts) {
-        this(status, error, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, 0);
-    }
 
     /** The next record to process, how many of its rows are done, the input's clock, and what each sender has said. */
     public static final class Position {
@@ -115,51 +101,32 @@ public record Checkpoint(
                 .toList();
         return new Checkpoint(
                 TaskReport.Status.STARTING,
-                null,
                 0,
                 EventClock.UNSET,
                 -1,
                 inputs,
                 Map.of(),
-                new Counts(0, 0, 0, 0, Map.of(), Map.of()));
+                new Counts(0, 0, 0, 0, Map.of(), Map.of()), Vitals.NONE);
     }
 
-    public Checkpoint withStatus(TaskReport.Status status, @Nullable String error) {
-        String brief = error != null && error.length() > MAX_ERROR_CHARS ? error.substring(0, MAX_ERROR_CHARS) : error;
-        return new Checkpoint(status, brief, version, clockMillis, changelogOffset, inputs, outputOffsets, counts);
+    /** Null unless it has failed. */
+    public @Nullable String error() {
+        return vitals.errorIn(status);
     }
 
-    public Checkpoint restoring(long lag) {
-        return new Checkpoint(
-                TaskReport.Status.RESTORING,
-                null,
-                version,
-                clockMillis,
-                changelogOffset,
-                inputs,
-                outputOffsets,
-                counts,
-                lag);
+    public Checkpoint withStatus(TaskReport.Status status, Vitals vitals) {
+        return new Checkpoint(status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals);
     }
 
     /** The version never goes back. */
     public Checkpoint atLeast(int deployed) {
-        return new Checkpoint(
-                status,
-                error,
-                Math.max(version, deployed),
-                clockMillis,
-                changelogOffset,
-                inputs,
-                outputOffsets,
-                counts,
-                restoreLag);
+        int later = Math.max(version, deployed);
+        return new Checkpoint(status, later, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals);
     }
 
     /** Once the broker has said where an epoch's records went. */
     public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> outputOffsets) {
-        return new Checkpoint(
-                status, error, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, restoreLag);
+        return new Checkpoint(status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals);
     }
 
     /** For filling in offsets that were left as {@link Deployment#OLDEST}. */
@@ -173,12 +140,12 @@ public record Checkpoint(
                         inputs.get(i).keyEvidence,
                         inputs.get(i).newestMillis))
                 .toList();
-        return new Checkpoint(status, error, version, clockMillis, changelogOffset, moved, outputOffsets, counts);
+        return new Checkpoint(status, version, clockMillis, changelogOffset, moved, outputOffsets, counts, vitals);
     }
 
     public byte[] encode() {
         ByteWriter out = new ByteWriter().writeByte(VERSION);
-        out.writeByte(status.ordinal()).writeString(error == null ? "" : error).writeUnsigned(version);
+        out.writeByte(status.ordinal()).writeUnsigned(version);
         out.writeSigned(clockMillis).writeSigned(changelogOffset).writeUnsigned(inputs.size());
         for (Position input : inputs) {
             out.writeSigned(input.offset).writeUnsigned(input.rowsDone).writeSigned(input.clockMillis);
@@ -198,7 +165,7 @@ public record Checkpoint(
             out.writeUnsigned(byReason.size());
             byReason.forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigned(count));
         }
-        return out.writeUnsigned(restoreLag).toArray();
+        return vitals.write(out).toArray();
     }
 
     /** Throws {@link TaskFailure} for a version that this release does not know. */
@@ -210,7 +177,6 @@ public record Checkpoint(
                     "its checkpoint has format " + format + ", which needs a newer Millrace on this node");
         }
         TaskReport.Status status = TaskReport.Status.values()[in.readByte()];
-        String error = in.readString();
         int version = in.readCount();
         long clockMillis = in.readSigned();
         long changelogOffset = in.readSigned();
@@ -237,14 +203,13 @@ public record Checkpoint(
                 readSkipped(in));
         return new Checkpoint(
                 status,
-                error.isEmpty() ? null : error,
                 version,
                 clockMillis,
                 changelogOffset,
                 inputs,
                 outputOffsets,
                 counts,
-                in.readUnsigned());
+                Vitals.read(in));
     }
 
     private static List<Progress> readSenders(ByteReader in) {

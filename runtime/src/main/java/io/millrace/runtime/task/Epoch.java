@@ -15,4 +15,8 @@ public record Epoch(
     public Epoch(@Nullable String topic, List<Outgoing> records, List<Change> changes, Checkpoint checkpoint) {
         this(topic, records, Map.of(), changes, checkpoint);
     }
+
+    public Epoch withCheckpoint(Checkpoint other) {
+        return new Epoch(topic, records, deadLetters, changes, other);
+    }
 }

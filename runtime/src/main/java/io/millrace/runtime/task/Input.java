@@ -19,6 +19,9 @@ public abstract class Input {
     /** The next row, once {@link #peek} has found one. */
     final Row row;
 
+    /** How many it has handed to the operators. */
+    long rows;
+
     private final EventClock clock;
     private boolean ready;
     private long nextOffset;
@@ -163,6 +166,7 @@ public abstract class Input {
     final void process() {
         ready = false;
         awaitsRelease = false;
+        rows++;
         deliver(queue.element());
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.runtime.task;
 
+import java.util.IdentityHashMap;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
@@ -161,7 +162,12 @@ public final class Task {
             touched = true;
             return true;
         }
-        boolean more = takeRows(maxRows);
+        boolean more;
+        try {
+            more = takeRows(maxRows);
+        } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
+            throw TaskFailure.at(context.origin(), e);
+        }
         touched |= pipeline.catchUp();
         return more;
     }
@@ -274,13 +280,12 @@ public final class Task {
         List<Outgoing> records = output == null ? List.of() : output.endEpoch(progress(), wallMillis);
         Checkpoint checkpoint = new Checkpoint(
                 TaskReport.Status.RUNNING,
-                null,
                 start.version(),
                 context.clock().nowMillis(),
                 start.changelogOffset(),
                 Arrays.stream(inputs).map(Input::checkpoint).toList(),
                 start.outputOffsets(),
-                counts());
+                counts(), start.vitals());
         return new Epoch(
                 output == null ? null : output.topic(),
                 records,
@@ -299,6 +304,20 @@ public final class Task {
             }
         }
         return skips.counts(recordsIn, start.counts().recordsOut() + (output == null ? 0 : output.rows), tableChanges);
+    }
+
+    /** How many rows each node of its stage has passed on since the task was built, root first. */
+    public List<Long> operatorRows(Stage stage) {
+        Map<PlanNode, Long> leaves = new IdentityHashMap<>();
+        for (int i = 0; i < inputs.length; i++) {
+            leaves.put(pipeline.entries().get(i).leaf(), inputs[i].rows);
+        }
+        return stage.root()
+                .walk()
+                .map(node -> output != null && (node instanceof Sink || node instanceof Repartition)
+                        ? output.rows
+                        : pipeline.rowsFrom(node, leaf -> leaves.getOrDefault(leaf, 0L)))
+                .toList();
     }
 
     /** Says that the last epoch is committed, and that its changes show in the committed state. */

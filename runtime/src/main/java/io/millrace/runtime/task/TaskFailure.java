@@ -1,5 +1,8 @@
 package io.millrace.runtime.task;
 
+import org.jspecify.annotations.Nullable;
+import io.millrace.runtime.operator.Origin;
+import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
@@ -9,6 +12,29 @@ import org.apache.kafka.common.KafkaException;
 public final class TaskFailure extends RuntimeException {
     public TaskFailure(String message) {
         super(message, null, false, false);
+    }
+
+    private TaskFailure(String message, Throwable cause) {
+        super(message, cause, false, false);
+    }
+
+    /** Blames the record in hand for what an operator threw, unless the failure says all that there is to say. */
+    static RuntimeException at(Origin origin, Throwable failure) {
+        if (failure instanceof TaskFailure || failure instanceof SqlException || failure instanceof StateException) {
+            return (RuntimeException) failure;
+        }
+        String where = origin.partition.topic().isEmpty()
+                ? ""
+                : (". This came of the record at topic %s, partition %d, offset %d. To go on without it, replace the"
+                                + " query with one that filters it out")
+                        .formatted(origin.partition.topic(), origin.partition.partition(), origin.offset);
+        return new TaskFailure(describe(failure) + where, failure);
+    }
+
+    /** The throwable whose stack trace belongs in the log, if this failure is not one that is foreseen. */
+    public static @Nullable Throwable unforeseen(Throwable failure) {
+        Throwable cause = failure instanceof TaskFailure && failure.getCause() != null ? failure.getCause() : failure;
+        return describe(cause).equals(cause.getMessage()) ? null : cause;
     }
 
     /** What the client of a push or pull query is told of a failure. */

@@ -30,7 +30,7 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     private Entities(Outcome outcome, Engine engine, String host) {
         this.outcome = outcome;
         this.engine = engine;
-        queries = new QueryEntities(engine, outcome.state(), host);
+        queries = new QueryEntities(engine.monitor(), outcome.state(), host);
         sources = new SourceEntities(outcome.state().catalog(), engine.topics(), queries, host);
     }
 
@@ -104,6 +104,7 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
         boolean extended = action.extended();
         ObjectNode entity = entity(extended ? "query_descriptions" : "queries");
         ArrayNode list = entity.putArray(extended ? "queryDescriptions" : "queries");
+        queries.measure(action.queries());
         action.queries().forEach(query -> list.add(extended ? queries.description(query) : queries.summary(query)));
         for (TransientQuery query : engine.queries().pushQueries()) {
             list.add(extended ? queries.description(query) : queries.summary(query));

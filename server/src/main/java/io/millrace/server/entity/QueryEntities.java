@@ -1,5 +1,14 @@
 package io.millrace.server.entity;
 
+import io.millrace.runtime.status.TaskStatus;
+import io.millrace.runtime.status.Monitor;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import java.util.HashSet;
+import java.util.Collection;
+import java.util.Set;
+import io.millrace.runtime.status.QueryStatus;
+import java.util.HashMap;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.Action.Explain;
@@ -27,49 +36,61 @@ final class QueryEntities {
     private static final String PERSISTENT = "PERSISTENT";
     private static final String PUSH = "PUSH";
 
-    private final Engine engine;
+    private final Monitor monitor;
     private final ClusterState state;
     private final String host;
+    private final Map<String, QueryStatus> measured = new HashMap<>();
 
-    QueryEntities(Engine engine, ClusterState state, String host) {
-        this.engine = engine;
+    QueryEntities(Monitor monitor, ClusterState state, String host) {
+        this.monitor = monitor;
         this.state = state;
         this.host = host;
     }
 
-    List<TaskReport> reports(PersistentQuery query) {
-        return engine.reports(state.deployment(query.number()));
+    /** Asks Kafka once for the lag of them all. */
+    void measure(Collection<PersistentQuery> queries) {
+        monitor.measure(state, queries).forEach(status -> measured.put(status.query().id(), status));
     }
 
-    private String status(PersistentQuery query, List<TaskReport> reports) {
-        if (state.deployment(query.number()).state() == Deployment.State.PAUSED) {
-            return "PAUSED";
+    QueryStatus status(PersistentQuery query) {
+        if (!measured.containsKey(query.id())) {
+            measure(List.of(query));
         }
-        return reports.stream().anyMatch(report -> report.status() == TaskReport.Status.FAILED) ? "ERROR" : RUNNING;
+        return Objects.requireNonNull(measured.get(query.id()));
     }
 
+    /** It has a lag only if that has been measured. */
     ObjectNode summary(PersistentQuery query) {
-        Optional<Source> sink = state.catalog().source(query.sink());
-        return summary(
+        QueryStatus status = Objects.requireNonNullElseGet(measured.get(query.id()), () -> monitor.glance(state, query));
+        ObjectNode json = summary(
                 query.id(),
                 query.sql(),
                 PERSISTENT,
-                status(query, reports(query)),
-                sink.stream().toList());
+                state.catalog().source(query.sink()).stream().toList());
+        ObjectNode counts = json.putObject("statusCount");
+        statesByHost(status).values().forEach(name -> counts.put(name, counts.path(name).asInt() + 1));
+        return StatusFields.add(json, status);
+    }
+
+    private Map<String, String> statesByHost(QueryStatus query) {
+        Map<String, String> states = new TreeMap<>();
+        query.placement().forEach((node, tasks) -> states.put(node, StatusFields.name(query.stateOf(tasks))));
+        return states.isEmpty() ? Map.of(host, StatusFields.name(query.state())) : states;
     }
 
     ObjectNode summary(TransientQuery query) {
-        return summary(query.id(), query.sql(), PUSH, RUNNING, List.of());
+        ObjectNode json = summary(query.id(), query.sql(), PUSH, List.of());
+        json.putObject("statusCount").put(RUNNING, 1);
+        return json.put("state", RUNNING);
     }
 
-    private static ObjectNode summary(String id, String sql, String type, String status, List<Source> sinks) {
+    private static ObjectNode summary(String id, String sql, String type, List<Source> sinks) {
         ObjectNode json = Fields.object().put("id", id).put("queryString", sql);
         json.set("sinks", Fields.texts(sinks.stream().map(Source::name).toList()));
         json.set(
                 "sinkKafkaTopics",
                 Fields.texts(sinks.stream().map(Source::topic).toList()));
-        json.putObject("statusCount").put(status, 1);
-        return json.put("queryType", type).put("state", status);
+        return json.put("queryType", type);
     }
 
     ObjectNode description(PersistentQuery query) {
@@ -87,7 +108,7 @@ final class QueryEntities {
                 query.action().sources().stream().map(Source::name).toList(),
                 null,
                 ""));
-        return running(json, query.id(), RUNNING, query.settings());
+        return running(json, query.id(), Map.of(host, RUNNING), query.settings()).put("state", RUNNING);
     }
 
     ObjectNode description(Explain explain) {
@@ -115,36 +136,27 @@ final class QueryEntities {
         if (query == null) {
             return json;
         }
-        List<TaskReport> reports = reports(query);
-        reports.stream()
-                .filter(report -> report.status() == TaskReport.Status.FAILED)
-                .map(report -> Objects.requireNonNullElse(report.error(), "the task failed"))
-                .distinct()
-                .forEach(error -> errors.addObject()
-                        .put("timestamp", System.currentTimeMillis())
-                        .put("errorMessage", error)
-                        .put("type", "UNKNOWN"));
-        Progress progress = new Progress(reports, engine.topics());
-        reports.forEach(report -> tasks.add(task(report, progress)));
-        return running(json, query.id(), status(query, reports), query.settings());
+        QueryStatus status = status(query);
+        Set<String> messages = new HashSet<>();
+        status.tasks().stream()
+                .filter(TaskStatus::hasFailed)
+                .flatMap(task -> Stream.ofNullable(task.report().vitals().lastFailure()))
+                .filter(failure -> messages.add(failure.message()))
+                .forEach(failure -> errors.add(StatusFields.failure(failure)));
+        status.tasks().forEach(task -> tasks.add(StatusFields.task(task)));
+        json.putArray("operators").addAll(status.operators().stream().map(StatusFields::operator).toList());
+        json.put("consumerGroupId", lagGroup(query));
+        return StatusFields.add(running(json, query.id(), statesByHost(status), query.settings()), status);
     }
 
-    private ObjectNode running(ObjectNode json, String id, String status, Map<String, String> settings) {
+    String lagGroup(PersistentQuery query) {
+        return monitor.lagGroup(query);
+    }
+
+    private static ObjectNode running(
+            ObjectNode json, String id, Map<String, String> statesByHost, Map<String, String> settings) {
         settings.forEach(json.withObjectProperty("overriddenProperties")::put);
-        json.withObjectProperty("ksqlHostQueryStatus").put(host, status);
-        return json.put("id", id).put("state", status);
-    }
-
-    private static ObjectNode task(TaskReport report, Progress progress) {
-        ObjectNode task = Fields.object()
-                .put("taskId", report.stage() + "_" + report.partition())
-                .putNull("timeCurrentIdlingStarted");
-        ArrayNode offsets = task.putArray("topicOffsets");
-        for (TaskReport.Position input : report.inputs()) {
-            ObjectNode offset = offsets.addObject();
-            offset.putObject("topicPartitionEntity").put("topic", input.topic()).put("partition", input.partition());
-            offset.put("endOffset", progress.end(input)).put("committedOffset", progress.committed(input));
-        }
-        return task;
+        statesByHost.forEach(json.withObjectProperty("ksqlHostQueryStatus")::put);
+        return json.put("id", id);
     }
 }

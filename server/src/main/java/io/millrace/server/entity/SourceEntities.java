@@ -1,5 +1,7 @@
 package io.millrace.server.entity;
 
+import io.millrace.runtime.status.QueryStatus;
+import io.millrace.runtime.cluster.SkipReason;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.catalog.Catalog;
@@ -72,9 +74,9 @@ final class SourceEntities {
             for (PersistentQuery query : catalog.allQueries()) {
                 if (query.sink().equals(source.name())
                         && (query.writes() || catalog.writers(source.name()).isEmpty())) {
-                    List<TaskReport> reports = queries.reports(query);
-                    count(query, reports, counts, skips);
-                    offsets.add(offsets(query, reports));
+                    QueryStatus status = queries.status(query);
+                    count(status, counts, skips);
+                    offsets.add(offsets(status));
                 }
             }
         }
@@ -83,23 +85,17 @@ final class SourceEntities {
         return json;
     }
 
-    /** Records between the stages of a query are neither its input nor its output. */
-    private static void count(
-            PersistentQuery query, List<TaskReport> reports, Map<String, Long> counts, Map<String, Long> skips) {
-        int lastStage = query.plan().stages().size() - 1;
-        for (TaskReport report : reports) {
-            counts.merge("records-in", report.recordsIn(), Long::sum);
-            counts.merge("records-out", report.stage() == lastStage ? report.recordsOut() : 0, Long::sum);
-            if (!query.plan().lastStage().root().traits().table()) {
-                add(counts, "table-changes", report.tableChanges());
-            }
-            add(counts, "filtered", report.filtered());
-            report.skipped()
-                    .forEach((reason, count) -> add(
-                            skips,
-                            reason == SkipReason.FAILED_EXPRESSION ? "failed-expressions" : "skipped-" + word(reason),
-                            count));
-            report.deadLetters().forEach((reason, count) -> add(skips, "dead-letters-" + word(reason), count));
+    private static void count(QueryStatus query, Map<String, Long> counts, Map<String, Long> skips) {
+        counts.merge("records-in", query.sum(TaskReport::recordsIn), Long::sum);
+        counts.merge("records-out", query.recordsOut(), Long::sum);
+        if (!query.deployment().plan().lastStage().root().traits().table()) {
+            add(counts, "table-changes", query.sum(TaskReport::tableChanges));
+        }
+        add(counts, "filtered", query.sum(TaskReport::filtered));
+        for (SkipReason reason : SkipReason.values()) {
+            String name = reason == SkipReason.FAILED_EXPRESSION ? "failed-expressions" : "skipped-" + word(reason);
+            add(skips, name, query.skipped(reason));
+            add(skips, "dead-letters-" + word(reason), query.deadLetters(reason));
         }
     }
 
@@ -128,22 +124,20 @@ final class SourceEntities {
                 .put("timestamp", now));
     }
 
-    private ObjectNode offsets(PersistentQuery query, List<TaskReport> reports) {
-        Progress progress = new Progress(reports, topics);
-        ObjectNode summary = Fields.object().put("groupId", query.id());
+    private ObjectNode offsets(QueryStatus query) {
+        ObjectNode summary = Fields.object().put("groupId", queries.lagGroup(query.query()));
         ArrayNode byTopic = summary.putArray("topicSummaries");
-        reports.stream()
-                .flatMap(report -> report.inputs().stream())
-                .collect(Collectors.groupingBy(TaskReport.Position::topic, LinkedHashMap::new, Collectors.toList()))
+        query.inputs()
+                .collect(Collectors.groupingBy(input -> input.partition().topic(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((topic, inputs) -> {
                     ArrayNode partitions =
                             byTopic.addObject().put("kafkaTopic", topic).putArray("offsets");
                     inputs.forEach(input -> partitions
                             .addObject()
-                            .put("partition", input.partition())
-                            .put("logStartOffset", progress.start(input))
-                            .put("logEndOffset", progress.end(input))
-                            .put("consumerOffset", progress.committed(input)));
+                            .put("partition", input.partition().partition())
+                            .put("logStartOffset", input.start())
+                            .put("logEndOffset", input.end())
+                            .put("consumerOffset", input.committed()));
                 });
         return summary;
     }

@@ -1,5 +1,7 @@
 package io.millrace.server.http;
 
+import java.util.concurrent.CompletableFuture;
+import io.millrace.server.entity.ClusterEntity;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.engine.Engine;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -44,6 +46,7 @@ final class Routes {
         router.get("/changes").handler(sites::requireOwnHost).handler(sql::changes);
         router.get("/info").handler(json(context -> about.info()));
         router.get("/healthcheck").handler(json(context -> about.health()));
+        router.get("/clusterStatus").handler(this::clusterStatus);
         router.get("/chc/live").handler(json(context -> Json.object()));
         router.get("/chc/ready").handler(json(context -> Json.object()));
         router.get("/v1/metadata").handler(json(context -> about.metadata()));
@@ -98,6 +101,13 @@ final class Routes {
                                 ? Errors.generic(43100, "The request's headers are too long.")
                                 : Errors.generic(ApiException.BAD_REQUEST, "The request is malformed."));
         request.connection().close();
+    }
+
+    private void clusterStatus(RoutingContext context) {
+        io.vertx.core.Future.fromCompletionStage(
+                        CompletableFuture.supplyAsync(() -> ClusterEntity.of(engine), pools.statements()),
+                        context.vertx().getOrCreateContext())
+                .onComplete(status -> json(unused -> status).handle(context), context::fail);
     }
 
     private void inserts(RoutingContext context) {
