@@ -1,11 +1,11 @@
 package io.millrace.cli.display;
 
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.cli.client.Json;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -173,7 +173,8 @@ record EntityView(Display display) {
                     items(query, "tasksMetadata")
                             .flatMap(task -> items(task, "topicOffsets")
                                     .map(offsets -> withLag(offsets, "committedOffset", "endOffset")
-                                            .put("task", text(task, "/taskId")).put("node", text(task, "/node")))),
+                                            .put("task", text(task, "/taskId"))
+                                            .put("node", text(task, "/node")))),
                     "Task=task",
                     "Node=node",
                     "Topic=topicPartitionEntity/topic",
@@ -288,7 +289,9 @@ record EntityView(Display display) {
     }
 
     private static String restoring(JsonNode query) {
-        return query.hasNonNull("restored") ? " (" + (int) (100 * query.path("restored").asDouble()) + "% restored)" : "";
+        return query.hasNonNull("restored")
+                ? " (" + (int) (100 * query.path("restored").asDouble()) + "% restored)"
+                : "";
     }
 
     private void lastError(JsonNode query, String whose) {

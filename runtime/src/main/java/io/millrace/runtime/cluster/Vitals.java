@@ -1,10 +1,11 @@
 package io.millrace.runtime.cluster;
 
-import java.util.stream.IntStream;
 import io.millrace.runtime.row.ByteReader;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.millrace.runtime.row.ByteWriter;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a task says about itself in each checkpoint, so that any node can show it. No result depends on it.
  *
@@ -38,7 +39,10 @@ public record Vitals(
     }
 
     public ByteWriter write(ByteWriter out) {
-        out.writeUnsigned(commits).writeUnsigned(stateBytes).writeUnsigned(restoreLag).writeUnsigned(failures);
+        out.writeUnsigned(commits)
+                .writeUnsigned(stateBytes)
+                .writeUnsigned(restoreLag)
+                .writeUnsigned(failures);
         out.writeByte(lastFailure == null ? 0 : 1);
         if (lastFailure != null) {
             out.writeSigned(lastFailure.atMillis).writeString(lastFailure.message);
@@ -55,6 +59,8 @@ public record Vitals(
                 in.readUnsigned(),
                 in.readUnsigned(),
                 in.readByte() == 0 ? null : new Failure(in.readSigned(), in.readString()),
-                IntStream.range(0, in.readCount()).mapToObj(node -> in.readUnsigned()).toList());
+                IntStream.range(0, in.readCount())
+                        .mapToObj(node -> in.readUnsigned())
+                        .toList());
     }
 }

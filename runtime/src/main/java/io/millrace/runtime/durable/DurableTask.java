@@ -1,6 +1,5 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.runtime.cluster.Vitals;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
@@ -8,6 +7,7 @@ import io.millrace.planner.plan.Receive;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
 import io.millrace.runtime.slot.Slot;
@@ -21,7 +21,6 @@ import io.millrace.runtime.task.Outgoing;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -233,11 +232,13 @@ final class DurableTask {
 
     private @Nullable Checkpoint statusToReport(long nowMillis) {
         if (stopped) {
-            return committed.status() == TaskReport.Status.STOPPED && committed.version() >= spec.deployment().version()
+            return committed.status() == TaskReport.Status.STOPPED
+                            && committed.version() >= spec.deployment().version()
                     ? null
                     : report(TaskReport.Status.STOPPED, 0);
         }
-        if (history.failure != null && !history.failure.equals(committed.vitals().lastFailure())) {
+        if (history.failure != null
+                && !history.failure.equals(committed.vitals().lastFailure())) {
             return report(TaskReport.Status.FAILED, 0);
         }
         OptionalLong restored = start == null || nowMillis - progressMillis < PROGRESS_INTERVAL_MILLIS
@@ -347,7 +348,8 @@ final class DurableTask {
         history.retryAtMillis = nowMillis + pause;
         if (reported) {
             String error = TaskFailure.describe(cause);
-            Vitals.Failure failure = new Vitals.Failure(services.kafka().platform().wallMillis(), error);
+            Vitals.Failure failure =
+                    new Vitals.Failure(services.kafka().platform().wallMillis(), error);
             if (history.failure == null || !history.failure.message().equals(failure.message())) {
                 LOG.error("{} failed, and keeps trying: {}", spec, error, TaskFailure.unforeseen(cause));
             }

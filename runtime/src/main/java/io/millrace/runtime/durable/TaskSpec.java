@@ -1,6 +1,5 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.runtime.cluster.Vitals;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
@@ -10,6 +9,7 @@ import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.fetch.ExpectedTopic;
 import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.slot.Slot;
@@ -109,7 +109,8 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
             return latest == null ? initialCheckpoint() : Checkpoint.decode(latest);
         } catch (TaskFailure e) {
             Vitals.Failure failure = new Vitals.Failure(0, TaskFailure.describe(e));
-            return initialCheckpoint().withStatus(TaskReport.Status.FAILED, VitalsMeter.stalled(Vitals.NONE, failure, 0));
+            return initialCheckpoint()
+                    .withStatus(TaskReport.Status.FAILED, VitalsMeter.stalled(Vitals.NONE, failure, 0));
         }
     }
 

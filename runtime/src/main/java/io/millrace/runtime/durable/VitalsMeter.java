@@ -1,13 +1,14 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.runtime.state.Database;
 import io.millrace.runtime.cluster.Vitals;
+import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.Database;
+import io.millrace.runtime.task.Epoch;
 import io.millrace.runtime.task.Task;
 import java.util.ArrayList;
 import java.util.List;
-import io.millrace.runtime.task.Epoch;
-import io.millrace.runtime.state.Change;
 import org.jspecify.annotations.Nullable;
+
 /** Works out the {@link Vitals} of one task's checkpoints. It belongs to the worker's thread. */
 final class VitalsMeter {
     private static final long MEASURE_INTERVAL_MILLIS = 5_000;
@@ -25,9 +26,10 @@ final class VitalsMeter {
 
     /** A task counts from nothing each time that it starts. A new plan's operators are others, and so do they. */
     void started(Vitals committed) {
-        rowsAtStart = committed.operatorRows().size() == spec.stage().root().walk().count()
-                ? committed.operatorRows()
-                : List.of();
+        rowsAtStart =
+                committed.operatorRows().size() == spec.stage().root().walk().count()
+                        ? committed.operatorRows()
+                        : List.of();
     }
 
     /** For a checkpoint that only reports a status. */

@@ -1,21 +1,19 @@
 package io.millrace.runtime.engine;
 
-import io.millrace.runtime.status.Monitor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
-import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.ProcessingLog;
-import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.runtime.read.TableReads;
+import io.millrace.runtime.status.Monitor;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Identifier;

@@ -1,6 +1,5 @@
 package io.millrace.runtime.operator;
 
-import java.util.function.ToLongFunction;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
@@ -24,6 +23,7 @@ import io.millrace.runtime.row.Row;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** The operators of one task, built from a plan. The task feeds its leaves, and supplies where its rows end up. */
 public final class Pipeline {
@@ -193,8 +193,10 @@ public final class Pipeline {
 
         private List<Entry> feed(Operator operator, PlanNode input, boolean inputNeedsBefore) {
             add(operator);
-            return input.accept(
-                    new Builder(counts.from(input, operator), inputNeedsBefore && input.traits().table(), context));
+            return input.accept(new Builder(
+                    counts.from(input, operator),
+                    inputNeedsBefore && input.traits().table(),
+                    context));
         }
 
         private void add(Operator operator) {

@@ -1,16 +1,15 @@
 package io.millrace.runtime.operator;
 
-import java.util.Map;
-import io.millrace.runtime.row.Row;
 import io.millrace.planner.plan.PlanNode;
-import java.util.IdentityHashMap;
 import io.millrace.planner.plan.Project;
-import org.jspecify.annotations.Nullable;
+import io.millrace.runtime.row.Row;
+import java.util.IdentityHashMap;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the rows that each node of a plan passes on, with as few steps in their way as will do. */
 final class RowCounts {
-    private final Map<PlanNode, Counter> counters = new IdentityHashMap<>();
+    private final IdentityHashMap<PlanNode, Counter> counters = new IdentityHashMap<>();
 
     private static final class Counter implements Operator {
         private final Operator next;

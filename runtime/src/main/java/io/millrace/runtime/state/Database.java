@@ -192,7 +192,9 @@ public final class Database implements AutoCloseable {
     /** What a task's state takes, in files and in memtables. Old values count until they are compacted away. */
     public long approximateBytes(TaskId task) {
         return approximateBytes(
-                KeyRange.prefixedBy(task.write(new ByteWriter())), SizeApproximationFlag.INCLUDE_FILES, SizeApproximationFlag.INCLUDE_MEMTABLES);
+                KeyRange.prefixedBy(task.write(new ByteWriter())),
+                SizeApproximationFlag.INCLUDE_FILES,
+                SizeApproximationFlag.INCLUDE_MEMTABLES);
     }
 
     private long approximateBytes(KeyRange keys, SizeApproximationFlag... where) {

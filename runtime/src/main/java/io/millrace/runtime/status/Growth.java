@@ -1,8 +1,9 @@
 package io.millrace.runtime.status;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+
 /**
  * When one partition was first seen to reach each of some offsets. This tells how long a record has waited without
  * trusting its timestamp, which is old in loaded history and up to the producer anyway. Thread-safe.

@@ -1,7 +1,7 @@
 package io.millrace.runtime.status;
 
-import org.jspecify.annotations.Nullable;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a task has come in one partition.
@@ -10,7 +10,8 @@ import org.apache.kafka.common.TopicPartition;
  * @param bounds null if the topic is gone or Kafka did not say in time
  * @param waitedMillis at least how long the record at {@code committed} has been there; 0 if there is none
  */
-public record InputStatus(TopicPartition partition, long committed, @Nullable Bounds bounds, long waitedMillis) {
+public record InputStatus(
+        TopicPartition partition, long committed, @Nullable Bounds bounds, long waitedMillis) {
     /**
      * A partition's offsets.
      *

@@ -1,16 +1,16 @@
 package io.millrace.runtime.status;
 
-import java.util.Map;
-import java.util.List;
 import io.millrace.runtime.cluster.KafkaAccess;
-import java.util.Set;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * Copies each query's offsets to a consumer group with no members, where Kafka's tools look for lag. Nothing reads
@@ -49,7 +49,8 @@ final class LagGroups {
             if (last != null && stands(last, offsets, nowMillis)) {
                 copies.put(id, last);
             } else if (!offsets.isEmpty()) {
-                KafkaFuture<Void> result = admin.alterConsumerGroupOffsets(kafka.lagGroup(id), offsets).all();
+                KafkaFuture<Void> result = admin.alterConsumerGroupOffsets(kafka.lagGroup(id), offsets)
+                        .all();
                 copies.put(id, new Copy(offsets, nowMillis, result));
             }
         }

@@ -1,26 +1,26 @@
 package io.millrace.runtime.status;
 
-import io.millrace.runtime.slot.SlotMap;
-import java.util.ArrayList;
+import io.millrace.planner.catalog.PersistentQuery;
+import io.millrace.runtime.cluster.ClientThread;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Platform;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.command.ClusterState;
+import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.durable.TaskSpec;
-import java.util.stream.Collectors;
+import io.millrace.runtime.slot.SlotMap;
+import io.millrace.runtime.status.InputStatus.Bounds;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.Map;
-import java.util.Collection;
-import io.millrace.runtime.durable.Replicas;
-import io.millrace.runtime.cluster.TaskReport;
-import java.util.List;
-import io.millrace.runtime.cluster.Deployment;
-import io.millrace.runtime.cluster.KafkaAccess;
-import io.millrace.runtime.command.ClusterState;
-import java.util.Set;
-import io.millrace.runtime.cluster.Platform;
-import io.millrace.runtime.cluster.ClientThread;
-import io.millrace.planner.catalog.PersistentQuery;
-import io.millrace.runtime.status.InputStatus.Bounds;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 
@@ -107,7 +107,8 @@ public final class Monitor extends ClientThread {
 
     /** The ends of the inputs are fetched after the checkpoints are read, so a lag is never too small. */
     public List<QueryStatus> measure(ClusterState cluster, Collection<PersistentQuery> queries) {
-        List<QueryStatus> committed = queries.stream().map(query -> glance(cluster, query)).toList();
+        List<QueryStatus> committed =
+                queries.stream().map(query -> glance(cluster, query)).toList();
         Map<TopicPartition, Bounds> bounds = PartitionBounds.fetch(admin, partitionsOf(committed));
         long nowMillis = platform.steadyMillis();
         bounds.forEach((partition, known) ->
@@ -116,7 +117,9 @@ public final class Monitor extends ClientThread {
                 .map(query -> new QueryStatus(
                         query.query(),
                         query.deployment(),
-                        query.tasks().stream().map(task -> within(bounds, task, nowMillis)).toList()))
+                        query.tasks().stream()
+                                .map(task -> within(bounds, task, nowMillis))
+                                .toList()))
                 .toList();
     }
 
@@ -126,7 +129,9 @@ public final class Monitor extends ClientThread {
         return new QueryStatus(
                 query,
                 deployment,
-                reports.apply(deployment).stream().map(report -> task(deployment, report)).toList());
+                reports.apply(deployment).stream()
+                        .map(report -> task(deployment, report))
+                        .toList());
     }
 
     private TaskStatus task(Deployment deployment, TaskReport report) {
@@ -134,7 +139,8 @@ public final class Monitor extends ClientThread {
         Map<Boolean, List<String>> servers = replicas.servers(spec).stream()
                 .collect(Collectors.partitioningBy(
                         Replicas.Server::owner,
-                        Collectors.mapping(server -> address(server.nodeId(), server.endpoint()), Collectors.toList())));
+                        Collectors.mapping(
+                                server -> address(server.nodeId(), server.endpoint()), Collectors.toList())));
         return new TaskStatus(
                 spec,
                 report,
@@ -181,7 +187,10 @@ public final class Monitor extends ClientThread {
         groups.retain(queries.stream().map(query -> query.query().id()).collect(Collectors.toSet()));
         // The owner of a query's first task speaks for it.
         groups.copy(
-                queries.stream().filter(query -> replicas.isOwner(query.tasks().get(0).spec())).toList(), roundMillis);
+                queries.stream()
+                        .filter(query -> replicas.isOwner(query.tasks().get(0).spec()))
+                        .toList(),
+                roundMillis);
     }
 
     @Override

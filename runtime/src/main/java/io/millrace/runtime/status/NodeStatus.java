@@ -7,7 +7,8 @@ package io.millrace.runtime.status;
  * @param seenMillis when it was last known to be a member
  * @param slots how many it owns
  */
-public record NodeStatus(String id, String address, State state, boolean local, long seenMillis, int workers, int slots) {
+public record NodeStatus(
+        String id, String address, State state, boolean local, long seenMillis, int workers, int slots) {
     public enum State {
         ACTIVE,
         /** It is handing its work over. */

@@ -1,17 +1,17 @@
 package io.millrace.runtime.status;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.Set;
-import java.util.Optional;
 import io.millrace.runtime.status.InputStatus.Bounds;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;

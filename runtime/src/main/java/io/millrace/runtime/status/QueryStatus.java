@@ -1,25 +1,24 @@
 package io.millrace.runtime.status;
 
-import java.util.Map;
-import java.util.Comparator;
-import io.millrace.runtime.cluster.Vitals;
-import java.util.Optional;
 import io.millrace.planner.PlanDrawing;
-import java.util.ArrayList;
-import io.millrace.runtime.cluster.SkipReason;
-import java.util.Collection;
-import java.util.stream.Stream;
-import io.millrace.runtime.cluster.TaskReport;
-import io.millrace.runtime.cluster.Deployment;
-import java.util.List;
-import java.util.function.ToLongFunction;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.catalog.PersistentQuery;
-import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Stage;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.cluster.Vitals;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A persistent query over all nodes, as its tasks last committed. Counts are totals over its life. */
 public record QueryStatus(PersistentQuery query, Deployment deployment, List<TaskStatus> tasks) {
@@ -66,13 +65,18 @@ public record QueryStatus(PersistentQuery query, Deployment deployment, List<Tas
 
     /** How many offsets its tasks have yet to read, those of repartition topics too. Null if that is not known. */
     public @Nullable Long lag() {
-        List<@Nullable Long> lags = tasks.stream().<@Nullable Long>map(TaskStatus::lag).toList();
-        return lags.contains(null) ? null : lags.stream().filter(Objects::nonNull).reduce(0L, Long::sum);
+        List<@Nullable Long> lags =
+                tasks.stream().<@Nullable Long>map(TaskStatus::lag).toList();
+        return lags.contains(null)
+                ? null
+                : lags.stream().filter(Objects::nonNull).reduce(0L, Long::sum);
     }
 
     /** At least how long its oldest unread record has waited. Null if that is not known. */
     public @Nullable Long lagMillis() {
-        return lag() == null ? null : inputs().mapToLong(InputStatus::waitedMillis).max().orElse(0);
+        return lag() == null
+                ? null
+                : inputs().mapToLong(InputStatus::waitedMillis).max().orElse(0);
     }
 
     /** How many offsets of its inputs lie behind a transaction that is still open. */
@@ -134,9 +138,10 @@ public record QueryStatus(PersistentQuery query, Deployment deployment, List<Tas
     private long describe(int stage, PlanNode node, int parent, List<Operator> operators) {
         int number = operators.size();
         String line = PlanDrawing.line(node);
-        long rowsOut = sum(task -> task.stage() == stage && number < task.vitals().operatorRows().size()
-                ? task.vitals().operatorRows().get(number)
-                : 0);
+        long rowsOut = sum(task ->
+                task.stage() == stage && number < task.vitals().operatorRows().size()
+                        ? task.vitals().operatorRows().get(number)
+                        : 0);
         operators.add(new Operator(stage, number, parent, line, rowsOut, rowsOut));
         if (!node.inputs().isEmpty()) {
             long rowsIn = 0;

@@ -1,9 +1,10 @@
 package io.millrace.runtime.status;
 
+import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.TaskSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.millrace.runtime.cluster.TaskReport;
+
 /**
  * Where a task runs, and how far it is.
  *

@@ -1,8 +1,8 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
@@ -106,7 +106,8 @@ public record Checkpoint(
                 -1,
                 inputs,
                 Map.of(),
-                new Counts(0, 0, 0, 0, Map.of(), Map.of()), Vitals.NONE);
+                new Counts(0, 0, 0, 0, Map.of(), Map.of()),
+                Vitals.NONE);
     }
 
     /** Null unless it has failed. */
@@ -202,14 +203,7 @@ public record Checkpoint(
                 readSkipped(in),
                 readSkipped(in));
         return new Checkpoint(
-                status,
-                version,
-                clockMillis,
-                changelogOffset,
-                inputs,
-                outputOffsets,
-                counts,
-                Vitals.read(in));
+                status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, Vitals.read(in));
     }
 
     private static List<Progress> readSenders(ByteReader in) {

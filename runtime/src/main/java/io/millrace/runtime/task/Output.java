@@ -44,7 +44,7 @@ abstract class Output implements Operator {
 
     private int checkedSize(Outgoing record) {
         if (record.sizeBytes() > Outgoing.MAX_BYTES) {
-            throw new TaskFailure("a record for topic %s would take %d bytes, and the limit is %d"
+            throw new TaskFailure.OfRecord("a record for topic %s would take %d bytes, and the limit is %d"
                     .formatted(topic, record.sizeBytes(), Outgoing.MAX_BYTES));
         }
         return record.sizeBytes();

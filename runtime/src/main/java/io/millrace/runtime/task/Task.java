@@ -1,6 +1,5 @@
 package io.millrace.runtime.task;
 
-import java.util.IdentityHashMap;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
@@ -21,6 +20,7 @@ import io.millrace.runtime.state.Store;
 import io.millrace.runtime.state.StoreView;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -285,7 +285,8 @@ public final class Task {
                 start.changelogOffset(),
                 Arrays.stream(inputs).map(Input::checkpoint).toList(),
                 start.outputOffsets(),
-                counts(), start.vitals());
+                counts(),
+                start.vitals());
         return new Epoch(
                 output == null ? null : output.topic(),
                 records,
@@ -308,7 +309,7 @@ public final class Task {
 
     /** How many rows each node of its stage has passed on since the task was built, root first. */
     public List<Long> operatorRows(Stage stage) {
-        Map<PlanNode, Long> leaves = new IdentityHashMap<>();
+        IdentityHashMap<PlanNode, Long> leaves = new IdentityHashMap<>();
         for (int i = 0; i < inputs.length; i++) {
             leaves.put(pipeline.entries().get(i).leaf(), inputs[i].rows);
         }

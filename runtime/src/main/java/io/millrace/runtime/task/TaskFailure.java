@@ -1,15 +1,22 @@
 package io.millrace.runtime.task;
 
-import org.jspecify.annotations.Nullable;
+import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.state.StateException;
-import io.millrace.runtime.cluster.Brokers;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /** Stops a task for a reason that its user can act on. The message says what happened and what to do. */
 public final class TaskFailure extends RuntimeException {
+    /** A limit that the record in hand has broken, thrown where it is not known which record that is. */
+    static final class OfRecord extends RuntimeException {
+        OfRecord(String message) {
+            super(message, null, false, false);
+        }
+    }
+
     public TaskFailure(String message) {
         super(message, null, false, false);
     }

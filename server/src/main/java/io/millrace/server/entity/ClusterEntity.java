@@ -1,13 +1,13 @@
 package io.millrace.server.entity;
 
-import io.millrace.runtime.status.TaskStatus;
-import io.millrace.runtime.status.NodeStatus;
-import java.util.List;
-import io.millrace.runtime.engine.Engine;
-import io.millrace.runtime.status.QueryStatus;
-import io.millrace.runtime.durable.Replicas;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.runtime.durable.Replicas;
+import io.millrace.runtime.engine.Engine;
+import io.millrace.runtime.status.NodeStatus;
+import io.millrace.runtime.status.QueryStatus;
+import io.millrace.runtime.status.TaskStatus;
+import java.util.List;
 
 /** What /clusterStatus answers: each node in ksqlDB's shape, in which a stage's state is one store, and each query. */
 public final class ClusterEntity {
@@ -26,7 +26,8 @@ public final class ClusterEntity {
         ObjectNode nodes = json.putObject("clusterStatus");
         engine.monitor().nodes().forEach(node -> nodes.set(node.address(), cluster.node(node)));
         ObjectNode queries = json.putObject("queries");
-        cluster.queries.forEach(query -> StatusFields.add(queries.putObject(query.query().id()), query));
+        cluster.queries.forEach(
+                query -> StatusFields.add(queries.putObject(query.query().id()), query));
         return json;
     }
 
@@ -39,8 +40,9 @@ public final class ClusterEntity {
                 .put("workers", node.workers())
                 .put("slots", node.slots());
         ObjectNode roles = json.putObject("activeStandbyPerQuery");
-        ObjectNode lags =
-                json.putObject("hostStoreLags").put("updateTimeMs", node.seenMillis()).putObject("stateStoreLags");
+        ObjectNode lags = json.putObject("hostStoreLags")
+                .put("updateTimeMs", node.seenMillis())
+                .putObject("stateStoreLags");
         for (QueryStatus query : queries) {
             List<TaskStatus> active = query.placement().getOrDefault(node.address(), List.of());
             List<TaskStatus> standby = query.tasks().stream()

@@ -1,14 +1,5 @@
 package io.millrace.server.entity;
 
-import io.millrace.runtime.status.TaskStatus;
-import io.millrace.runtime.status.Monitor;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import java.util.HashSet;
-import java.util.Collection;
-import java.util.Set;
-import io.millrace.runtime.status.QueryStatus;
-import java.util.HashMap;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.Action.Explain;
@@ -17,18 +8,24 @@ import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.settings.Settings;
-import io.millrace.runtime.cluster.Deployment;
-import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.ClusterState;
-import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.TransientQuery;
+import io.millrace.runtime.status.Monitor;
+import io.millrace.runtime.status.QueryStatus;
+import io.millrace.runtime.status.TaskStatus;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.Span;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Queries as SHOW QUERIES and EXPLAIN give them. */
 final class QueryEntities {
@@ -49,7 +46,8 @@ final class QueryEntities {
 
     /** Asks Kafka once for the lag of them all. */
     void measure(Collection<PersistentQuery> queries) {
-        monitor.measure(state, queries).forEach(status -> measured.put(status.query().id(), status));
+        monitor.measure(state, queries)
+                .forEach(status -> measured.put(status.query().id(), status));
     }
 
     QueryStatus status(PersistentQuery query) {
@@ -61,14 +59,17 @@ final class QueryEntities {
 
     /** It has a lag only if that has been measured. */
     ObjectNode summary(PersistentQuery query) {
-        QueryStatus status = Objects.requireNonNullElseGet(measured.get(query.id()), () -> monitor.glance(state, query));
+        QueryStatus status =
+                Objects.requireNonNullElseGet(measured.get(query.id()), () -> monitor.glance(state, query));
         ObjectNode json = summary(
                 query.id(),
                 query.sql(),
                 PERSISTENT,
                 state.catalog().source(query.sink()).stream().toList());
         ObjectNode counts = json.putObject("statusCount");
-        statesByHost(status).values().forEach(name -> counts.put(name, counts.path(name).asInt() + 1));
+        statesByHost(status)
+                .values()
+                .forEach(name -> counts.put(name, counts.path(name).asInt() + 1));
         return StatusFields.add(json, status);
     }
 
@@ -108,7 +109,8 @@ final class QueryEntities {
                 query.action().sources().stream().map(Source::name).toList(),
                 null,
                 ""));
-        return running(json, query.id(), Map.of(host, RUNNING), query.settings()).put("state", RUNNING);
+        return running(json, query.id(), Map.of(host, RUNNING), query.settings())
+                .put("state", RUNNING);
     }
 
     ObjectNode description(Explain explain) {
@@ -144,7 +146,8 @@ final class QueryEntities {
                 .filter(failure -> messages.add(failure.message()))
                 .forEach(failure -> errors.add(StatusFields.failure(failure)));
         status.tasks().forEach(task -> tasks.add(StatusFields.task(task)));
-        json.putArray("operators").addAll(status.operators().stream().map(StatusFields::operator).toList());
+        json.putArray("operators")
+                .addAll(status.operators().stream().map(StatusFields::operator).toList());
         json.put("consumerGroupId", lagGroup(query));
         return StatusFields.add(running(json, query.id(), statesByHost(status), query.settings()), status);
     }

@@ -1,7 +1,5 @@
 package io.millrace.server.entity;
 
-import io.millrace.runtime.status.QueryStatus;
-import io.millrace.runtime.cluster.SkipReason;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.catalog.Catalog;
@@ -10,8 +8,8 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.engine.Topics;
+import io.millrace.runtime.status.QueryStatus;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -128,7 +126,8 @@ final class SourceEntities {
         ObjectNode summary = Fields.object().put("groupId", queries.lagGroup(query.query()));
         ArrayNode byTopic = summary.putArray("topicSummaries");
         query.inputs()
-                .collect(Collectors.groupingBy(input -> input.partition().topic(), LinkedHashMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(
+                        input -> input.partition().topic(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((topic, inputs) -> {
                     ArrayNode partitions =
                             byTopic.addObject().put("kafkaTopic", topic).putArray("offsets");

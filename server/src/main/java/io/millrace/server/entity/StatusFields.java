@@ -1,11 +1,11 @@
 package io.millrace.server.entity;
 
-import io.millrace.runtime.status.TaskStatus;
-import io.millrace.runtime.status.InputStatus;
-import io.millrace.runtime.cluster.Vitals;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.millrace.runtime.status.QueryStatus;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.runtime.cluster.Vitals;
+import io.millrace.runtime.status.InputStatus;
+import io.millrace.runtime.status.QueryStatus;
+import io.millrace.runtime.status.TaskStatus;
 
 /** How a query is doing, as every reply that lists queries gives it. */
 final class StatusFields {
@@ -21,7 +21,8 @@ final class StatusFields {
         json.put("restored", query.restoreLag() == 0 ? null : query.restored());
         ObjectNode nodes = json.putObject("nodes");
         query.placement().forEach((node, tasks) -> nodes.put(node, tasks.size()));
-        return json.set("lastError", query.lastFailure().map(StatusFields::failure).orElse(null));
+        return json.set(
+                "lastError", query.lastFailure().map(StatusFields::failure).orElse(null));
     }
 
     static ObjectNode failure(Vitals.Failure failure) {

@@ -1,9 +1,8 @@
 package io.millrace.server.http;
 
-import java.util.concurrent.CompletableFuture;
-import io.millrace.server.entity.ClusterEntity;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.server.entity.ClusterEntity;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Handler;
@@ -13,6 +12,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Which request goes where. Every one of them first passes {@link #admit}. */

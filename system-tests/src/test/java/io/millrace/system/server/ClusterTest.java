@@ -1,19 +1,19 @@
 package io.millrace.system.server;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.clients.admin.TransactionState;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -61,7 +61,11 @@ class ClusterTest {
 
     private static Node join() {
         Node node = Node.start(
-                directory.resolve("node" + NODES.size()), "--service-id", SERVICE, "--bootstrap-servers", kafka.address());
+                directory.resolve("node" + NODES.size()),
+                "--service-id",
+                SERVICE,
+                "--bootstrap-servers",
+                kafka.address());
         NODES.add(node);
         return node;
     }
@@ -86,8 +90,8 @@ class ClusterTest {
     private static void awaitTasksEach(String query, int tasks) {
         Map<String, Integer> even = NODES.stream().collect(Collectors.toMap(ClusterTest::address, node -> tasks));
         for (Node node : NODES) {
-            Eventually.holds(() -> assertThat(status(node).at("/queries/" + query + "/nodes"))
-                    .isEqualTo(Api.parse(Api.json(even))));
+            Eventually.holds(() ->
+                    assertThat(status(node).at("/queries/" + query + "/nodes")).isEqualTo(Api.parse(Api.json(even))));
         }
     }
 
@@ -108,7 +112,8 @@ class ClusterTest {
         awaitTasksEach(totals, 4);
         assertThat(status(second).path("clusterStatus")).hasSize(3).allSatisfy(node -> {
             assertThat(node.path("hostAlive").asBoolean()).isTrue();
-            assertThat(node.at("/activeStandbyPerQuery/" + totals + "/activePartitions")).hasSize(4);
+            assertThat(node.at("/activeStandbyPerQuery/" + totals + "/activePartitions"))
+                    .hasSize(4);
         });
     }
 
@@ -121,12 +126,19 @@ class ClusterTest {
                 restarted.restart();
                 awaitTasksEach(totals, 4);
             });
-            List<Api> live = NODES.stream().filter(node -> node != restarted).map(Node::api).toList();
+            List<Api> live = NODES.stream()
+                    .filter(node -> node != restarted)
+                    .map(Node::api)
+                    .toList();
             for (int round = 0; !restart.isDone(); round++) {
                 Api api = live.get(round % live.size());
-                assertThat(api.rows("SELECT c FROM tick_totals WHERE k = 'k" + round % Traffic.KEYS + "';")).hasSize(1);
-                assertThat(api.rows("SELECT c FROM archive WHERE k = 'f" + round + "';")).containsExactly("[1]");
-                assertThat(api.rows("SELECT k FROM tick_totals;")).hasSize(Traffic.KEYS).doesNotHaveDuplicates();
+                assertThat(api.rows("SELECT c FROM tick_totals WHERE k = 'k" + round % Traffic.KEYS + "';"))
+                        .hasSize(1);
+                assertThat(api.rows("SELECT c FROM archive WHERE k = 'f" + round + "';"))
+                        .containsExactly("[1]");
+                assertThat(api.rows("SELECT k FROM tick_totals;"))
+                        .hasSize(Traffic.KEYS)
+                        .doesNotHaveDuplicates();
                 LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
             }
             restart.join();
@@ -137,15 +149,25 @@ class ClusterTest {
     @Order(3)
     void aDeadNodeIsFencedAndItsTasksGoToTheOthers() {
         Node dead = NODES.remove(NODES.size() - 1);
-        String nodeId = status(dead).path("clusterStatus").path(address(dead)).path("nodeId").asText();
+        String nodeId = status(dead)
+                .path("clusterStatus")
+                .path(address(dead))
+                .path("nodeId")
+                .asText();
         String producer = "_confluent-ksql-" + SERVICE + "millrace_" + nodeId + "-0";
         dead.kill();
         awaitTasksEach(totals, 6);
 
-        assertThat(status(NODES.get(0)).path("clusterStatus").path(address(dead)).path("hostAlive").asText())
+        assertThat(status(NODES.get(0))
+                        .path("clusterStatus")
+                        .path(address(dead))
+                        .path("hostAlive")
+                        .asText())
                 .isEqualTo("false");
         // Only a new producer under its id leaves this state. Its own transactions, and their timeouts, do not.
-        Eventually.holds(() -> assertThat(Kafka.await(kafka.admin().describeTransactions(List.of(producer)).description(producer))
+        Eventually.holds(() -> assertThat(Kafka.await(kafka.admin()
+                                .describeTransactions(List.of(producer))
+                                .description(producer))
                         .state())
                 .isEqualTo(TransactionState.EMPTY));
     }
@@ -156,7 +178,8 @@ class ClusterTest {
         long sent = traffic.stop();
         long each = sent / Traffic.KEYS;
         String[] expected = IntStream.range(0, Traffic.KEYS)
-                .mapToObj(key -> "[\"k%d\",%d,%d]".formatted(key, each, key * each + Traffic.KEYS * each * (each - 1) / 2))
+                .mapToObj(key ->
+                        "[\"k%d\",%d,%d]".formatted(key, each, key * each + Traffic.KEYS * each * (each - 1) / 2))
                 .toArray(String[]::new);
         for (Node node : NODES) {
             node.api().awaitRows("SELECT * FROM tick_totals;", expected);

@@ -1,18 +1,19 @@
 package io.millrace.system.server;
 
-import java.util.HashMap;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.Admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 
 /** What a query does wrong, or what is done to it, touches no other query and no result. */
@@ -56,7 +57,8 @@ class IsolationTest {
 
     @Test
     void aRecordThatKafkaRefusesStopsOnlyItsQuery() {
-        Kafka.await(admin.createTopics(List.of(new NewTopic("narrow", 2, (short) 1).configs(Map.of("max.message.bytes", "200"))))
+        Kafka.await(admin.createTopics(
+                        List.of(new NewTopic("narrow", 2, (short) 1).configs(Map.of("max.message.bytes", "200"))))
                 .all());
         api.ksql(stream("wide") + "CREATE TABLE wide_count AS SELECT id, COUNT(*) AS c FROM wide GROUP BY id;");
         String id = api.startQuery("CREATE STREAM narrow WITH (kafka_topic='narrow') AS"
@@ -69,7 +71,8 @@ class IsolationTest {
         api.awaitRows("SELECT * FROM wide_count;", "[\"a\",2]");
 
         ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, "narrow");
-        AlterConfigOp raise = new AlterConfigOp(new ConfigEntry("max.message.bytes", "100000"), AlterConfigOp.OpType.SET);
+        AlterConfigOp raise =
+                new AlterConfigOp(new ConfigEntry("max.message.bytes", "100000"), AlterConfigOp.OpType.SET);
         Kafka.await(admin.incrementalAlterConfigs(Map.of(topic, List.of(raise))).all());
         api.awaitRows("SELECT ARRAY_LENGTH(noise) FROM narrow;", "[100]", "[1]");
         api.awaitCaughtUp(id);
@@ -81,39 +84,47 @@ class IsolationTest {
     }
 
     @Test
-    void aRecordThatCrashesAnOperatorIsNamedAndCanBeLeftOut() {
-        String select = " TABLE mixed_sums AS SELECT id, SUM(amount) AS total FROM mixed %s GROUP BY id;";
-        String id = api.startQuery(
-                "CREATE STREAM mixed (id STRING KEY, amount DECIMAL(2, 0)) WITH (kafka_topic='mixed', partitions=1, value_format='JSON');"
-                        + " CREATE" + select.formatted(""));
-        api.ksql("INSERT INTO mixed VALUES ('a', 60); INSERT INTO mixed VALUES ('a', 70); INSERT INTO mixed VALUES ('a', 1);");
-        awaitError(id, "topic mixed, partition 0, offset 1");
+    void aRecordWhoseResultIsTooLargeIsNamedAndCanBeLeftOut() {
+        String select =
+                " STREAM swollen AS SELECT n, TRANSFORM(GENERATE_SERIES(1, n), x => LPAD(id, 1000, 'x')) FROM swelling ";
+        String id = api.startQuery(stream("swelling") + "CREATE" + select + ";");
+        Node.shared()
+                .kafka()
+                .write(Stream.of(1, 9000, 2)
+                        .map(n -> new ProducerRecord<String, String>(
+                                "swelling", 1, null, "{\"id\":\"a\",\"n\":" + n + "}"))
+                        .toList());
+        awaitError(id, "topic swelling, partition 1, offset 1");
 
-        api.ksql("CREATE OR REPLACE" + select.formatted("WHERE amount <> 70"));
-        api.awaitCaughtUp(id);
-        api.awaitRows("SELECT * FROM mixed_sums;", "[\"a\",61]");
-        api.ksql("DROP TABLE mixed_sums;");
+        api.ksql("CREATE OR REPLACE" + select + "WHERE NOT (ROWPARTITION = 1 AND ROWOFFSET = 1);");
+        api.awaitRows("SELECT n FROM swollen;", "[1]", "[2]");
+        api.ksql("DROP STREAM swollen;");
     }
 
     @Test
     void aTopicThatIsMadeAnewOrWidenedOrDeletedStopsOnlyItsOwnQuery() {
         Map<String, String> ids = new HashMap<>();
-        for (String name : List.of("reborn", "grown", "sinkless", "steady")) {
-            ids.put(name, api.startQuery(stream(name) + "CREATE STREAM %1$s_copy AS SELECT * FROM %1$s;".formatted(name)));
+        for (String name : List.of("remade", "grown", "sinkless", "steady")) {
+            ids.put(
+                    name,
+                    api.startQuery(stream(name) + "CREATE STREAM %1$s_copy AS SELECT * FROM %1$s;".formatted(name)));
             api.ksql("INSERT INTO " + name + " VALUES ('a', 1);");
         }
         ids.values().forEach(api::awaitCaughtUp);
 
-        Kafka.await(admin.deleteTopics(List.of("reborn", "SINKLESS_COPY")).all());
-        Kafka.await(admin.createTopics(List.of(new NewTopic("reborn", 2, (short) 1))).all());
-        Kafka.await(admin.createPartitions(Map.of("grown", NewPartitions.increaseTo(3))).all());
+        Kafka.await(admin.deleteTopics(List.of("remade", "SINKLESS_COPY")).all());
+        Kafka.await(admin.createTopics(List.of(new NewTopic("remade", 2, (short) 1)))
+                .all());
+        Kafka.await(admin.createPartitions(Map.of("grown", NewPartitions.increaseTo(3)))
+                .all());
         api.ksql("INSERT INTO sinkless VALUES ('b', 2); INSERT INTO steady VALUES ('b', 2);");
 
-        awaitError(ids.get("reborn"), "topic reborn was deleted and created again");
+        awaitError(ids.get("remade"), "topic remade was deleted and created again");
         awaitError(ids.get("grown"), "topic grown has 3 partitions, but was declared with 2");
         awaitError(ids.get("sinkless"), "topic SINKLESS_COPY has been deleted");
         api.awaitRows("SELECT n FROM steady_copy;", "[1]", "[2]");
-        assertThat(api.ksql("EXPLAIN " + ids.get("steady") + ";").findValuesAsText("errorMessage")).isEmpty();
+        assertThat(api.ksql("EXPLAIN " + ids.get("steady") + ";").findValuesAsText("errorMessage"))
+                .isEmpty();
         assertThat(Node.shared().kafka().topics()).doesNotContain("SINKLESS_COPY");
         ids.keySet().forEach(name -> api.ksql("DROP STREAM " + name + "_copy;"));
     }

@@ -1,11 +1,11 @@
 package io.millrace.system.server;
 
-import java.util.stream.IntStream;
-import java.util.HashMap;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -58,7 +58,11 @@ class StatusTest {
         assertThat(query.path("nodes").toString()).isEqualTo("{\"" + api.url().substring("http://".length()) + "\":2}");
         assertThat(query.path("lastError").isNull()).isTrue();
         Eventually.holds(() -> assertThat(listed(id).path("lagMillis").asLong()).isPositive());
-        assertThat(api.get("/clusterStatus").json().at("/queries/" + id + "/lag").asLong()).isEqualTo(7);
+        assertThat(api.get("/clusterStatus")
+                        .json()
+                        .at("/queries/" + id + "/lag")
+                        .asLong())
+                .isEqualTo(7);
         String group = explain(id).path("consumerGroupId").asText();
         Eventually.holds(() -> assertThat(committedIn(group)).isEqualTo(5));
 
@@ -85,9 +89,11 @@ class StatusTest {
         api.awaitCaughtUp(id);
 
         Map<String, String> rows = new HashMap<>();
-        explain(id).path("operators").forEach(operator -> rows.put(
-                operator.path("description").asText().split(" ", 2)[0],
-                operator.path("rowsIn") + ">" + operator.path("rowsOut")));
+        explain(id)
+                .path("operators")
+                .forEach(operator -> rows.put(
+                        operator.path("description").asText().split(" ", 2)[0],
+                        operator.path("rowsIn") + ">" + operator.path("rowsOut")));
         assertThat(rows).containsEntry("Scan", "20>20").containsEntry("Filter", "20>8");
         assertThat(rows.get("Aggregate")).matches("8>[678]"); // Updates to a key may be merged.
         assertThat(rows.get("Write")).matches("([678])>\\1");

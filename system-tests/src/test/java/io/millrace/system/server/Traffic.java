@@ -1,10 +1,10 @@
 package io.millrace.system.server;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -23,6 +23,7 @@ final class Traffic implements AutoCloseable {
         new Thread(() -> write(kafka, topic), "traffic").start();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of a failure.
     private void write(Kafka kafka, String topic) {
         long count = 0;
         try (KafkaProducer<String, String> producer = new KafkaProducer<>(
