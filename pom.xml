@@ -23,6 +23,7 @@
     <module>server</module>
     <module>cli</module>
     <module>system-tests/kafka-3.9</module>
+    <module>system-tests/connect</module>
     <module>system-tests</module>
     <module>bench</module>
   </modules>

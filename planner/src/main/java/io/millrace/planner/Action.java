@@ -41,6 +41,8 @@ public sealed interface Action {
 
         R assertTopic(AssertTopic action);
 
+        R connector(Connector action);
+
         R listSources(ListSources action);
 
         R describeSource(DescribeSource action);
@@ -183,6 +185,29 @@ public sealed interface Action {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.assertTopic(this);
+        }
+    }
+
+    /**
+     * Asks something of Kafka Connect.
+     *
+     * @param name empty for a list
+     * @param type {@code source} or {@code sink}; empty for either
+     * @param conditional whether it has IF EXISTS or IF NOT EXISTS
+     */
+    record Connector(Verb verb, String name, String type, Map<String, String> config, boolean conditional)
+            implements Action {
+        public enum Verb {
+            CREATE,
+            DROP,
+            DESCRIBE,
+            LIST,
+            LIST_PLUGINS
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.connector(this);
         }
     }
 

@@ -27,7 +27,6 @@ import java.util.List;
 
 /** Hands each statement to its planner, and plans the small ones itself. */
 final class StatementPlanner implements Statement.Visitor<Action> {
-    private static final String CONNECTORS = "connectors";
 
     private final Context context;
     private final Catalog catalog;
@@ -164,8 +163,10 @@ final class StatementPlanner implements Statement.Visitor<Action> {
             case TYPES -> new Action.ListTypes(catalog.types());
             case PROPERTIES -> new Action.ListSettings(context.settings().entries());
             case VARIABLES -> new Action.ListVariables();
-            case CONNECTORS, SOURCE_CONNECTORS, SINK_CONNECTORS, CONNECTOR_PLUGINS ->
-                throw unsupported(node, CONNECTORS);
+            case CONNECTORS -> ConnectorStatements.list("");
+            case SOURCE_CONNECTORS -> ConnectorStatements.list("source");
+            case SINK_CONNECTORS -> ConnectorStatements.list("sink");
+            case CONNECTOR_PLUGINS -> ConnectorStatements.listPlugins();
         };
     }
 
@@ -262,17 +263,17 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action createConnector(Statement.CreateConnector node) {
-        throw unsupported(node, CONNECTORS);
+        return ConnectorStatements.create(node);
     }
 
     @Override
     public Action dropConnector(Statement.DropConnector node) {
-        throw unsupported(node, CONNECTORS);
+        return ConnectorStatements.drop(node);
     }
 
     @Override
     public Action describeConnector(Statement.DescribeConnector node) {
-        throw unsupported(node, CONNECTORS);
+        return ConnectorStatements.describe(node);
     }
 
     @Override

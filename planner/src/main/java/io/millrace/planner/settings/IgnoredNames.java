@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 final class IgnoredNames {
     private static final String KSQL = """
             listeners ksql.advertised.listener ksql.internal.listener ksql.service.id ksql.extension.dir
-            ksql.schema.registry.url ksql.connect.url ksql.max.push.queries ksql.idle.connection.timeout.seconds
+            ksql.schema.registry.url ksql.max.push.queries ksql.idle.connection.timeout.seconds
             ksql.server.command.response.timeout.ms ksql.internal.topic.replicas ksql.internal.topic.min.insync.replicas
             ksql.heartbeat.enable ksql.lag.reporting.enable ksql.hidden.topics ksql.queries.file
             ksql.fail.on.production.error

@@ -41,6 +41,11 @@ public enum Setting {
     LOG_PARTITIONS("ksql.logging.processing.topic.partitions", "1", Scope.SERVER, Values.FEW),
     LOG_REPLICAS("ksql.logging.processing.topic.replication.factor", "1", Scope.SERVER, Values.FEW),
     LOG_INCLUDES_ROWS("ksql.logging.processing.rows.include", "false", Scope.SERVER, Values.FLAG),
+    CONNECT_URL("ksql.connect.url", null, Scope.SERVER, Values.URL),
+    CONNECT_CREDENTIALS_SOURCE(
+            "ksql.connect.basic.auth.credentials.source", "NONE", Scope.SERVER, Values.oneOf("none", "file")),
+    CONNECT_CREDENTIALS_FILE("ksql.connect.basic.auth.credentials.file", "", Scope.SERVER, Values.TEXT),
+    CONNECT_TIMEOUT_MILLIS("ksql.connect.request.timeout.ms", "30000", Scope.SERVER, Values.COUNT),
     INSERT_VALUES("ksql.insert.into.values.enabled", "true", Scope.SERVER, Values.FLAG),
     READ_ONLY_TOPICS(
             "ksql.readonly.topics",
@@ -92,6 +97,7 @@ public enum Setting {
         static final Values TEXT = new Values("(?s).*", "text");
         static final Values COUNT = new Values("[0-9]{1,18}", "a whole number that is not negative");
         static final Values OFFSETS = new Values(COUNT.pattern() + "|" + Long.MAX_VALUE, COUNT.description());
+        static final Values URL = new Values("(https?://[^\\s@?#]+)?", "an http or https URL without credentials");
         static final Values FEW = new Values("[1-9][0-9]{0,3}", "a whole number from 1 to 9999");
         static final Values LIMIT =
                 new Values("-?[1-9][0-9]{0,9}", "a positive number, or a negative one for no limit");

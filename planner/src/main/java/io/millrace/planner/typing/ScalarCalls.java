@@ -12,6 +12,7 @@ import io.millrace.planner.function.Overload;
 import io.millrace.planner.function.TypeBindings;
 import io.millrace.planner.function.TypePattern;
 import io.millrace.planner.function.TypePattern.LambdaOf;
+import io.millrace.planner.function.builtin.Regex;
 import io.millrace.planner.function.time.DatePart;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Kind;
@@ -121,6 +122,18 @@ final class ScalarCalls {
                 return Literal.of(DatePart.of(literal.text()).name(), SqlType.STRING);
             } catch (EvaluationException unknown) {
                 throw SqlException.at(written.span(), INVALID_ARGUMENTS).because("%s", unknown.getMessage());
+            }
+        }
+        if (value instanceof Literal literal
+                && literal.text() != null
+                && pattern instanceof TypePattern.Parsed parsed
+                && parsed.parser().getReturnType() == Regex.class) {
+            try {
+                var unused = Regex.of(literal.text());
+            } catch (EvaluationException malformed) {
+                throw SqlException.at(written.span(), INVALID_ARGUMENTS)
+                        .because("%s", malformed.getMessage())
+                        .causedBy(malformed);
             }
         }
         if (value != null) {

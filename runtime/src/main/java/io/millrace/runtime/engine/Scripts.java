@@ -4,9 +4,12 @@ import io.millrace.planner.Action;
 import io.millrace.planner.Action.ChangeCatalog;
 import io.millrace.planner.Planner;
 import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.catalog.PersistentQuery;
+import io.millrace.planner.plan.Sink;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.connect.Connect;
 import io.millrace.runtime.engine.CatalogWriter.Written;
 import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.insert.RowEncoder;
@@ -115,12 +118,15 @@ final class Scripts {
             Action action = draft.action;
             long sequenceNumber = draft.state.offset();
             if (action instanceof ChangeCatalog) {
+                String caveat = reuseOfTopic(draft);
                 Written written = writer.write(draft::revise);
                 sequenceNumber = written.offset();
-                action = draft.action instanceof ChangeCatalog change ? report(change, written) : draft.action;
+                action = draft.action instanceof ChangeCatalog change ? report(change, written, caveat) : draft.action;
             } else if (action instanceof Action.InsertRow insert) {
                 TopicWriter target = inserts.into(insert.target(), topics);
                 Waiting.get(target.write(encode(insert)), "insert the row");
+            } else if (action instanceof Action.Connector request) {
+                action = new Connect(session.settings()).perform(request);
             } else if (action instanceof Action.AssertTopic assertion) {
                 await(assertion);
             } else if (action instanceof Action.StopPushQuery stop && !queries.stop(stop.id())) {
@@ -143,9 +149,27 @@ final class Scripts {
             }
         }
 
+        /** Empty unless a new stream or table is to be written to a topic that has records, which become its first rows. */
+        private String reuseOfTopic(Draft draft) {
+            return (draft.action instanceof ChangeCatalog change
+                            ? change.startedQuery()
+                            : Optional.<PersistentQuery>empty())
+                    .filter(query -> query.kind() == PersistentQuery.Kind.CREATE_AS
+                            && draft.state.catalog().source(query.sink()).isEmpty())
+                    .flatMap(query -> query.plan().lastStage().root() instanceof Sink sink
+                            ? topics.find(sink.topic())
+                            : Optional.empty())
+                    .filter(topic -> !topics.startOffsets(topic.topicPartitions())
+                            .equals(topics.endOffsets(topic.topicPartitions())))
+                    .map(
+                            topic -> ". Warning: topic " + topic.name()
+                                    + " already holds records, and readers will find them before the query's own. To start empty, use DROP with DELETE TOPIC.")
+                    .orElse("");
+        }
+
         /** The change, with a message that owns up to what is still to come. */
-        private ChangeCatalog report(ChangeCatalog change, Written written) {
-            String message = change.message();
+        private ChangeCatalog report(ChangeCatalog change, Written written, String caveat) {
+            String message = change.message() + caveat;
             if (!written.settled()) {
                 message += " Not every task has acted on it yet; the rest goes on in the background.";
             } else if (!topics.describe(change.topicsToDelete()).isEmpty()) {

@@ -7,10 +7,12 @@ import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.function.FunctionDescription;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.connect.Connect;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.Outcome;
 import io.millrace.runtime.engine.Topics;
 import io.millrace.runtime.engine.TransientQuery;
+import io.millrace.sql.Secrets;
 import io.millrace.sql.ast.SourceKind;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +44,7 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     private ObjectNode entity(String type) {
         ObjectNode entity = Fields.object()
                 .put("@type", type)
-                .put("statementText", outcome.statement().text());
+                .put("statementText", Secrets.maskStatement(outcome.statement().text()));
         entity.putArray("warnings");
         return entity;
     }
@@ -74,6 +76,12 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     public Optional<ObjectNode> assertTopic(Action.AssertTopic action) {
         return Optional.of(
                 entity("assert_topic").put("topicName", action.topic()).put("exists", action.exists()));
+    }
+
+    @Override
+    public Optional<ObjectNode> connector(Action.Connector action) {
+        Connect connect = new Connect(outcome.session().settings());
+        return Optional.of(new ConnectorEntities(connect, outcome.state().catalog(), sources).of(action, this::entity));
     }
 
     @Override

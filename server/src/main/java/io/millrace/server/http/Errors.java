@@ -1,7 +1,9 @@
 package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.runtime.connect.ConnectRefusal;
 import io.millrace.runtime.engine.TransientQueries.TooManyException;
+import io.millrace.sql.Secrets;
 import io.millrace.sql.SqlSplitter;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
@@ -56,7 +58,9 @@ final class Errors {
     }
 
     static ObjectNode aboutStatement(ObjectNode error, String statement) {
-        error.put("@type", "statement_error").put("statementText", statement).putArray("entities");
+        error.put("@type", "statement_error")
+                .put("statementText", Secrets.maskStatement(statement))
+                .putArray("entities");
         return error;
     }
 
@@ -98,6 +102,9 @@ final class Errors {
     private static int code(SqlException error) {
         if (error.getCause() instanceof AuthorizationException) {
             return ApiException.KAFKA_DENIED;
+        }
+        if (error.getCause() instanceof ConnectRefusal refusal && refusal.status() >= 400) {
+            return refusal.status() * 100;
         }
         // A setting with no place in the script came in the request's properties.
         if (error.code() == ErrorCode.INVALID_SETTING && !error.span().isKnown()) {

@@ -18,6 +18,8 @@ public enum ErrorCode {
     FUNCTION_NOT_FOUND,
     /** No type has the name. */
     TYPE_NOT_FOUND,
+    /** Kafka Connect has no connector of the name. */
+    CONNECTOR_NOT_FOUND,
     /** No query has the id. */
     QUERY_NOT_FOUND,
     /** The Kafka topic does not exist. */
