@@ -6,6 +6,7 @@ import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.extension.Extensions;
 import io.millrace.runtime.state.StateException;
+import io.millrace.server.access.Access;
 import io.millrace.server.boot.DataDirectory;
 import io.millrace.server.boot.StartupException;
 import io.millrace.server.http.HttpApi;
@@ -46,9 +47,13 @@ public final class MillraceServer implements AutoCloseable {
      * @throws StartupException for what the user can put right; nothing is then left running
      */
     public static MillraceServer start(ServerOptions options) {
+        return start(options, Access.OPEN);
+    }
+
+    public static MillraceServer start(ServerOptions options, Access access) {
         MillraceServer server = new MillraceServer();
         try {
-            server.open(options);
+            server.open(options, access);
             return server;
         } catch (RuntimeException e) {
             server.close();
@@ -63,7 +68,7 @@ public final class MillraceServer implements AutoCloseable {
         }
     }
 
-    private void open(ServerOptions options) {
+    private void open(ServerOptions options, Access access) {
         Settings settings = Settings.ofServer(options.settings());
         DataDirectory directory = own(DataDirectory.open(options.dataDir()));
         InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port());
@@ -99,8 +104,8 @@ public final class MillraceServer implements AutoCloseable {
         engine.declareProcessingLog(settings);
         warm.join();
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
-        int port =
-                http.listen(address, new HttpApi.Node(engine, settings, options.serviceId(), connection.clusterId()));
+        int port = http.listen(
+                address, new HttpApi.Node(engine, settings, access, options.serviceId(), connection.clusterId()));
         boolean everywhere = address.getAddress().isAnyLocalAddress();
         url = urlOf(everywhere ? "127.0.0.1" : options.bind(), port);
         engine.advertise(options.advertisedListener().orElseGet(() -> everywhere ? urlOf(ownAddress(), port) : url));

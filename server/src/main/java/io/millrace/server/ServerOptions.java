@@ -86,7 +86,7 @@ public final class ServerOptions {
                 MEMORY, "2g",
                 SERVICE_ID, "default_",
                 KAFKA_WAIT_SECONDS, "60",
-                MAX_PUSH_QUERIES, "100"));
+                MAX_PUSH_QUERIES, "2000"));
         layers.forEach(layer -> merged.putAll(inOneSpelling(layer)));
         ServerOptions options = new ServerOptions(merged);
         options.check();

@@ -9,6 +9,7 @@ public final class ServingOptions {
     enum Part {
         LOOKUP,
         SCAN,
+        SUBSCRIBERS,
         LATENCY
     }
 

@@ -24,13 +24,16 @@ public final class ServingSuite {
 
     public void run() throws IOException, InterruptedException {
         try (Broker broker = new Broker(checkout)) {
-            if (wants(ServingOptions.Part.LOOKUP) || wants(ServingOptions.Part.SCAN)) {
+            if (options.parts.stream().anyMatch(part -> part != ServingOptions.Part.LATENCY)) {
                 try (Accounts accounts = new Accounts(checkout, broker, options.keys)) {
                     if (wants(ServingOptions.Part.SCAN)) { // First, while the table is as it was loaded.
                         new Scans(accounts, report).run();
                     }
                     if (wants(ServingOptions.Part.LOOKUP)) {
                         new Lookups(checkout, accounts, options, report).run();
+                    }
+                    if (wants(ServingOptions.Part.SUBSCRIBERS)) {
+                        new Subscribers(accounts, options).run(report);
                     }
                 }
             }

@@ -113,6 +113,11 @@ public final class CommandLog implements Deployments, AutoCloseable {
         return replay.state();
     }
 
+    /** The latest of each id among the recent commands, oldest first. */
+    public List<Command.Status> statuses() {
+        return replay.statuses();
+    }
+
     /** Why this node has stopped applying commands, if it has. It then refuses to write any. */
     public @Nullable String problem() {
         SqlException halt = replay.halt();

@@ -5,6 +5,7 @@ import io.millrace.sql.error.SqlException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Folds the records of the command topic into a state, and tells those who wait. It does no I/O. Thread-safe. */
 final class Replay {
+    private static final int MOST_STATUSES = 10_000;
+
+    private final Map<String, Command.Status> statuses = new LinkedHashMap<>();
     private final NavigableMap<Long, CompletableFuture<Void>> positionWaiters = new TreeMap<>();
     private final Map<String, CompletableFuture<OptionalLong>> verdictWaiters = new HashMap<>();
     private volatile ClusterState state = ClusterState.EMPTY;
@@ -49,11 +53,26 @@ final class Replay {
         boolean accepted = record.predecessor() == state.offset();
         if (accepted) {
             state = state.apply(offset, record.command());
+            remember(record.command().status());
         }
         CompletableFuture<OptionalLong> writer = forget(record.requestId());
         if (writer != null) {
             writer.complete(accepted ? OptionalLong.of(offset) : OptionalLong.empty());
         }
+    }
+
+    private synchronized void remember(Command.@Nullable Status status) {
+        if (status != null) {
+            statuses.remove(status.id());
+            statuses.put(status.id(), status);
+            if (statuses.size() > MOST_STATUSES) {
+                statuses.remove(statuses.keySet().iterator().next());
+            }
+        }
+    }
+
+    synchronized List<Command.Status> statuses() {
+        return List.copyOf(statuses.values());
     }
 
     /** Every record before the position has been given to {@link #accept}. */

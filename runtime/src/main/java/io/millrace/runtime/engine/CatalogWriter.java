@@ -1,6 +1,7 @@
 package io.millrace.runtime.engine;
 
 import io.millrace.planner.Action.ChangeCatalog;
+import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.ClusterState;
@@ -50,7 +51,10 @@ final class CatalogWriter {
                         Command command = provisioner.provision(change, state, created::put);
                         deployed.clear();
                         deployed.addAll(command.deployments());
-                        return command;
+                        return command.with(new Command.Status(
+                                change.commandId(),
+                                change.message(),
+                                change.startedQuery().map(PersistentQuery::id).orElse(null)));
                     }));
             return new Written(
                     offset.orElse(log.state().offset()),

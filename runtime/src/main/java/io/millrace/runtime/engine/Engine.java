@@ -8,6 +8,8 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.ProcessingLog;
+import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.command.Command;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.durable.Replicas;
@@ -190,6 +192,11 @@ public final class Engine implements AutoCloseable {
     /** Returns whether this node came to apply the command within the limit. */
     public boolean awaitCommand(long sequenceNumber, Duration limit) {
         return Waiting.until(limit, () -> log.state().offset() >= sequenceNumber);
+    }
+
+    /** Does not block. */
+    public List<Command.Status> commandStatuses() {
+        return log.statuses();
     }
 
     public Topics topics() {

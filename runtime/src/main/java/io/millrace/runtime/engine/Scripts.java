@@ -124,7 +124,6 @@ final class Scripts {
                 action = draft.action instanceof ChangeCatalog change ? report(change, written, caveat) : draft.action;
             } else if (action instanceof Action.InsertRow insert) {
                 TopicWriter target = inserts.into(insert.target(), topics);
-                Waiting.get(target.write(encode(insert)), "insert the row");
             } else if (action instanceof Action.Connector request) {
                 action = new Connect(session.settings()).perform(request);
             } else if (action instanceof Action.AssertTopic assertion) {

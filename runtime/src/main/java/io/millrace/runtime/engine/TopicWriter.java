@@ -7,7 +7,6 @@ import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.task.KeyPlacement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -30,32 +29,31 @@ public final class TopicWriter {
         this.keylessRows = keylessRows;
     }
 
-    /**
-     * Blocks while the producer's buffer is full. The result completes once Kafka has the row, or fails with a
-     * {@link SqlException}; it has failed already if the row was refused without being sent.
-     */
+    /** Returns once Kafka has the row. */
+    void write(EncodedRow row) {
+        WriteBatch batch = new WriteBatch();
+        write(row, batch);
+        if (Waiting.get(batch.seal(), "insert the row").failure() instanceof SqlException refusal) {
+            throw refusal;
+        }
+    }
+
+    /** Blocks while the producer's buffer is full. The batch learns of a failure as a {@link SqlException}. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-    public CompletableFuture<Void> write(EncodedRow row) {
+    public void write(EncodedRow row, WriteBatch batch) {
         byte[] key = row.key();
         // The producer's own choice would rest on a partition count that is stale if the topic was made anew.
         int partition = key == null
                 ? Math.floorMod(keylessRows.getAndIncrement(), topic.partitions())
                 : KeyPlacement.partitionOf(hash, key, 0, key.length, topic.partitions());
-        CompletableFuture<Void> written = new CompletableFuture<>();
+        int position = batch.add();
         try {
             producer.send(
                     new ProducerRecord<>(topic.name(), partition, row.timestampMillis(), key, row.value()),
-                    (metadata, failure) -> {
-                        if (failure == null) {
-                            written.complete(null);
-                        } else {
-                            written.completeExceptionally(explain(failure, row));
-                        }
-                    });
+                    (metadata, failure) -> batch.settle(position, failure == null ? null : explain(failure, row)));
         } catch (KafkaException | IllegalStateException e) {
-            written.completeExceptionally(explain(e, row));
+            batch.settle(position, explain(e, row));
         }
-        return written;
     }
 
     private SqlException explain(Exception failure, EncodedRow row) {

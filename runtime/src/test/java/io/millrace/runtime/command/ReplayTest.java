@@ -85,7 +85,7 @@ class ReplayTest {
     void readsTheFirstFormat() {
         replay.accept(0, """
                 {"version":1,"requestId":"r","predecessor":-1,"command":{"sql":"","changes":[],"deployments":[],
-                 "topicsToDelete":{"t":"id"},"finishedCleanups":[]}}""".getBytes(UTF_8));
+                 "topicsToDelete":{"t":"id"},"finishedCleanups":[],"status":null}}""".getBytes(UTF_8));
 
         assertThat(replay.state().isDeleting("id")).isTrue();
     }

@@ -26,8 +26,8 @@ final class ChangeResponse extends QueryResponse implements ChangeSink {
         super(call, writer);
         this.writer = writer;
         String identity = call.query().sql()
-                + new TreeMap<>(call.request().variables())
-                + new TreeMap<>(call.settings().overrides())
+                + new TreeMap<>(call.session().variables())
+                + new TreeMap<>(call.session().settings().overrides())
                 + call.query().action().columns();
         prefix = "1."
                 + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8))

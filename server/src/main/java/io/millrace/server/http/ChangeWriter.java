@@ -35,7 +35,7 @@ final class ChangeWriter extends Reply {
     }
 
     @Override
-    void header(String queryId) {
+    protected void header(String queryId) {
         ObjectNode header = describe(queryId, query.columns());
         if (query.plan().root().traits().table()) {
             ArrayNode key = header.putArray("keyColumns");
@@ -46,7 +46,7 @@ final class ChangeWriter extends Reply {
     }
 
     @Override
-    void row(Row row) throws IOException {
+    protected void row(Row row) throws IOException {
         out.writeRaw(before);
         writeEnveloped(row, printer);
         out.writeRaw(after);

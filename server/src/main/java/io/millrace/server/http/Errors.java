@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Error bodies: ksqlDB's fields, and for a {@link SqlException} its parts as well. */
-final class Errors {
+public final class Errors {
     static final String CODE = "error_code";
 
     private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
@@ -31,7 +31,7 @@ final class Errors {
         send(response, describe(failure));
     }
 
-    static ObjectNode describe(Throwable failure) {
+    public static ObjectNode describe(Throwable failure) {
         if (failure instanceof CompletionException && failure.getCause() != null) {
             return describe(failure.getCause());
         }
@@ -112,6 +112,7 @@ final class Errors {
         }
         return switch (error.code()) {
             case UNAVAILABLE -> ApiException.UNAVAILABLE;
+            case PERMISSION_DENIED -> ApiException.FORBIDDEN;
             case QUERY_FAILED -> ApiException.SERVER_ERROR;
             case ASSERTION_FAILED -> ApiException.ASSERTION_FAILED;
             default -> ApiException.BAD_STATEMENT;

@@ -2,6 +2,7 @@ package io.millrace.server.http;
 
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.server.access.Access;
 import io.millrace.server.boot.StartupException;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
@@ -26,7 +27,7 @@ public final class HttpApi implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
 
     /** The threads of queries and workers need the other cores. */
-    private static final int EVENT_LOOPS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    public static final int EVENT_LOOPS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
 
     /** A WebSocket's query is in its URL. */
     private static final int MAX_URL_BYTES = 64 << 10;
@@ -41,7 +42,7 @@ public final class HttpApi implements AutoCloseable {
     private final Pools pools = Pools.create();
 
     /** What the API serves. {@code settings} are those that each request starts from. */
-    public record Node(Engine engine, Settings settings, String serviceId, String kafkaClusterId) {}
+    public record Node(Engine engine, Settings settings, Access access, String serviceId, String kafkaClusterId) {}
 
     /**
      * Checks that the address can be listened on, before anything slow is started.
@@ -98,6 +99,15 @@ public final class HttpApi implements AutoCloseable {
             throw cannotListen(address.getHostString(), address.getPort(), e.getCause() == null ? e : e.getCause());
         }
         return port.get();
+    }
+
+    /** For another protocol to share, as are the pools. */
+    public Vertx vertx() {
+        return vertx;
+    }
+
+    public Pools pools() {
+        return pools;
     }
 
     /** Drops the connections, so that no client takes a reply that was cut short for a whole one. */

@@ -1,18 +1,19 @@
 package io.millrace.server.http;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.TopicWriter;
+import io.millrace.runtime.engine.WriteBatch;
 import io.millrace.runtime.insert.RowEncoder;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.server.row.JsonText;
 import io.millrace.server.row.Matching;
 import io.millrace.server.row.RowParser;
 import io.millrace.sql.Identifiers;
-import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the body of an insert stream into lines and writes their rows, in order. Blocks; one thread at a time. */
@@ -21,8 +22,11 @@ final class InsertLines {
 
     private final Engine engine;
     private final Settings defaults;
-    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+    /** The start of a line whose end has not come. */
+    private ByteWriter partial = new ByteWriter();
+
     private @Nullable Target target;
+    private boolean acksEach = true;
 
     private record Target(RowParser parser, RowEncoder encoder, TopicWriter writer) {}
 
@@ -36,79 +40,107 @@ final class InsertLines {
         return target != null;
     }
 
+    /** Whether the client wants each row acknowledged, and not just the latest. */
+    boolean acksEach() {
+        return acksEach;
+    }
+
     /**
-     * Takes the next bytes and returns the fate of each row that they complete. It stops at a line that is refused,
-     * even the first, whose failure then ends the list.
+     * Takes the next bytes and writes the rows that they complete. It stops at a line that is refused, even the first.
      */
-    List<CompletableFuture<Void>> accept(byte[] bytes, boolean last) {
-        List<CompletableFuture<Void>> rows = new ArrayList<>();
+    WriteBatch accept(byte[] bytes, boolean last) {
+        WriteBatch rows = new WriteBatch();
+        long nowMillis = System.currentTimeMillis();
         try {
             int start = 0;
-            for (int at = 0; at < bytes.length; at++) {
-                if (bytes[at] == '\n') {
-                    append(bytes, start, at);
-                    start = at + 1;
-                    if (!endLine(rows)) {
-                        return rows;
-                    }
-                }
+            for (int end = endOfLine(bytes, 0);
+                    end < bytes.length && !rows.hasFailed();
+                    end = endOfLine(bytes, start)) {
+                endLine(bytes, start, end - start, rows, nowMillis);
+                start = end + 1;
             }
-            append(bytes, start, bytes.length);
-            if (last && endLine(rows) && target == null) {
-                throw new ApiException(ApiException.BAD_REQUEST, "The request needs a first line that names a target.");
+            if (!rows.hasFailed() && last) {
+                endLine(bytes, start, bytes.length - start, rows, nowMillis);
+                if (target == null) {
+                    throw new ApiException(
+                            ApiException.BAD_REQUEST, "The request needs a first line that names a target.");
+                }
+            } else if (!rows.hasFailed()) {
+                requireRoom(bytes.length - start);
+                partial.write(bytes, start, bytes.length - start);
             }
         } catch (RuntimeException | LinkageError e) {
-            rows.add(CompletableFuture.failedFuture(e));
+            rows.refuseNext(e);
         }
         return rows;
     }
 
-    private void append(byte[] bytes, int from, int to) {
-        if (line.size() + to - from > MAX_LINE_BYTES) {
+    private static int endOfLine(byte[] bytes, int from) {
+        int at = from;
+        while (at < bytes.length && bytes[at] != '\n') {
+            at++;
+        }
+        return at;
+    }
+
+    private void requireRoom(int more) {
+        if (partial.length() + more > MAX_LINE_BYTES) {
             throw new ApiException(
                     ApiException.TOO_LARGE, "The line is over the limit of " + MAX_LINE_BYTES + " bytes.");
         }
-        line.write(bytes, from, to - from);
     }
 
-    /** Returns whether to go on. */
-    private boolean endLine(List<CompletableFuture<Void>> rows) {
-        byte[] text = line.toByteArray();
-        line.reset();
-        if (isBlank(text)) {
-            return true;
+    private void endLine(byte[] bytes, int offset, int length, WriteBatch rows, long nowMillis) {
+        requireRoom(length);
+        if (partial.length() == 0) {
+            take(bytes, offset, length, rows, nowMillis);
+        } else {
+            ByteWriter line = partial.write(bytes, offset, length);
+            partial = new ByteWriter();
+            take(line.array(), 0, line.length(), rows, nowMillis);
+        }
+    }
+
+    private void take(byte[] text, int offset, int length, WriteBatch rows, long nowMillis) {
+        if (isBlank(text, offset, offset + length)) {
+            return;
         }
         if (target == null) {
-            target = open(Json.parseObject(text, "The first line"));
-            return true;
+            target = open(Json.parseObject(Arrays.copyOfRange(text, offset, offset + length), "The first line"));
+            return;
         }
-        @Nullable Object[] values = target.parser().parse(Json.parseObject(text, "The row"));
-        CompletableFuture<Void> written =
-                target.writer().write(target.encoder().encode(values, System.currentTimeMillis()));
-        rows.add(written);
-        return !written.isCompletedExceptionally();
+        try {
+            target.writer()
+                    .write(target.encoder().encode(target.parser().parse(text, offset, length), nowMillis), rows);
+        } catch (JsonProcessingException e) {
+            throw new ApiException(ApiException.BAD_REQUEST, "The row is not valid JSON: " + JsonText.explain(e));
+        }
     }
 
-    private static boolean isBlank(byte[] text) {
-        for (byte character : text) {
-            if (character != ' ' && character != '\t' && character != '\r') {
+    private static boolean isBlank(byte[] text, int from, int to) {
+        for (int at = from; at < to; at++) {
+            if (text[at] != ' ' && text[at] != '\t' && text[at] != '\r') {
                 return false;
             }
         }
         return true;
     }
 
+    /** Whether the field has the other value, and not the usual one. */
+    private static boolean chooses(JsonNode first, String field, String usual, String other) {
+        String value = first.hasNonNull(field) ? first.path(field).asText() : usual;
+        if (!value.equals(usual) && !value.equals(other)) {
+            throw new ApiException(
+                    ApiException.BAD_REQUEST, "The field '%s' must be '%s' or '%s'.".formatted(field, usual, other));
+        }
+        return value.equals(other);
+    }
+
     private Target open(JsonNode first) {
         String name = Identifiers.fold(Json.requireText(first, "target"));
         Json.textMap(first, "properties").keySet().forEach(defaults::requireValidName);
-        Matching matching =
-                switch (first.hasNonNull("matching") ? first.path("matching").asText() : "sql") {
-                    case "sql" -> Matching.SQL;
-                    case "json" -> Matching.JSON;
-                    default ->
-                        throw new ApiException(
-                                ApiException.BAD_REQUEST, "The field 'matching' must be 'sql' or 'json'.");
-                };
+        Matching matching = chooses(first, "matching", "sql", "json") ? Matching.JSON : Matching.SQL;
+        acksEach = !chooses(first, "acks", "each", "latest");
         Source source = engine.insertTarget(name);
         return new Target(new RowParser(source, matching), new RowEncoder(source.layout()), engine.writer(source));
     }

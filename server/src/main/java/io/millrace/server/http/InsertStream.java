@@ -1,6 +1,9 @@
 package io.millrace.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.runtime.engine.WriteBatch;
 import io.millrace.server.row.JsonText;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -9,7 +12,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -44,15 +46,13 @@ final class InsertStream {
     /** No more rows will be sent to Kafka. */
     private boolean inputClosed;
 
-    private final Queue<Batch> batches = new ArrayDeque<>();
+    private final Queue<CompletableFuture<WriteBatch.Receipt>> batches = new ArrayDeque<>();
     private long confirmed;
     private long reported;
     /** What is wrong with the row after the confirmed ones. */
     private @Nullable ObjectNode error;
 
     private boolean writing;
-
-    private record Batch(List<CompletableFuture<Void>> rows, CompletableFuture<Void> settled) {}
 
     InsertStream(Context loop, HttpServerRequest request, ResultFormat format, InsertLines lines, Executor pool) {
         this.loop = loop;
@@ -107,39 +107,40 @@ final class InsertStream {
         parsing = true;
         try {
             pool.execute(() -> {
-                List<CompletableFuture<Void>> rows = lines.accept(bytes, last);
+                WriteBatch rows = lines.accept(bytes, last);
                 loop.runOnContext(ignored -> parsed(rows, last));
             });
         } catch (RejectedExecutionException e) {
-            parsed(List.of(CompletableFuture.failedFuture(e)), last);
+            WriteBatch none = new WriteBatch();
+            none.refuseNext(e);
+            parsed(none, last);
         }
         resume();
     }
 
-    private void parsed(List<CompletableFuture<Void>> rows, boolean last) {
+    private void parsed(WriteBatch rows, boolean last) {
         parsing = false;
-        if (last || rows.stream().anyMatch(CompletableFuture::isCompletedExceptionally)) {
+        if (last || rows.hasFailed()) {
             closeInput();
         }
         if (lines.hasTarget() && !response.headWritten() && !response.closed()) {
             response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType()).setChunked(true);
             response.writeHead();
         }
-        Batch batch = new Batch(rows, CompletableFuture.allOf(rows.toArray(CompletableFuture<?>[]::new)));
+        CompletableFuture<WriteBatch.Receipt> batch = rows.seal();
         batches.add(batch);
-        Future.fromCompletionStage(batch.settled(), loop).onComplete(ignored -> confirm());
+        Future.fromCompletionStage(batch, loop).onComplete(ignored -> confirm());
         parse();
     }
 
     private void confirm() {
-        while (!batches.isEmpty() && batches.element().settled().isDone()) {
-            for (CompletableFuture<Void> row : batches.remove().rows()) {
-                if (error == null && row.isCompletedExceptionally()) {
-                    error = row.handle((none, failure) -> Errors.describe(failure))
-                            .join();
+        while (!batches.isEmpty() && batches.element().isDone()) {
+            WriteBatch.Receipt receipt = batches.remove().join();
+            if (error == null) {
+                confirmed += receipt.written();
+                if (receipt.failure() != null) {
+                    error = Errors.describe(receipt.failure());
                     closeInput();
-                } else if (error == null) {
-                    confirmed++;
                 }
             }
         }
@@ -156,12 +157,8 @@ final class InsertStream {
                 Errors.send(response, error);
             }
         } else if (reported < confirmed) {
-            Buffer acks = Buffer.buffer();
-            for (long end = Math.min(confirmed, reported + ACKS_PER_WRITE); reported < end; reported++) {
-                acks.appendString(separator() + "{\"status\":\"ok\",\"seq\":" + reported + "}" + terminator());
-            }
             writing = true;
-            response.write(acks)
+            response.write(acks())
                     .onSuccess(written -> loop.runOnContext(ignored -> {
                         writing = false;
                         report();
@@ -173,6 +170,20 @@ final class InsertStream {
         } else if (inputClosed && !parsing && batches.isEmpty()) {
             response.end(format != ResultFormat.ARRAY ? "" : reported == 0 ? "[]" : "]");
         }
+    }
+
+    private Buffer acks() {
+        StringBuilder acks = new StringBuilder();
+        long first = lines.acksEach() ? reported : confirmed - 1;
+        for (long seq = first; seq < Math.min(confirmed, first + ACKS_PER_WRITE); seq++) {
+            acks.append(separator())
+                    .append("{\"status\":\"ok\",\"seq\":")
+                    .append(seq)
+                    .append('}')
+                    .append(terminator());
+            reported = seq + 1;
+        }
+        return Buffer.buffer(acks.toString().getBytes(UTF_8));
     }
 
     private ObjectNode refusal(ObjectNode cause) {

@@ -1,9 +1,16 @@
 package io.millrace.server.http;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.runtime.command.Command;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.server.row.JsonText;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** The small replies about the node and its cluster. None of them blocks. */
@@ -23,6 +30,23 @@ record NodeEndpoints(HttpApi.Node node) {
 
     JsonNode metadata() {
         return Json.object().put("version", KSQLDB_VERSION).set("clusterId", clusterId());
+    }
+
+    JsonNode openApi() {
+        return Description.DOCUMENT;
+    }
+
+    /** A class of its own, so that it is read on first use. */
+    private static final class Description {
+        static final JsonNode DOCUMENT = read();
+
+        private static JsonNode read() {
+            try (InputStream file = requireNonNull(NodeEndpoints.class.getResourceAsStream("openapi.json"))) {
+                return JsonText.parse(file.readAllBytes());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     JsonNode clusterId() {
@@ -53,6 +77,25 @@ record NodeEndpoints(HttpApi.Node node) {
         if (problem != null) {
             detail.put("problem", problem);
         }
+    }
+
+    /** A command is in the log only once it has been validated, and every node applies it, so none has failed. */
+    JsonNode commandStatuses() {
+        ObjectNode body = Json.object();
+        ObjectNode statuses = body.putObject("commandStatuses");
+        node.engine().commandStatuses().forEach(status -> statuses.put(status.id(), "SUCCESS"));
+        return body;
+    }
+
+    JsonNode commandStatus(String id) {
+        Command.Status status = node.engine().commandStatuses().stream()
+                .filter(known -> known.id().equals(id))
+                .findAny()
+                .orElseThrow(() -> new ApiException(ApiException.NOT_FOUND, "No command has the id " + id + "."));
+        return Json.object()
+                .put("status", "SUCCESS")
+                .put("message", status.message())
+                .put("queryId", status.queryId());
     }
 
     JsonNode isValidProperty(String name) {

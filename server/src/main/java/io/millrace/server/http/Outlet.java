@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where the reply to a query goes. Used only on the connection's event loop, with one write under way at a time. */
-interface Outlet {
+public interface Outlet {
     boolean isClosed();
 
     /** The listener is told, perhaps twice, when the client has gone. */

@@ -11,7 +11,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The threads that may block. They are apart so that a statement that waits for Kafka holds up no lookup. */
-record Pools(ExecutorService statements, ExecutorService queries, ExecutorService inserts) implements AutoCloseable {
+public record Pools(ExecutorService statements, ExecutorService queries, ExecutorService inserts)
+        implements AutoCloseable {
     private static final int MOST_STATEMENTS = 128;
     private static final int MOST_WAITING = 10_000;
     private static final int IDLE_SECONDS = 10;

@@ -39,10 +39,10 @@ final class PrintedRecords extends Reply {
     }
 
     @Override
-    void header(String queryId) {}
+    protected void header(String queryId) {}
 
     @Override
-    void row(Row row) {
+    protected void row(Row row) {
         if (records++ % interval != 0) {
             return;
         }

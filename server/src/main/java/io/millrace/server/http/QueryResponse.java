@@ -5,6 +5,7 @@ import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.RowSink;
+import io.millrace.runtime.engine.Session;
 import io.millrace.runtime.engine.TransientQuery;
 import io.millrace.runtime.row.Row;
 import io.millrace.sql.error.ErrorCode;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * gathered, with one write under way at a time. A slow client therefore fills the buffer, which pauses the query. One
  * that takes nothing for too long loses the query, and after a while longer the error that says so.
  */
-class QueryResponse implements RowSink {
+public class QueryResponse implements RowSink {
     private static final int FULL_BYTES = 64 << 10;
 
     /** The query pauses only between input rows, and one of those can make many. */
@@ -30,7 +31,7 @@ class QueryResponse implements RowSink {
     private static final long FAREWELL_MILLIS = 120_000;
 
     /** A query that has been opened for a client. */
-    record Call(Context loop, Outlet outlet, SqlRequest request, Settings settings, TransientQuery query) {}
+    public record Call(Context loop, Outlet outlet, Session session, TransientQuery query) {}
 
     private final Context loop;
     private final Outlet outlet;
@@ -51,16 +52,16 @@ class QueryResponse implements RowSink {
     private long millisSinceWrite;
     private Future<Void> write = Future.succeededFuture();
 
-    QueryResponse(Call call, Reply writer) {
+    public QueryResponse(Call call, Reply writer) {
         this.loop = call.loop();
         this.outlet = call.outlet();
-        this.settings = call.settings();
+        this.settings = call.session().settings();
         this.query = call.query();
         this.writer = writer;
     }
 
     /** Call on the event loop. */
-    final void start() {
+    public final void start() {
         if (outlet.isClosed()) {
             query.close();
             return;

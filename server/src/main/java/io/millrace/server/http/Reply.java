@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.type.SqlType.Column;
+import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.server.row.JsonText;
 import io.millrace.server.row.RowPrinter;
@@ -14,13 +15,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes the reply to one query into a buffer. Used by one thread at a time. */
-abstract class Reply {
+public abstract class Reply {
     private final Gathered buffer = new Gathered();
     final JsonGenerator out = JsonText.generator(buffer);
 
-    abstract void header(String queryId);
+    protected abstract void header(String queryId);
 
-    abstract void row(Row row) throws IOException;
+    protected abstract void row(Row row) throws IOException;
 
     void complete(boolean limitReached) {}
 
@@ -39,6 +40,11 @@ abstract class Reply {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** For a reply that has no JSON. */
+    protected final void write(ByteWriter bytes) {
+        buffer.write(bytes.array(), 0, bytes.length());
     }
 
     final void write(String text) {

@@ -41,7 +41,7 @@ final class ResultWriter extends Reply {
     }
 
     @Override
-    void header(String queryId) {
+    protected void header(String queryId) {
         List<Column> columns = query.columns();
         if (!enveloped) {
             write(format == ResultFormat.ARRAY ? "[" : "", describe(queryId, columns), afterValue);
@@ -56,7 +56,7 @@ final class ResultWriter extends Reply {
     }
 
     @Override
-    void row(Row row) throws IOException {
+    protected void row(Row row) throws IOException {
         if (row.isTombstone() && !showsDeletes) {
             return;
         }

@@ -3,6 +3,8 @@ package io.millrace.server.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.server.entity.ClusterEntity;
+import io.millrace.server.access.Access;
+import io.millrace.server.access.Privilege;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Handler;
@@ -17,6 +19,8 @@ import java.util.function.Function;
 
 /** Which request goes where. Every one of them first passes {@link #admit}. */
 final class Routes {
+    private static final String USER = "user";
+
     private final HttpApi.Node node;
     private final Engine engine;
     private final Pools pools;
@@ -29,24 +33,35 @@ final class Routes {
 
     /** Call on the event loop that is to use it. A new route also needs its entry in openapi.json. */
     Router router(Vertx vertx, boolean loopbackOnly) {
-        SqlEndpoints sql = new SqlEndpoints(engine, node.settings(), pools, vertx.getOrCreateContext());
+        SqlEndpoints sql = new SqlEndpoints(node, pools, vertx.getOrCreateContext());
         NodeEndpoints about = new NodeEndpoints(node);
         SameSite sites = new SameSite(node.settings(), loopbackOnly);
         Router router = Router.router(vertx);
         router.route().handler(context -> admit(context, sites));
-        router.post("/query-stream").handler(sql::queryStream);
-        router.post("/query").handler(sql::query);
+        router.post("/query-stream").handler(needs(Privilege.READ)).handler(sql::queryStream);
+        router.post("/query").handler(needs(Privilege.READ)).handler(sql::query);
         router.post(PeerRoute.PATH).handler(context -> PeerRoute.answer(context, engine.reads()));
-        router.post("/close-query").handler(sql::closeQuery);
+        router.post("/close-query").handler(needs(Privilege.READ)).handler(sql::closeQuery);
         router.post("/ksql").handler(sql::statements);
-        router.post("/ksql/terminate").handler(new Termination(engine, node.settings(), pools.statements()));
-        router.post("/inserts-stream").handler(this::inserts);
-        router.get("/ws/query").handler(sql::socketQuery);
-        router.post("/changes").handler(sql::changes);
-        router.get("/changes").handler(sites::requireOwnHost).handler(sql::changes);
+        router.post("/ksql/terminate")
+                .handler(needs(Privilege.ADMIN))
+                .handler(new Termination(engine, node.settings(), pools.statements()));
+        router.post("/inserts-stream").handler(needs(Privilege.WRITE)).handler(this::inserts);
+        router.get("/ws/query").handler(needs(Privilege.READ)).handler(sql::socketQuery);
+        router.post("/changes").handler(needs(Privilege.READ)).handler(sql::changes);
+        router.get("/changes")
+                .handler(needs(Privilege.READ))
+                .handler(sites::requireOwnHost)
+                .handler(sql::changes);
         router.get("/info").handler(json(context -> about.info()));
         router.get("/healthcheck").handler(json(context -> about.health()));
-        router.get("/clusterStatus").handler(this::clusterStatus);
+        router.get("/clusterStatus").handler(needs(Privilege.READ)).handler(this::clusterStatus);
+        router.get("/status").handler(needs(Privilege.READ)).handler(json(context -> about.commandStatuses()));
+        router.get("/status/:type/:entity/:action")
+                .handler(needs(Privilege.READ))
+                .handler(json(at -> about.commandStatus(
+                        String.join("/", at.pathParam("type"), at.pathParam("entity"), at.pathParam("action")))));
+        router.get("/openapi.json").handler(json(context -> about.openApi()));
         router.get("/chc/live").handler(json(context -> Json.object()));
         router.get("/chc/ready").handler(json(context -> Json.object()));
         router.get("/v1/metadata").handler(json(context -> about.metadata()));
@@ -72,8 +87,19 @@ final class Routes {
     /** Decides whether a request is served at all, before its body is read or a WebSocket is opened. */
     private static void admit(RoutingContext context, SameSite sites) {
         if (sites.admits(context.request())) {
-            context.next();
+            context.put(USER, Access.ANONYMOUS).next();
         }
+    }
+
+    static String user(RoutingContext context) {
+        return context.get(USER);
+    }
+
+    private Handler<RoutingContext> needs(Privilege privilege) {
+        return context -> {
+            node.access().require(user(context), privilege);
+            context.next();
+        };
     }
 
     private static Handler<RoutingContext> json(Function<RoutingContext, JsonNode> reply) {

@@ -19,12 +19,12 @@ final class SocketRows extends Reply {
     }
 
     @Override
-    void header(String queryId) {
+    protected void header(String queryId) {
         write("", Fields.of(columns.stream().map(SourceColumn::value).toList()), "\n");
     }
 
     @Override
-    void row(Row row) throws IOException {
+    protected void row(Row row) throws IOException {
         if (!row.isTombstone()) {
             writeEnveloped(row, printer);
             out.writeRaw('\n');

@@ -9,6 +9,7 @@ import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.runtime.engine.TransientQuery;
+import io.millrace.server.access.Access;
 import io.millrace.server.entity.Entities;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.ast.Statement;
@@ -42,13 +43,15 @@ final class SqlEndpoints {
 
     private final Engine engine;
     private final Settings defaults;
+    private final Access access;
     private final Pools pools;
     private final Context loop;
     private final Map<HttpConnection, LineFrames> lineFrames = new HashMap<>();
 
-    SqlEndpoints(Engine engine, Settings defaults, Pools pools, Context loop) {
-        this.engine = engine;
-        this.defaults = defaults;
+    SqlEndpoints(HttpApi.Node node, Pools pools, Context loop) {
+        this.engine = node.engine();
+        this.defaults = node.settings();
+        this.access = node.access();
         this.pools = pools;
         this.loop = loop;
     }
@@ -62,7 +65,7 @@ final class SqlEndpoints {
                 body -> serve(
                         pools.statements(),
                         () -> SqlRequest.ksql(body),
-                        request -> execute(request, host, response),
+                        request -> execute(request, Routes.user(context), host, response),
                         error -> Errors.send(response, error)));
     }
 
@@ -199,7 +202,7 @@ final class SqlEndpoints {
         }
     }
 
-    private Runnable execute(SqlRequest request, String host, HttpServerResponse response) {
+    private Runnable execute(SqlRequest request, String user, String host, HttpServerResponse response) {
         Session session = request.session(defaults);
         List<ParsedStatement> script = request.statements(session.settings());
         for (ParsedStatement statement : script) {
@@ -212,6 +215,7 @@ final class SqlEndpoints {
                 return () -> Errors.send(response, error);
             }
         }
+        access.require(user, script);
         ArrayNode entities = Json.object().arrayNode();
         engine.execute(
                 script, session, outcome -> Entities.of(outcome, engine, host).ifPresent(entities::add));
@@ -230,7 +234,7 @@ final class SqlEndpoints {
     private void select(Supplier<SqlRequest> parser, Settings initial, Outlet outlet, Responder responder) {
         Function<SqlRequest, Runnable> open = request -> {
             QueryRequest asked = request.query(initial);
-            return respond(request, asked, engine.open(asked), outlet, responder);
+            return respond(asked, engine.open(asked), outlet, responder);
         };
         serve(pools.queries(), parser, open, outlet::refuse);
     }
@@ -243,7 +247,7 @@ final class SqlEndpoints {
             if (request != null && engine.awaitCommand(request.sequenceNumber(), Duration.ZERO)) {
                 QueryRequest asked = request.query(defaults);
                 TransientQuery query = engine.queries().openIfCached(asked);
-                start = query == null ? null : respond(request, asked, query, outlet, responder);
+                start = query == null ? null : respond(asked, query, outlet, responder);
             }
         } catch (ApiException | SqlException refused) {
             // It is refused again below, where errors are described.
@@ -255,11 +259,9 @@ final class SqlEndpoints {
         }
     }
 
-    private Runnable respond(
-            SqlRequest request, QueryRequest asked, TransientQuery query, Outlet outlet, Responder responder) {
+    private Runnable respond(QueryRequest asked, TransientQuery query, Outlet outlet, Responder responder) {
         try {
-            Settings settings = asked.session().settings();
-            return responder.respond(query.statement(), new QueryResponse.Call(loop, outlet, request, settings, query))
+            return responder.respond(query.statement(), new QueryResponse.Call(loop, outlet, asked.session(), query))
                     ::start;
         } catch (RuntimeException e) {
             query.close();

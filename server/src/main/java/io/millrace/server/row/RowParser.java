@@ -2,24 +2,28 @@ package io.millrace.server.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.millrace.extension.EvaluationException;
 import io.millrace.extension.Struct;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn.Role;
-import io.millrace.planner.expr.Expr;
+import io.millrace.planner.expr.ValueText;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.type.SqlType.DecimalType;
 import io.millrace.planner.type.SqlType.MapType;
 import io.millrace.planner.type.SqlType.StructType;
-import io.millrace.runtime.expr.ExpressionCompiler;
 import io.millrace.runtime.row.Row;
 import io.millrace.sql.Limits;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -27,25 +31,26 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the JSON objects of an insert stream into rows of one stream or table. */
+/** Turns the JSON objects of an insert stream into rows of one stream or table. One thread at a time. */
 public final class RowParser {
     private static final int LONGEST_QUOTE = 60;
     private static final int LONG_DIGITS = 19;
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d+");
 
     private final Source target;
     private final Matching matching;
     private final List<Column> columns;
     private final int requiredKeys;
+    private final FieldMatcher matcher;
+    private final IdentityHashMap<StructType, FieldMatcher> structMatchers = new IdentityHashMap<>();
 
     public RowParser(Source target, Matching matching) {
         this.target = target;
@@ -54,15 +59,17 @@ public final class RowParser {
         columns = Stream.concat(keys.stream(), target.columns(Role.VALUE).stream())
                 .toList();
         requiredKeys = target.isTable() || matching == Matching.SQL ? keys.size() : 0;
+        matcher = new FieldMatcher(columns.stream().map(Column::name).toList(), matching);
     }
 
     /**
      * The key columns, then the value columns, boxed.
      *
+     * @throws JsonProcessingException if the text is not one JSON value
      * @throws SqlException if a key is missing or a value does not fit its column
      */
-    public @Nullable Object[] parse(JsonNode object) {
-        @Nullable Object[] values = fields(object, columns, "");
+    public @Nullable Object[] parse(byte[] json, int offset, int length) throws JsonProcessingException {
+        @Nullable Object[] values = fields(read(json, offset, length), columns, "");
         for (int key = 0; key < requiredKeys; key++) {
             if (values[key] == null) {
                 throw SqlException.of(ErrorCode.INVALID_KEY)
@@ -74,13 +81,29 @@ public final class RowParser {
         return values;
     }
 
-    private @Nullable Object[] fields(JsonNode object, List<Column> wanted, String parent) {
-        List<JsonNode> found = matching.fields(object, wanted);
+    private JsonNode[] read(byte[] json, int offset, int length) throws JsonProcessingException {
+        try (JsonParser parser = JsonText.parser(json, offset, length)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw SqlException.of(ErrorCode.INVALID_VALUE).because("a row must be a JSON object");
+            }
+            JsonNode[] found = matcher.sort(parser);
+            if (parser.nextToken() != null) {
+                throw new JsonParseException(parser, "more follows the first value");
+            }
+            return found;
+        } catch (JsonProcessingException e) {
+            throw e;
+        } catch (IOException | NumberFormatException e) { // A broken encoding, or an exponent out of range.
+            throw new JsonParseException(null, e.getMessage(), e);
+        }
+    }
+
+    private @Nullable Object[] fields(JsonNode[] found, List<Column> wanted, String parent) {
         @Nullable Object[] values = new Object[wanted.size()];
         for (int field = 0; field < values.length; field++) {
             Column column = wanted.get(field);
             values[field] = value(
-                    found.get(field), column.type(), parent.isEmpty() ? column.name() : parent + "->" + column.name());
+                    found[field], column.type(), parent.isEmpty() ? column.name() : parent + "->" + column.name());
         }
         return values;
     }
@@ -158,6 +181,9 @@ public final class RowParser {
         if (json.isInt() || json.isLong()) {
             return json.longValue();
         }
+        if (isLenientText(json) && json.textValue().length() < LONG_DIGITS && isWholeNumber(json.textValue())) {
+            return Long.parseLong(json.textValue());
+        }
         BigDecimal number = number(json, isLenientText(json));
         require(integerDigits(number) <= LONG_DIGITS);
         return number.longValueExact();
@@ -193,8 +219,17 @@ public final class RowParser {
         }
     }
 
-    private @Nullable Object time(JsonNode json, SqlType type, String path) {
-        if (matching == Matching.JSON && WHOLE_NUMBER.matcher(json.asText()).matches()) {
+    private static boolean isWholeNumber(String text) {
+        int first = text.startsWith("-") ? 1 : 0;
+        int at = first;
+        while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+            at++;
+        }
+        return at > first && at == text.length();
+    }
+
+    private Object time(JsonNode json, SqlType type, String path) {
+        if (matching == Matching.JSON && isWholeNumber(json.asText())) {
             if (json.isTextual()) {
                 refuseAmbiguous(json.textValue(), type, path);
             }
@@ -206,9 +241,8 @@ public final class RowParser {
         // Files often put a space between the date and the time.
         String text = matching == Matching.JSON ? text(json).strip().replace(' ', 'T') : text(json);
         try {
-            return ExpressionCompiler.constant(
-                    new Expr.Cast(Expr.Literal.of(text, SqlType.STRING), type, Expr.Cast.Mode.EXACT));
-        } catch (SqlException e) {
+            return ValueText.parse(text, type);
+        } catch (EvaluationException e) {
             throw new IllegalArgumentException(e);
         }
     }
@@ -236,6 +270,8 @@ public final class RowParser {
 
     private Struct struct(JsonNode json, StructType type, String path) {
         require(json.isObject());
-        return new Struct(type.names(), fields(json, type.fields(), path));
+        FieldMatcher fields =
+                structMatchers.computeIfAbsent(type, struct -> new FieldMatcher(struct.names(), matching));
+        return new Struct(type.names(), fields(fields.sort(json), type.fields(), path));
     }
 }

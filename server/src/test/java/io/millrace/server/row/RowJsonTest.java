@@ -33,7 +33,8 @@ class RowJsonTest {
                 .apply(((Action.ChangeCatalog) create).changes())
                 .sources()
                 .get(0);
-        Object[] values = new RowParser(source, matching).parse(JsonText.parse(json.getBytes(UTF_8)));
+        byte[] line = (" " + json + "}").getBytes(UTF_8);
+        Object[] values = new RowParser(source, matching).parse(line, 1, line.length - 2);
         List<SqlType> types = source.columns().stream().map(SourceColumn::type).toList();
         Row row = new Row(values.length);
         for (int column = 0; column < values.length; column++) {

@@ -66,6 +66,8 @@ public enum ErrorCode {
     WRONG_KIND,
     /** The stream or table may not be written to or changed. */
     READ_ONLY,
+    /** The user may not do this. */
+    PERMISSION_DENIED,
     /** Something else depends on the object. */
     IN_USE,
     /** The statement contradicts an existing topic. */

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -113,9 +114,21 @@ record Api(String url) {
     }
 
     Feed push(String sql, Map<String, String> properties, String accept) {
-        HttpResponse<InputStream> response = send(
-                request("/query-stream", json(Map.of("sql", sql, "properties", properties)), "Accept", accept),
-                BodyHandlers.ofInputStream());
+        return feed(request("/query-stream", json(Map.of("sql", sql, "properties", properties)), "Accept", accept));
+    }
+
+    /** A GET whose reply is streamed. The headers are names and values in turn. */
+    Feed open(String path, String... headers) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+        return feed((headers.length == 0 ? request : request.headers(headers)).build());
+    }
+
+    static String encode(String parameter) {
+        return URLEncoder.encode(parameter, UTF_8);
+    }
+
+    private static Feed feed(HttpRequest request) {
+        HttpResponse<InputStream> response = send(request, BodyHandlers.ofInputStream());
         assertThat(response.statusCode()).isEqualTo(200);
         return new Feed(response.body(), new BufferedReader(new InputStreamReader(response.body(), UTF_8)));
     }

@@ -49,6 +49,20 @@ class InsertsTest {
     }
 
     @Test
+    void acknowledgesOnlyTheLatestRowIfAsked() {
+        declare("terse", "v INT", 2);
+
+        String reply = api.post(
+                        "/inserts-stream",
+                        "{\"target\":\"terse\",\"acks\":\"latest\"}\n" + "{\"v\":1}\n".repeat(50_000) + "{\"v\":1} 2")
+                .body();
+
+        assertThat(reply.lines()).hasSizeLessThan(1_000);
+        assertThat(reply)
+                .contains("{\"status\":\"ok\",\"seq\":49999}\n{\"status\":\"error\",\"seq\":50000,", "more follows");
+    }
+
+    @Test
     void stopsAtARowThatIsTooLargeForKafka() {
         declare("bulky", "s STRING", 1);
         String huge = Api.json(Map.of("s", "x".repeat(2 << 20)));

@@ -124,6 +124,10 @@ final class Node implements AutoCloseable {
         return kafka;
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     Path dataDir() {
         return dataDir;
     }

@@ -3,6 +3,7 @@ package io.millrace.system.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.system.server.Api.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -87,6 +88,34 @@ class RequestsTest {
 
             assertThat(socket.getInputStream().readAllBytes()).asString(UTF_8).contains("\"error_code\":40000");
         }
+    }
+
+    @Test
+    void remembersTheStatusOfACommand() {
+        String id =
+                api.ksql("CREATE TYPE remembered AS INT;").at("/0/commandId").asText();
+
+        assertThat(api.get("/status").json().path("commandStatuses").path(id).asText())
+                .isEqualTo("SUCCESS");
+        assertThat(api.get("/status/" + id).json().path("message").asText()).contains("'REMEMBERED'");
+        assertThat(api.get("/status/stream/%60NEVER%60/create").errorCode()).isEqualTo(40400);
+    }
+
+    @Test
+    void servesEveryOperationThatItDescribes() {
+        JsonNode description = api.get("/openapi.json").json();
+
+        assertThat(description.path("paths").size()).isGreaterThan(10);
+        description
+                .path("paths")
+                .forEachEntry((path, methods) -> methods.forEachEntry((method, operation) -> {
+                    String concrete = path.replaceAll("[{}]", "");
+                    Api.Reply reply = method.equals("get") ? api.get(concrete) : api.post(concrete, "not JSON");
+                    assertThat(reply.body()).as(path).isNotEqualTo("Not Found");
+                    assertThat(reply.status()).as(path).isNotEqualTo(405).isLessThan(500);
+                }));
+        assertThat(description.findValuesAsText("$ref"))
+                .noneMatch(reference -> description.at(reference.substring(1)).isMissingNode());
     }
 
     @Test
