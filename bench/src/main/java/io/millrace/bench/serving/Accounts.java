@@ -82,6 +82,11 @@ final class Accounts implements AutoCloseable {
         payments++;
     }
 
+    /** Without this, payments wait for others to fill their batch. */
+    void sendPayments() {
+        producer.flush();
+    }
+
     /** Waits until the table has every payment, and returns how long that took. */
     Duration checkAllPaid() throws InterruptedException {
         long began = System.nanoTime();

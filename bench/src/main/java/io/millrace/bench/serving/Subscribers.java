@@ -1,6 +1,8 @@
 package io.millrace.bench.serving;
 
-import io.millrace.cli.client.Json;
+import io.millrace.bench.harness.Pace;
+import io.millrace.bench.harness.Percentiles;
+import io.millrace.bench.harness.Report;
 import io.millrace.cli.console.Failure;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -13,7 +15,14 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.parsetools.RecordParser;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Many push queries on the table, each on a connection of its own. A change is timed from when its payment was due to be
@@ -46,8 +55,10 @@ final class Subscribers {
     void run(Report report) throws InterruptedException {
         Vertx vertx = Vertx.vertx();
         try {
-            HttpClient client = vertx.createHttpClient(new HttpClientOptions(), new PoolOptions().setHttp1MaxSize(SUBSCRIBERS));
-            List<Subscriber> all = Stream.generate(Subscriber::new).limit(SUBSCRIBERS).toList();
+            HttpClient client =
+                    vertx.createHttpClient(new HttpClientOptions(), new PoolOptions().setHttp1MaxSize(SUBSCRIBERS));
+            List<Subscriber> all =
+                    Stream.generate(Subscriber::new).limit(SUBSCRIBERS).toList();
             Context loop = vertx.getOrCreateContext();
             loop.runOnContext(ignored -> all.forEach(subscriber -> subscriber.open(client)));
             await(all.stream().map(subscriber -> subscriber.started.future()).toList(), "start");
@@ -55,13 +66,20 @@ final class Subscribers {
             try (Pace payments = new Pace(CHANGES_PER_SECOND, this::pay)) {
                 pace = payments;
                 Thread.sleep(1_000L * changes / CHANGES_PER_SECOND);
-                await(all.stream().map(subscriber -> subscriber.finished.future()).toList(), "get every change");
+                await(
+                        all.stream()
+                                .map(subscriber -> subscriber.finished.future())
+                                .toList(),
+                        "get every change");
             }
             report.metric("serving.subscribers1000.median_ms", times.millis(0.5));
             report.metric("serving.subscribers1000.p99_ms", times.millis(0.99));
             report.line(
                     "%,d subscribers to %d changes a second: median %.0f ms, p99 %.0f ms, none missed; %.1f us of CPU a delivery",
-                    SUBSCRIBERS, CHANGES_PER_SECOND, times.millis(0.5), times.millis(0.99),
+                    SUBSCRIBERS,
+                    CHANGES_PER_SECOND,
+                    times.millis(0.5),
+                    times.millis(0.99),
                     accounts.server.cpuTime().minus(cpu).toNanos() / 1e3 / changes / SUBSCRIBERS);
         } finally {
             vertx.close().await();
@@ -71,12 +89,15 @@ final class Subscribers {
     private void pay(long change) {
         if (change < changes) {
             accounts.pay(firstId + change);
+            accounts.sendPayments();
         }
     }
 
     private static void await(List<Future<Void>> all, String what) {
         try {
-            Future.all(all).recover(failure -> Future.failedFuture(new Failure("A subscriber failed: " + failure.getMessage())))
+            Future.all(all)
+                    .recover(
+                            failure -> Future.failedFuture(new Failure("A subscriber failed: " + failure.getMessage())))
                     .await(PATIENCE_SECONDS, TimeUnit.SECONDS);
         } catch (TimeoutException e) {
             throw new Failure("Not every subscriber came to " + what + ".");
@@ -90,9 +111,15 @@ final class Subscribers {
         private final BitSet seen = new BitSet();
 
         void open(HttpClient client) {
-            client.request(new RequestOptions().setMethod(HttpMethod.POST).setAbsoluteURI(accounts.url + "/query-stream"))
+            client.request(new RequestOptions()
+                            .setMethod(HttpMethod.POST)
+                            .setAbsoluteURI(accounts.url + "/query-stream"))
                     .compose(request -> request.send(REQUEST))
-                    .onComplete(response -> RecordParser.newDelimited("\n", response).exceptionHandler(this::fail).handler(this::take), this::fail);
+                    .onComplete(
+                            response -> RecordParser.newDelimited("\n", response)
+                                    .exceptionHandler(this::fail)
+                                    .handler(this::take),
+                            this::fail);
         }
 
         private void take(Buffer bytes) {

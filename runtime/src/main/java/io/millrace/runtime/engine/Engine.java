@@ -8,7 +8,6 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.ProcessingLog;
-import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.command.Command;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;

@@ -123,7 +123,7 @@ final class Scripts {
                 sequenceNumber = written.offset();
                 action = draft.action instanceof ChangeCatalog change ? report(change, written, caveat) : draft.action;
             } else if (action instanceof Action.InsertRow insert) {
-                TopicWriter target = inserts.into(insert.target(), topics);
+                inserts.into(insert.target(), topics).write(encode(insert));
             } else if (action instanceof Action.Connector request) {
                 action = new Connect(session.settings()).perform(request);
             } else if (action instanceof Action.AssertTopic assertion) {

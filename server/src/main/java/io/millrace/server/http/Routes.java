@@ -2,9 +2,9 @@ package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.engine.Engine;
-import io.millrace.server.entity.ClusterEntity;
 import io.millrace.server.access.Access;
 import io.millrace.server.access.Privilege;
+import io.millrace.server.entity.ClusterEntity;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Handler;
