@@ -52,6 +52,10 @@ build() (
 
 # Builds the module and those it needs if anything is missing or stale, then sets $classpath.
 prepare() {
+  if [[ ! -f $root/pom.xml && -d $root/lib ]]; then # Made by bin/package.
+    classpath=$root/lib/*
+    return
+  fi
   is_current "$1" || build "$1"
   classpath=$root/$1/target/classes:$(<"$root/$1/target/classpath")
 }

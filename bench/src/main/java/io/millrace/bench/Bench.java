@@ -4,6 +4,8 @@ import io.millrace.bench.core.CoreOptions;
 import io.millrace.bench.core.CoreSuite;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
+import io.millrace.bench.operations.OperationsOptions;
+import io.millrace.bench.operations.OperationsSuite;
 import io.millrace.bench.response.ResponseSuite;
 import io.millrace.bench.serving.ServingOptions;
 import io.millrace.bench.serving.ServingSuite;
@@ -30,7 +32,8 @@ public final class Bench implements Callable<Integer> {
     enum Suite {
         CORE,
         RESPONSE,
-        SERVING
+        SERVING,
+        OPERATIONS
     }
 
     @Parameters(arity = "1..*", paramLabel = "SUITE", description = "Of ${COMPLETION-CANDIDATES}.")
@@ -44,6 +47,9 @@ public final class Bench implements Callable<Integer> {
 
     @Mixin
     private ServingOptions serving = new ServingOptions();
+
+    @Mixin
+    private OperationsOptions operations = new OperationsOptions();
 
     @Option(names = "--help", usageHelp = true, description = "Shows this.")
     boolean help;
@@ -67,6 +73,9 @@ public final class Bench implements Callable<Integer> {
             }
             if (suites.contains(Suite.SERVING)) {
                 new ServingSuite(checkout, serving, report).run();
+            }
+            if (suites.contains(Suite.OPERATIONS)) {
+                new OperationsSuite(checkout, operations, report).run();
             }
             return ExitCode.OK;
         } catch (Failure e) {

@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import io.millrace.cli.console.Failure;
 import io.millrace.cli.console.Printable;
+import io.millrace.server.EnvironmentSettings;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;
 import io.millrace.server.boot.FileProblem;
@@ -27,7 +28,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "server",
-        description = "Runs a node. Flags win over -D, and -D over the file.",
+        description =
+                "Runs a node. Flags win over -D, -D over KSQL_* and MILLRACE_* variables, and those over the file.",
         footer = {
             "  millrace server",
             "  millrace server --bootstrap-servers kafka:9092 --memory 8g",
@@ -77,9 +79,17 @@ final class ServerCommand implements Callable<Integer> {
     @Option(names = "-D", paramLabel = "KEY=VALUE", description = "One setting, named as in the file.")
     private Map<String, String> settings = new HashMap<>();
 
+    @Option(names = "--restore-commands", description = "Rebuilds the command topic from this node's backup, and ends.")
+    private boolean restoreCommands;
+
     @Override
     public Integer call() {
         ServerOptions options = options();
+        if (restoreCommands) {
+            MillraceServer.restoreCommands(options)
+                    .forEach(line -> spec.commandLine().getOut().println(Printable.line(line)));
+            return ExitCode.OK;
+        }
         MillraceServer server = MillraceServer.start(options);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "millrace-shutdown"));
         PrintWriter out = spec.commandLine().getOut();
@@ -112,7 +122,7 @@ final class ServerCommand implements Callable<Integer> {
         all.forEach((name, value) -> Optional.ofNullable(value).ifPresent(given -> flags.put(name, given)));
         Map<String, String> file = config == null ? Map.of() : read(config);
         try {
-            return ServerOptions.of(List.of(file, settings, flags));
+            return ServerOptions.of(List.of(file, EnvironmentSettings.of(System.getenv()), settings, flags));
         } catch (StartupException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }

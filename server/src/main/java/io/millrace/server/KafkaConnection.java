@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -33,9 +34,11 @@ record KafkaConnection(Admin admin, String clusterId) implements AutoCloseable {
                 long leftMillis = Duration.ofNanos(deadline - System.nanoTime()).toMillis();
                 return attempt(kafka, Math.toIntExact(Math.max(1, Math.min(leftMillis, ATTEMPT.toMillis()))));
             } catch (KafkaException | SqlException e) {
-                Throwable cause = rootCause(e);
-                if (!mayPass(cause)) {
-                    throw new StartupException("Cannot connect to Kafka at " + servers + ": " + cause.getMessage(), e);
+                if (!mayPass(e)) {
+                    throw new StartupException(
+                            "Cannot connect to Kafka at " + servers + ": "
+                                    + rootCause(e).getMessage(),
+                            e);
                 }
                 if (System.nanoTime() - deadline >= 0) {
                     throw new StartupException(
@@ -67,14 +70,32 @@ record KafkaConnection(Admin admin, String clusterId) implements AutoCloseable {
         }
     }
 
-    private static boolean mayPass(Throwable cause) {
+    private static boolean mayPass(Throwable failure) {
+        Throwable cause = rootCause(failure);
         return cause instanceof RetriableException
+                || cause instanceof java.util.concurrent.TimeoutException
                 || (cause instanceof ConfigException
                         && String.valueOf(cause.getMessage()).contains("No resolvable bootstrap"));
     }
 
     private static Throwable rootCause(Throwable failure) {
         return failure.getCause() == null ? failure : rootCause(failure.getCause());
+    }
+
+    /** For a step of the start that can be repeated. A broker that fails just then must not end the node. */
+    static <T> T persist(Duration patience, Supplier<T> step) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (true) {
+            try {
+                return step.get();
+            } catch (SqlException e) {
+                if (!mayPass(e) || System.nanoTime() - deadline >= 0) {
+                    throw e;
+                }
+                LOG.warn("Millrace {}, and will try again", e.getMessage());
+                LockSupport.parkNanos(PAUSE.toNanos());
+            }
+        }
     }
 
     /** Asking for a coordinator makes a new cluster create the topic behind it, which the workers will need next. */

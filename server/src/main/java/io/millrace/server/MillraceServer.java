@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,15 +58,32 @@ public final class MillraceServer implements AutoCloseable {
             return server;
         } catch (RuntimeException e) {
             server.close();
-            if (e instanceof SqlException refusal) {
-                String hint = refusal.hint() == null ? "" : " " + refusal.hint();
-                throw new StartupException("Cannot start: " + refusal.getMessage() + "." + hint, e);
-            }
-            if (e instanceof StateException) {
-                throw new StartupException("Cannot start: " + e.getMessage(), e);
-            }
-            throw e;
+            throw explain("Cannot start: ", e);
         }
+    }
+
+    /** Rebuilds the command topic from the backup in the data directory, and returns what to tell the user. */
+    public static List<String> restoreCommands(ServerOptions options) {
+        try (MillraceServer server = new MillraceServer()) {
+            DataDirectory directory = server.own(DataDirectory.open(options.dataDir()));
+            server.own(Extensions.install(options.extensionDir(), List.of(), options.settings()));
+            KafkaAccess kafka = server.kafka(options, directory);
+            KafkaConnection connection =
+                    server.own(KafkaConnection.open(kafka, Duration.ofSeconds(options.kafkaWaitSeconds())));
+            return Engine.restoreCommands(kafka, connection.admin(), directory.backup());
+        } catch (RuntimeException e) {
+            throw explain("Cannot restore the commands: ", e);
+        }
+    }
+
+    private static RuntimeException explain(String lead, RuntimeException failure) {
+        if (failure instanceof SqlException refusal) {
+            String hint = refusal.hint() == null ? "" : " " + refusal.hint();
+            return new StartupException(lead + refusal.getMessage() + "." + hint, failure);
+        }
+        return failure instanceof StateException || failure instanceof KafkaException
+                ? new StartupException(lead + failure.getMessage(), failure)
+                : failure;
     }
 
     private void open(ServerOptions options, Access access) {
@@ -87,19 +105,22 @@ public final class MillraceServer implements AutoCloseable {
         KafkaAccess kafka = kafka(options, directory);
         KafkaConnection connection = own(KafkaConnection.open(kafka, Duration.ofSeconds(options.kafkaWaitSeconds())));
         connection.wakeCoordinators(kafka);
-        Engine engine = own(Engine.start(
-                new Engine.Options(
-                        kafka,
-                        directory.nodeId(),
-                        directory.state(),
-                        options.workers(),
-                        options.memoryBytes(),
-                        options.slots(),
-                        options.moves(),
-                        options.maxPushQueries(),
-                        settings,
-                        reason -> ended.complete(Optional.of(reason))),
-                connection.admin()));
+        Engine engine = own(KafkaConnection.persist(
+                Duration.ofSeconds(options.kafkaWaitSeconds()),
+                () -> Engine.start(
+                        new Engine.Options(
+                                kafka,
+                                directory.nodeId(),
+                                directory.state(),
+                                directory.backup(),
+                                options.workers(),
+                                options.memoryBytes(),
+                                options.slots(),
+                                options.moves(),
+                                options.maxPushQueries(),
+                                settings,
+                                reason -> ended.complete(Optional.of(reason))),
+                        connection.admin())));
 
         engine.declareProcessingLog(settings);
         warm.join();
@@ -137,7 +158,7 @@ public final class MillraceServer implements AutoCloseable {
         Map<String, Object> common = new HashMap<>(external == null ? Map.of() : options.kafkaSecurity());
         bootstrapServers = external != null
                 ? external
-                : own(EmbeddedKafka.start(directory.kafka(), options.kafkaPort()))
+                : own(EmbeddedKafka.start(directory.kafka(), options.kafkaPort(), directory::discardState))
                         .bootstrapServers();
         common.put(ServerOptions.BOOTSTRAP_SERVERS, bootstrapServers);
         return new KafkaAccess(options.serviceId(), Map.copyOf(common));

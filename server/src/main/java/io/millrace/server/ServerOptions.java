@@ -125,9 +125,9 @@ public final class ServerOptions {
         throw invalid(LISTENERS, first, "a plain HTTP address such as http://127.0.0.1:8088");
     }
 
-    private void check() {
-        // ksqlDB's settings are too many to know, but a misspelling of one of ours should not pass unseen.
-        List<String> known = Stream.concat(
+    /** Those of Millrace's own, and the settings of statements. */
+    static List<String> knownNames() {
+        return Stream.concat(
                         Stream.of(
                                 DATA_DIR,
                                 BIND,
@@ -141,6 +141,11 @@ public final class ServerOptions {
                                 HAND_OVER_SECONDS),
                         Arrays.stream(Setting.values()).map(Setting::key))
                 .toList();
+    }
+
+    private void check() {
+        // ksqlDB's settings are too many to know, but a misspelling of one of ours should not pass unseen.
+        List<String> known = knownNames();
         for (String name : settings.keySet()) {
             if (name.startsWith("millrace.") && !known.contains(name)) {
                 throw new StartupException("There is no setting " + name + "."

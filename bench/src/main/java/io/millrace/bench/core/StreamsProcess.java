@@ -15,7 +15,7 @@ import org.apache.kafka.streams.Topology;
  * Kafka Streams' JVM. Its arguments are the broker, a state directory, the commit interval, and the topics of bids and
  * auctions. A line {@code WORKLOAD APPLICATION_ID SINK_TOPIC} on standard input starts a query, and the next ends it.
  */
-final class StreamsProcess {
+public final class StreamsProcess {
     static final String RUNNING = "running";
     static final String STOPPED = "stopped";
 
@@ -23,11 +23,12 @@ final class StreamsProcess {
 
     private StreamsProcess() {}
 
-    public static void main(String[] arguments) throws IOException {
+    /** Kafka Streams at its best, and exactly-once. */
+    public static Map<String, Object> settings(String broker, String stateDirectory, String commitMillis) {
         Map<String, Object> settings = new HashMap<>();
-        settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, arguments[0]);
-        settings.put(StreamsConfig.STATE_DIR_CONFIG, arguments[1]);
-        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, arguments[2]);
+        settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, broker);
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDirectory);
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, commitMillis);
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, Engine.THREADS);
         settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, CACHE_BYTES);
@@ -35,7 +36,11 @@ final class StreamsProcess {
         settings.put(StreamsConfig.producerPrefix("transaction.timeout.ms"), 120_000);
         Broker.PRODUCER_SETTINGS.forEach((name, value) -> settings.put(StreamsConfig.producerPrefix(name), value));
         Broker.CONSUMER_SETTINGS.forEach((name, value) -> settings.put(StreamsConfig.consumerPrefix(name), value));
+        return settings;
+    }
 
+    public static void main(String[] arguments) throws IOException {
+        Map<String, Object> settings = settings(arguments[0], arguments[1], arguments[2]);
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String order = orders.readLine(); order != null; order = orders.readLine()) {
             String[] words = order.split(" ", -1);

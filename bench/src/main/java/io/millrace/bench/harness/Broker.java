@@ -58,10 +58,15 @@ public final class Broker implements AutoCloseable {
         process = new Child("Kafka", command, checkout.scratch("kafka.log"));
         address = process.await("Kafka is listening on ");
         admin = Admin.create(Map.of("bootstrap.servers", address));
+        consumer = newConsumer();
+    }
+
+    /** It reads only what is committed. */
+    public KafkaConsumer<byte[], byte[]> newConsumer() {
         Map<String, Object> settings = new HashMap<>(CONSUMER_SETTINGS);
         settings.putAll(Map.of(
                 "bootstrap.servers", address, "isolation.level", "read_committed", "auto.offset.reset", "earliest"));
-        consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
     public String address() {
@@ -100,6 +105,11 @@ public final class Broker implements AutoCloseable {
         return await(admin.listOffsets(latest).all()).entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, end -> end.getValue().offset()));
+    }
+
+    /** Where a reader of committed records stops for now. */
+    public Map<TopicPartition, Long> stableEnds(Collection<TopicPartition> partitions) {
+        return consumer.endOffsets(partitions);
     }
 
     /** How many offsets the topic has used, for records and transaction markers. */

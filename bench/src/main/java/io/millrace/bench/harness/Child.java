@@ -57,6 +57,15 @@ public final class Child implements AutoCloseable {
         return process.info().totalCpuDuration().orElse(Duration.ZERO);
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
+    /** SIGKILL. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
     public void checkAlive() {
         if (!process.isAlive()) {
             throw ended();
@@ -81,6 +90,6 @@ public final class Child implements AutoCloseable {
         process.onExit()
                 .completeOnTimeout(process, STOP_SECONDS, TimeUnit.SECONDS)
                 .join();
-        process.destroyForcibly().onExit().join();
+        kill();
     }
 }

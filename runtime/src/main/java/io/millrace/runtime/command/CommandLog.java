@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class CommandLog implements Deployments, AutoCloseable {
     private static final Duration RESEND_AFTER = Duration.ofSeconds(5);
     private static final Duration SUBMIT_TIMEOUT = Duration.ofSeconds(60);
-    private static final int MAX_RECORD_BYTES = 8 << 20;
+    static final int MAX_RECORD_BYTES = 8 << 20;
 
     private final Brokers brokers;
     private final TopicPartition partition;
@@ -53,7 +53,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
     /** Only saves this node's writers from conflicts with each other. */
     private final ReentrantLock turn = new ReentrantLock(true);
 
-    private CommandLog(KafkaAccess kafka, Admin admin, @Nullable String topicId) {
+    private CommandLog(KafkaAccess kafka, Admin admin, @Nullable String topicId, CommandBackup backup) {
         this.brokers = new Brokers(admin, kafka.platform());
         this.topicId = topicId;
         partition = new TopicPartition(topic(kafka), 0);
@@ -67,7 +67,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
         settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, resendMillis);
         settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, resendMillis);
         producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-        reader = new CommandReader(kafka, partition, replay, () -> listeners.forEach(Runnable::run));
+        reader = new CommandReader(kafka, partition, replay, backup, () -> listeners.forEach(Runnable::run));
     }
 
     public static String topic(KafkaAccess kafka) {
@@ -78,13 +78,16 @@ public final class CommandLog implements Deployments, AutoCloseable {
      * Replays the topic to its end, or to a command that this version cannot read; see {@link #problem}.
      *
      * @param topicId that of the existing topic, if the broker gives one
-     * @throws SqlException if its beginning is missing or Kafka does not answer
+     * @throws SqlException if it has lost commands or Kafka does not answer
      */
-    public static CommandLog open(KafkaAccess kafka, Admin admin, @Nullable String topicId) {
-        CommandLog log = new CommandLog(kafka, admin, topicId);
+    public static CommandLog open(KafkaAccess kafka, Admin admin, @Nullable String topicId, CommandBackup backup) {
+        CommandLog log = new CommandLog(kafka, admin, topicId, backup);
         log.reader.start();
         try {
             log.replayAll();
+            if (!log.isHalted()) {
+                backup.requireNothingLost(topic(kafka));
+            }
             return log;
         } catch (RuntimeException e) {
             log.close();
@@ -97,14 +100,16 @@ public final class CommandLog implements Deployments, AutoCloseable {
         if (first > 0) {
             throw SqlException.of(ErrorCode.TOPIC_CONFLICT)
                     .because("the records before offset %d of the topic %s have been deleted", first, partition.topic())
-                    .hint("Restore the topic, or start afresh with another --service-id.");
+                    .hint("%s", CommandBackup.REMEDY);
         }
         CompletableFuture<Void> done = replay.reach(
                 Waiting.get(brokers.offset(partition, Brokers.Mark.HIGH_WATERMARK), "read the command topic"));
         while (!done.isDone()) {
             long before = state().offset();
             if (!Waiting.until(KAFKA_TIMEOUT, done::isDone) && state().offset() == before) {
-                throw SqlException.of(ErrorCode.UNAVAILABLE).because("cannot read the topic %s", partition.topic());
+                throw SqlException.of(ErrorCode.UNAVAILABLE)
+                        .because("cannot read the topic %s", partition.topic())
+                        .causedBy(new java.util.concurrent.TimeoutException());
             }
         }
     }
@@ -121,7 +126,7 @@ public final class CommandLog implements Deployments, AutoCloseable {
     /** Why this node has stopped applying commands, if it has. It then refuses to write any. */
     public @Nullable String problem() {
         SqlException halt = replay.halt();
-        return halt == null ? null : halt.getMessage();
+        return halt == null ? null : halt.getMessage() + (halt.hint() == null ? "" : ". " + halt.hint());
     }
 
     @Override
@@ -150,11 +155,12 @@ public final class CommandLog implements Deployments, AutoCloseable {
     private CompletableFuture<Void> verifyIdentity() {
         String topic = partition.topic();
         return brokers.topic(topic).thenAccept(found -> {
-            Brokers.Topic now =
-                    found.orElseThrow(() -> new UnknownTopicOrPartitionException(topic + " does not exist"));
+            Brokers.Topic now = found.orElseThrow(
+                    () -> new UnknownTopicOrPartitionException(topic + " does not exist. " + CommandBackup.REMEDY));
             if (topicId != null && !topicId.equals(now.id())) {
                 replay.halt(SqlException.of(ErrorCode.UNAVAILABLE)
-                        .because("the command topic %s has been deleted and made anew", topic));
+                        .because("the command topic %s has been deleted and made anew", topic)
+                        .hint("If it has been restored, start this node again."));
             }
         });
     }

@@ -29,10 +29,12 @@ final class CommandReader implements AutoCloseable {
     private final TopicPartition partition;
     private final Consumer<byte[], byte[]> consumer;
     private final Replay replay;
+    private final CommandBackup backup;
     private final Runnable onChange;
     private final Thread thread;
 
-    CommandReader(KafkaAccess kafka, TopicPartition partition, Replay replay, Runnable onChange) {
+    CommandReader(KafkaAccess kafka, TopicPartition partition, Replay replay, CommandBackup backup, Runnable onChange) {
+        this.backup = backup;
         this.partition = partition;
         this.replay = replay;
         this.onChange = onChange;
@@ -59,7 +61,8 @@ final class CommandReader implements AutoCloseable {
             LOG.debug("Stopped reading commands");
         } catch (OffsetOutOfRangeException e) {
             replay.halt(SqlException.of(ErrorCode.UNAVAILABLE)
-                    .because("the command topic %s has lost records", partition.topic()));
+                    .because("the command topic %s has lost records", partition.topic())
+                    .hint("%s", CommandBackup.REMEDY));
         } catch (RuntimeException e) {
             LOG.error("A command could not be applied", e);
             replay.halt(SqlException.of(ErrorCode.UNAVAILABLE).because("a command could not be applied: %s", e));
@@ -72,11 +75,14 @@ final class CommandReader implements AutoCloseable {
         ClusterState before = replay.state();
         try {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(LONG_POLL)) {
-                replay.accept(record.offset(), record.value());
+                if (replay.accept(record.offset(), record.value())) {
+                    backup.add(CommandBackup.Entry.of(record.offset(), record.value()));
+                }
             }
             if (replay.state().offset() != before.offset()) {
                 onChange.run();
             }
+            backup.flush();
             replay.advanceTo(consumer.position(partition));
         } catch (WakeupException | OffsetOutOfRangeException e) {
             throw e;

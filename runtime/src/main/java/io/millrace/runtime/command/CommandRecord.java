@@ -1,8 +1,11 @@
 package io.millrace.runtime.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.millrace.planner.json.PlanJson;
 import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A command as the topic stores it.
@@ -18,9 +21,17 @@ record CommandRecord(int version, String requestId, long predecessor, Command co
         return PlanJson.write(this);
     }
 
-    /** @throws IOException with a message that completes "the command ..." and says what is needed */
-    static CommandRecord decode(byte[] json) throws IOException {
-        int version = version(json);
+    /**
+     * Null if it is no command of any version.
+     *
+     * @throws IOException with a message that completes "the command ..." and says what is needed
+     */
+    static @Nullable CommandRecord decode(byte[] json) throws IOException {
+        JsonNode envelope = envelope(json);
+        int version = envelope.path("version").intValue();
+        if (version < 1 || !envelope.path("requestId").isTextual()) {
+            return null;
+        }
         if (version > VERSION) {
             throw new IOException("has format version " + version + ", but this Millrace reads only up to " + VERSION
                     + "; upgrade this node");
@@ -34,17 +45,12 @@ record CommandRecord(int version, String requestId, long predecessor, Command co
         }
     }
 
-    private static int version(byte[] json) throws IOException {
-        String foreign = "was not written by Millrace";
-        JsonNode version;
+    /** Every version is a JSON object with a version and a request id. */
+    private static JsonNode envelope(byte[] json) {
         try {
-            version = PlanJson.read(json, JsonNode.class).path("version");
-        } catch (IOException e) {
-            throw new IOException(foreign, e);
+            return Objects.requireNonNullElse(PlanJson.read(json, JsonNode.class), MissingNode.getInstance());
+        } catch (IOException notJson) {
+            return MissingNode.getInstance();
         }
-        if (!version.isInt() || version.intValue() < 1) {
-            throw new IOException(foreign);
-        }
-        return version.intValue();
     }
 }

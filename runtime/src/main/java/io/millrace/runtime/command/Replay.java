@@ -13,12 +13,16 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Folds the records of the command topic into a state, and tells those who wait. It does no I/O. Thread-safe. */
 final class Replay {
     private static final int MOST_STATUSES = 10_000;
 
     private final Map<String, Command.Status> statuses = new LinkedHashMap<>();
+    private static final Logger LOG = LoggerFactory.getLogger(Replay.class);
+
     private final NavigableMap<Long, CompletableFuture<Void>> positionWaiters = new TreeMap<>();
     private final Map<String, CompletableFuture<OptionalLong>> verdictWaiters = new HashMap<>();
     private volatile ClusterState state = ClusterState.EMPTY;
@@ -35,10 +39,10 @@ final class Replay {
         return halt;
     }
 
-    /** Takes the next record. Called by one thread, as is {@link #advanceTo}. */
-    void accept(long offset, byte @Nullable [] value) {
+    /** Takes the next record, and returns whether it is accepted. Called by one thread, as is {@link #advanceTo}. */
+    boolean accept(long offset, byte @Nullable [] value) {
         if (halt != null) {
-            return;
+            return false;
         }
         CommandRecord record;
         try {
@@ -48,17 +52,39 @@ final class Replay {
             halt(SqlException.of(ErrorCode.UNAVAILABLE)
                     .because("the command at offset %d of the command topic %s", offset, e.getMessage())
                     .causedBy(e));
-            return;
+            return false;
+        }
+        if (record == null) {
+            // No version takes it for a command, so all agree. Otherwise any stray producer could stop the cluster.
+            LOG.warn("Ignoring the record at offset {} of the command topic, which Millrace did not write", offset);
+            return false;
+        }
+        if (record.predecessor() > state.offset()) {
+            halt(SqlException.of(ErrorCode.UNAVAILABLE)
+                    .because(
+                            "the command topic has lost the command at offset %d, on which the one at %d builds",
+                            record.predecessor(), offset)
+                    .hint("%s", CommandBackup.REMEDY));
+            return false;
         }
         boolean accepted = record.predecessor() == state.offset();
         if (accepted) {
-            state = state.apply(offset, record.command());
-            remember(record.command().status());
+            try {
+                state = state.apply(offset, record.command());
+                remember(record.command().status());
+            } catch (RuntimeException e) {
+                LOG.error("A command could not be applied", e);
+                halt(SqlException.of(ErrorCode.UNAVAILABLE)
+                        .because("the command at offset %d could not be applied: %s", offset, e)
+                        .hint("%s", CommandBackup.REMEDY));
+                return false;
+            }
         }
         CompletableFuture<OptionalLong> writer = forget(record.requestId());
         if (writer != null) {
             writer.complete(accepted ? OptionalLong.of(offset) : OptionalLong.empty());
         }
+        return accepted;
     }
 
     private synchronized void remember(Command.@Nullable Status status) {

@@ -1,10 +1,13 @@
 package io.millrace.runtime.engine;
 
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.command.CommandBackup;
 import io.millrace.runtime.command.CommandLog;
+import io.millrace.runtime.command.CommandRestore;
 import io.millrace.runtime.engine.Topics.Topic;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,8 +30,8 @@ record ClusterTopics(Topic commands, Topic slots) {
         String commands = CommandLog.topic(kafka);
         String slots = kafka.slotTopic();
         Map<String, Topic> found = new HashMap<>(topics.describe(List.of(commands, slots)));
-        if (found.containsKey(slots) && !found.containsKey(commands)) {
-            refuseIfUsed(topics, Objects.requireNonNull(found.get(slots)), commands);
+        if (found.containsKey(slots)) {
+            refuseIfCommandsAreGone(topics, Objects.requireNonNull(found.get(slots)), commands);
         }
         if (found.containsKey(commands)
                 && !found.containsKey(slots)
@@ -55,6 +58,24 @@ record ClusterTopics(Topic commands, Topic slots) {
         return cluster;
     }
 
+    /** Names the cluster in what a node keeps on its disk. It outlasts a restore of the command topic. */
+    String identity() {
+        return identityOf(slots);
+    }
+
+    private static String identityOf(Topic slots) {
+        return Objects.requireNonNullElse(slots.id(), slots.name());
+    }
+
+    static List<String> restoreCommands(Topics topics, KafkaAccess kafka, Path backupDirectory) {
+        Topic slots = topics.require(kafka.slotTopic());
+        String commands = CommandLog.topic(kafka);
+        return new CommandRestore(kafka, new CommandBackup(backupDirectory, identityOf(slots))).run(() -> {
+            topics.find(commands).map(Topic::id).ifPresent(id -> topics.delete(Map.of(commands, id)));
+            topics.create(missing(Map.of(slots.name(), slots), kafka, 1, topics.brokers()), (name, id) -> {});
+        });
+    }
+
     private static List<NewTopic> missing(Map<String, Topic> found, KafkaAccess kafka, int slotCount, int brokers) {
         List<NewTopic> missing = new ArrayList<>();
         missing.add(Topics.internal(CommandLog.topic(kafka), 1, brokers, Topics.unlimitedRetention()));
@@ -72,11 +93,13 @@ record ClusterTopics(Topic commands, Topic slots) {
     }
 
     /** A new log would number its queries from the start, and they would take over the old ones' checkpoints. */
-    private static void refuseIfUsed(Topics topics, Topic slots, String commands) {
-        if (isUsed(topics, slots)) {
+    private static void refuseIfCommandsAreGone(Topics topics, Topic slots, String commands) {
+        // In this order, because another node may be writing the cluster's first command.
+        if (isUsed(topics, slots)
+                && topics.find(commands).filter(found -> isUsed(topics, found)).isEmpty()) {
             throw SqlException.of(ErrorCode.TOPIC_NOT_FOUND)
                     .because("the topic %s, which held this cluster's statements, has been deleted", commands)
-                    .hint("To start afresh, delete %s too, or choose another --service-id.", slots.name());
+                    .hint("%s To start afresh instead, delete %s too.", CommandBackup.REMEDY, slots.name());
         }
     }
 

@@ -9,6 +9,7 @@ import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.command.Command;
+import io.millrace.runtime.command.CommandBackup;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.durable.Replicas;
@@ -25,7 +26,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -60,6 +60,7 @@ public final class Engine implements AutoCloseable {
             KafkaAccess kafka,
             UUID nodeId,
             Path stateDirectory,
+            Path backupDirectory,
             int workers,
             long memoryBytes,
             int slots,
@@ -76,8 +77,7 @@ public final class Engine implements AutoCloseable {
         runtime = TaskRuntime.start(
                 new TaskRuntime.Options(
                         options.kafka(),
-                        Objects.requireNonNullElse(
-                                cluster.commands().id(), cluster.commands().name()),
+                        cluster.identity(),
                         options.nodeId(),
                         options.stateDirectory(),
                         options.workers(),
@@ -104,12 +104,20 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** Rebuilds the command topic from a node's backup, and says how it went. No node may be running. */
+    public static List<String> restoreCommands(KafkaAccess kafka, Admin admin, Path backupDirectory) {
+        return ClusterTopics.restoreCommands(new Topics(admin, kafka), kafka, backupDirectory);
+    }
+
     /** Joins the cluster, or founds it. The caller closes the admin client, after the engine. */
     public static Engine start(Options options, Admin admin) {
         Topics topics = new Topics(admin, options.kafka());
         ClusterTopics cluster = ClusterTopics.prepare(topics, options.kafka(), options.slots());
-        CommandLog log =
-                CommandLog.open(options.kafka(), admin, cluster.commands().id());
+        CommandLog log = CommandLog.open(
+                options.kafka(),
+                admin,
+                cluster.commands().id(),
+                new CommandBackup(options.backupDirectory(), cluster.identity()));
         try {
             return new Engine(options, admin, topics, cluster, log);
         } catch (RuntimeException e) {

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplayTest {
     private final Replay replay = new Replay();
@@ -91,11 +92,27 @@ class ReplayTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"", "hello", "null", "[1]", "{\"version\":3}", "{\"statement\":\"CREATE\"}"})
+    void passesOverWhatNoVersionWrote(String value) {
+        replay.accept(0, value.getBytes(UTF_8));
+        replay.accept(1, record("a", -1, type("A")));
+
+        assertThat(replay.halt()).isNull();
+        assertThat(replay.state().catalog().types()).containsOnlyKeys("A");
+    }
+
+    @Test
+    void stopsAtACommandThatBuildsOnOneItLacks() {
+        replay.accept(0, "mangled".getBytes(UTF_8));
+        replay.accept(1, record("b", 0, type("B")));
+
+        assertThat(replay.halt()).hasMessageContaining("lost the command at offset 0");
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            {"version":2}             | format version 2
-            {"version":1,"later":true}| upgrade this node
-            hello                     | not written by Millrace
-            ''                        | not written by Millrace
+            {"version":2,"requestId":"r"}             | format version 2
+            {"version":1,"requestId":"r","later":true}| upgrade this node
             """)
     void appliesNothingAfterARecordItCannotRead(String value, String cause) {
         CompletableFuture<Void> waiter = replay.reach(2);

@@ -1,5 +1,6 @@
 package io.millrace.runtime.simulation;
 
+import io.millrace.runtime.cluster.Deployment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ final class FakeLog {
         final FakeKafka.Transaction transaction;
 
         boolean removed;
+        long firstCleanedMillis = Long.MAX_VALUE;
 
         Entry(long offset, long timestamp, ProducerRecord<byte[], byte[]> record, FakeKafka.Transaction transaction) {
             this.offset = offset;
@@ -80,14 +82,16 @@ final class FakeLog {
         return entries.stream().filter(Entry::isCommitted).toList();
     }
 
-    /** Keeps the last committed entry of each key, unless that is a delete from before the given time. */
-    void compact(long deletesBeforeMillis) {
+    /** Keeps the last committed entry of each key. As in Kafka, a delete's retention counts from its first cleaning. */
+    void compact(long wallMillis) {
+        long deletesBeforeMillis = wallMillis - Deployment.Placement.TOMBSTONE_RETENTION.toMillis();
         Set<ByteBuffer> seen = new HashSet<>();
         for (int offset = (int) lastStableOffset() - 1; offset >= 0; offset--) {
             Entry entry = entries.get(offset);
             entry.removed |= !entry.isCommitted()
                     || !seen.add(ByteBuffer.wrap(entry.record.key()))
-                    || (entry.record.value() == null && entry.timestamp < deletesBeforeMillis);
+                    || (entry.record.value() == null && entry.firstCleanedMillis < deletesBeforeMillis);
+            entry.firstCleanedMillis = Math.min(entry.firstCleanedMillis, wallMillis);
         }
     }
 }

@@ -20,9 +20,12 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /** What must hold whatever happens. */
@@ -113,23 +116,29 @@ final class Invariants {
         LocalPosition position = LocalPosition.of(state);
         int end = position == null ? 0 : (int) position.changelogOffset() + 1;
         require(end == 0 || changelog.entries.get(end - 1).isCommitted(), task, "stored what is not committed");
-        // In the middle of a restore, a key is behind if compaction has removed its older values.
-        if (position != null && position.checkpoint() == null) {
-            return;
-        }
+        Set<ByteBuffer> compacted = new HashSet<>();
         Map<ByteBuffer, ByteBuffer> expected = new HashMap<>();
         for (FakeLog.Entry entry : changelog.entries.subList(0, end)) {
             if (entry.isCommitted()) {
-                byte[] key = entry.record.key();
                 byte[] value = entry.record.value();
-                expected.compute(
-                        ByteBuffer.wrap(key, 1, key.length - 1),
-                        (unused, old) -> value == null ? null : ByteBuffer.wrap(value));
+                expected.compute(stateKey(entry), (unused, old) -> value == null ? null : ByteBuffer.wrap(value));
+                compacted.remove(stateKey(entry));
+                if (entry.removed) {
+                    compacted.add(stateKey(entry));
+                }
             }
         }
         Map<ByteBuffer, ByteBuffer> stored = new HashMap<>();
         state.scan(ALL_KEYS, (key, value) -> stored.put(ByteBuffer.wrap(key), ByteBuffer.wrap(value)) == null);
+        // In the middle of a replay, a key may be behind if compaction has left only a value that is still to come.
+        changelog.entries.subList(end, changelog.entries.size()).stream()
+                .filter(entry -> entry.isCommitted() && compacted.contains(stateKey(entry)))
+                .forEach(entry -> Stream.of(stored, expected).forEach(rows -> rows.remove(stateKey(entry))));
         require(stored.equals(expected), task, "has local state that differs from its changelog");
+    }
+
+    private static ByteBuffer stateKey(FakeLog.Entry entry) {
+        return ByteBuffer.wrap(entry.record.key(), 1, entry.record.key().length - 1);
     }
 
     /** Whether every task of the query runs and has committed all its input, and readers can see that. */

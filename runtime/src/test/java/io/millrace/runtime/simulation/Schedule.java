@@ -150,6 +150,7 @@ final class Schedule implements AutoCloseable {
             default ->
                 act("all is off for longer than deletes are kept", () -> {
                     liveNodes().forEach(Incarnation::kill);
+                    compact();
                     world.skipWallTime(Deployment.Placement.TOMBSTONE_RETENTION.plusDays(1));
                     compact();
                 });
@@ -169,10 +170,10 @@ final class Schedule implements AutoCloseable {
     }
 
     private void compact() {
-        long horizon = world.wallMillis() - Deployment.Placement.TOMBSTONE_RETENTION.toMillis();
+
         kafka.logs().stream()
                 .filter(log -> log.name.topic().equals(Workload.SLOTS) || Workload.isChangelog(log.name.topic()))
-                .forEach(log -> log.compact(horizon));
+                .forEach(log -> log.compact(world.wallMillis()));
     }
 
     /** All input must drain in bounded time, with no transaction left open, and every result must be exact. */

@@ -13,10 +13,12 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
  * A node's directory on disk, held by one process at a time. The operating system frees the lock however the
@@ -25,7 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * <pre>
  * lock              held while open
  * node.properties   format version and node id
- * kafka/ state/ logs/
+ * backup/ kafka/ state/ logs/
  * </pre>
  */
 public final class DataDirectory implements AutoCloseable {
@@ -131,6 +133,24 @@ public final class DataDirectory implements AutoCloseable {
 
     public Path state() {
         return root.resolve("state");
+    }
+
+    /** Local state is only a copy of what Kafka has. */
+    public void discardState() {
+        if (Files.exists(state())) {
+            try (Stream<Path> tree = Files.walk(state())) {
+                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    /** For the copy of the command topic. */
+    public Path backup() {
+        return root.resolve("backup");
     }
 
     public Path logs() {

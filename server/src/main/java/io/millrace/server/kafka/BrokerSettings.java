@@ -47,6 +47,8 @@ final class BrokerSettings {
         // After a crash the broker rereads each partition's last segment.
         settings.put("log.segment.bytes", 128 * MEBIBYTE);
 
+        // Compaction must not remove a value that a power cut could make the latest again.
+        settings.put("log.cleaner.min.compaction.lag.ms", 60_000);
         // Waits that suit a network of many machines.
         settings.put("group.initial.rebalance.delay.ms", 0);
         settings.put("group.min.session.timeout.ms", 1000);

@@ -29,9 +29,13 @@ final class CrashRecovery {
 
     private CrashRecovery() {}
 
+    static boolean wasShutDown(Path directory) {
+        return Files.exists(directory.resolve(".kafka_cleanshutdown"));
+    }
+
     /** For a directory that has been used before. */
     static void runIfNeeded(Path directory, int controllerPort) {
-        if (Files.exists(directory.resolve(".kafka_cleanshutdown"))) {
+        if (wasShutDown(directory)) {
             return;
         }
         KafkaConfig config = new KafkaConfig(BrokerSettings.ofImpatientController(directory, controllerPort), false);

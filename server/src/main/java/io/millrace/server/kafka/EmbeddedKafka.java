@@ -4,6 +4,7 @@ import io.millrace.server.boot.StartupException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -48,10 +50,15 @@ public final class EmbeddedKafka implements AutoCloseable {
     }
 
     private final KafkaRaftServer server;
+    private final Path directory;
+    private final RestorePoints restorePoints;
     private final int port;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private EmbeddedKafka(KafkaRaftServer server, int port) {
+    private EmbeddedKafka(KafkaRaftServer server, Path directory, int port)
+            throws IOException, ReflectiveOperationException {
+        this.directory = directory;
+        this.restorePoints = new RestorePoints(directory, server);
         this.server = server;
         this.port = port;
     }
@@ -64,6 +71,11 @@ public final class EmbeddedKafka implements AutoCloseable {
      * @throws StartupException if the port is in use or the directory is unusable
      */
     public static EmbeddedKafka start(Path dataDir, int port) {
+        return start(dataDir, port, () -> {});
+    }
+
+    /** {@code beforeRollBack} runs if a power cut is about to cost the topics their last records. */
+    public static EmbeddedKafka start(Path dataDir, int port, Runnable beforeRollBack) {
         Path directory = dataDir.toAbsolutePath();
         if (directory.toString().contains(",")) {
             throw new StartupException("Kafka cannot keep its data in " + directory + ": the path contains a comma.");
@@ -73,11 +85,18 @@ public final class EmbeddedKafka implements AutoCloseable {
             try {
                 // The formatter writes this file last, so an interrupted format is simply repeated.
                 if (Files.exists(directory.resolve("meta.properties"))) {
+                    Optional<RestorePoint> point = RestorePoint.due(directory);
+                    if (point.isPresent()) {
+                        beforeRollBack.run();
+                        point.get().rollBack(directory);
+                    }
                     CrashRecovery.runIfNeeded(directory, ports.controller());
                 } else {
                     format(directory);
                 }
                 return launch(directory, ports);
+            } catch (StartupException e) {
+                throw e;
             } catch (Exception e) {
                 Throwable cause = rootCause(e);
                 if (!(cause instanceof BindException) || attempt == BIND_ATTEMPTS) {
@@ -104,16 +123,16 @@ public final class EmbeddedKafka implements AutoCloseable {
                 .run();
     }
 
-    private static EmbeddedKafka launch(Path directory, Ports ports) {
+    private static EmbeddedKafka launch(Path directory, Ports ports) throws Exception {
         KafkaConfig config = new KafkaConfig(BrokerSettings.of(directory, ports.clients(), ports.controller()), false);
         KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
         try {
             server.startup();
+            return new EmbeddedKafka(server, directory, ports.clients());
         } catch (Exception e) { // Scala throws checked exceptions without declaring them.
             server.shutdown();
             throw e;
         }
-        return new EmbeddedKafka(server, ports.clients());
     }
 
     public String bootstrapServers() {
@@ -124,8 +143,16 @@ public final class EmbeddedKafka implements AutoCloseable {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
+            restorePoints.close();
             server.shutdown();
             server.awaitShutdown();
+            try {
+                if (CrashRecovery.wasShutDown(directory)) {
+                    RestorePoint.remove(directory);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Command;
+import io.millrace.runtime.command.CommandBackup;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.system.server.Api.Reply;
 import java.nio.file.Path;
@@ -13,7 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -31,16 +34,28 @@ class CommandLogTest {
     @TempDir
     Path directory;
 
-    private Node launch(String serviceId, String name) {
+    private Node launch(String serviceId, String name, String... more) {
         return Node.launch(
                 directory.resolve(name),
-                "--bootstrap-servers=" + kafka.address(),
-                "--service-id=" + serviceId,
-                "-Dmillrace.slots=4");
+                Stream.concat(
+                                Stream.of(
+                                        "--bootstrap-servers=" + kafka.address(),
+                                        "--service-id=" + serviceId,
+                                        "-Dmillrace.slots=4"),
+                                Stream.of(more))
+                        .toArray(String[]::new));
     }
 
     private KafkaAccess access(String serviceId) {
         return new KafkaAccess(serviceId, Map.of("bootstrap.servers", kafka.address()));
+    }
+
+    private CommandLog open(KafkaAccess access) {
+        return CommandLog.open(
+                access,
+                kafka.admin(),
+                null,
+                new CommandBackup(directory, UUID.randomUUID().toString()));
     }
 
     private static Optional<Command> command(CatalogChange change) {
@@ -54,8 +69,8 @@ class CommandLogTest {
                 .createTopics(List.of(new NewTopic(CommandLog.topic(access), 1, (short) 1)))
                 .all());
         Eventually.holds(() -> assertThat(kafka.topics()).contains(CommandLog.topic(access)));
-        try (CommandLog slow = CommandLog.open(access, kafka.admin(), null);
-                CommandLog quick = CommandLog.open(access, kafka.admin(), null)) {
+        try (CommandLog slow = open(access);
+                CommandLog quick = open(access)) {
             List<Long> validatedAt = new ArrayList<>();
 
             long offset = slow.submit(state -> {
@@ -117,7 +132,7 @@ class CommandLogTest {
                     CREATE STREAM s (v INT) WITH (kafka_topic='crashed', partitions=2, value_format='JSON');
                     CREATE TABLE crashed_counts AS SELECT v, COUNT(*) AS n FROM s GROUP BY v;""");
             node.kill();
-            try (CommandLog log = CommandLog.open(access("crash_"), kafka.admin(), null)) {
+            try (CommandLog log = open(access("crash_"))) {
                 log.submit(state -> command(new CatalogChange.StopQuery(id)));
                 assertThat(kafka.topics()).anyMatch(name -> name.contains("crash_millrace_query_"));
 
@@ -132,15 +147,16 @@ class CommandLogTest {
     }
 
     @Test
-    void aLogThatCannotBeTrustedIsNotBuiltUpon() {
+    void aLogThatCannotBeTrustedIsNotBuiltUponUntilItIsRestored() {
         String topic = CommandLog.topic(access("damaged_"));
         try (Node node = launch("damaged_", "only").awaitHealth()) {
+            kafka.write(List.of(new ProducerRecord<>(topic, "a stray record")));
             node.api().ksql("""
                     CREATE STREAM s (v INT) WITH (kafka_topic='damaged', partitions=1, value_format='JSON');
                     CREATE STREAM damaged_copy AS SELECT * FROM s; INSERT INTO s VALUES (1);""");
             node.api().awaitRows("SELECT * FROM damaged_copy;", "[1]");
 
-            kafka.write(List.of(new ProducerRecord<>(topic, "{\"version\":99}")));
+            kafka.write(List.of(new ProducerRecord<>(topic, "{\"version\":99,\"requestId\":\"r\"}")));
 
             Reply refusal = node.api().tryKsql("DROP STREAM damaged_copy;");
             assertThat(refusal.errorCode()).isEqualTo(50300);
@@ -168,5 +184,45 @@ class CommandLogTest {
 
         Kafka.await(kafka.admin().deleteTopics(List.of(topic)).all());
         StartupTest.assertRefuses(launch("damaged_", "only"), "has been deleted");
+
+        StartupTest.assertRefuses(launch("damaged_", "new", "--restore-commands"), "there is no backup");
+        restore("damaged_", "only");
+        try (Node node = launch("damaged_", "only").awaitHealth()) {
+            node.api().ksql("INSERT INTO s VALUES (2); CREATE TYPE later AS INT;");
+            node.api().awaitRows("SELECT * FROM damaged_copy;", "[1]", "[2]");
+        }
+    }
+
+    @Test
+    void aRestoreKeepsCommandsThatOnlyTheTopicHasAndWarnsOfThoseThatNothingHas() {
+        String topic = CommandLog.topic(access("stale_"));
+        for (String name : List.of("behind", "stale")) {
+            try (Node node = launch("stale_", name).awaitHealth()) {
+                node.api()
+                        .ksql(
+                                "CREATE STREAM IF NOT EXISTS s (v INT) WITH (kafka_topic='stale', partitions=1, value_format='JSON');");
+                node.stop();
+            }
+        }
+        try (Node node = launch("stale_", "newest").awaitHealth()) {
+            node.api().ksql("CREATE STREAM stale_copy AS SELECT * FROM s; INSERT INTO s VALUES (1);");
+            node.api().awaitRows("SELECT * FROM stale_copy;", "[1]");
+        }
+        Kafka.await(kafka.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(1)))
+                .all());
+
+        assertThat(restore("stale_", "behind")).contains("Restored 2 commands").doesNotContain("Warning");
+
+        Kafka.await(kafka.admin().deleteTopics(List.of(topic)).all());
+        assertThat(restore("stale_", "stale")).contains("Restored 1 commands", "older than the last change to 1");
+        StartupTest.assertRefuses(launch("stale_", "behind"), "has lost the command at offset 1");
+    }
+
+    private String restore(String serviceId, String name) {
+        try (Node node = launch(serviceId, name, "--restore-commands")) {
+            assertThat(node.awaitExit()).as(node.output()).isZero();
+            return node.output();
+        }
     }
 }

@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Repeats assertions until they hold. The limit only ends a test that has failed; it measures nothing. */
 final class Eventually {
-    static final Duration LIMIT = Duration.ofMinutes(2);
+    static final Duration LIMIT = Duration.ofMinutes(Integer.getInteger("patience.minutes", 2));
 
     private Eventually() {}
 

@@ -1,0 +1,20 @@
+FROM maven:3.9-eclipse-temurin-17 AS build
+WORKDIR /src
+COPY . .
+RUN bin/package /opt/millrace
+
+FROM eclipse-temurin:17-jre
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends curl \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --system --uid 10001 --create-home millrace \
+    && install --directory --owner millrace /var/lib/millrace
+COPY --from=build /opt/millrace /opt/millrace
+ENV PATH=/opt/millrace/bin:$PATH
+ENV MILLRACE_BIND=0.0.0.0
+ENV MILLRACE_DATA_DIR=/var/lib/millrace
+USER 10001
+VOLUME /var/lib/millrace
+EXPOSE 8088
+ENTRYPOINT ["millrace"]
+CMD ["server"]
