@@ -41,6 +41,8 @@ public sealed interface Action {
 
         R assertTopic(AssertTopic action);
 
+        R assertSchema(AssertSchema action);
+
         R connector(Connector action);
 
         R listSources(ListSources action);
@@ -187,6 +189,21 @@ public sealed interface Action {
             return visitor.assertTopic(this);
         }
     }
+
+    /** Waits until the registry has, or lacks, a schema with the subject, the id or both. */
+    record AssertSchema(@Nullable String subject, @Nullable Integer id, boolean exists, Duration timeout)
+            implements Action {
+        public SqlException failure() {
+            return SqlException.of(ASSERTION_FAILED)
+                    .because(
+                            "%s schema%s%s",
+                            exists ? "there is no" : "there is a",
+                            subject == null ? "" : " under subject " + subject,
+                            id == null ? "" : " with the id " + id);
+}
+
+@Override public <R> R accept(Visitor<R> visitor) { return visitor.assertSchema(this); }
+}
 
     /**
      * Asks something of Kafka Connect.

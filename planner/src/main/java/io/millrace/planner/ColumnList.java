@@ -17,9 +17,11 @@ import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Checks the columns that a statement declares. */
 final class ColumnList {
@@ -49,6 +51,27 @@ final class ColumnList {
             }
         }
         return List.copyOf(columns.values());
+    }
+
+    /** The declared columns, between those that schemas gave. */
+    static List<SourceColumn> withInferred(
+            List<Column> keys, List<SourceColumn> declared, List<Column> values, Span span) {
+        List<SourceColumn> columns =
+                new ArrayList<>(keys.stream().map(SourceColumn::key).toList());
+        columns.addAll(declared);
+        values.stream().map(SourceColumn::value).forEach(columns::add);
+        keys.forEach(key -> ColumnTypes.requireKeyType(key.type(), span));
+        TypeBudget types = new TypeBudget();
+        Set<String> names = new HashSet<>();
+        for (SourceColumn column : columns) {
+            types.spend(column.type(), span);
+            if (SystemColumns.contains(column.name()) || !names.add(column.name())) {
+                throw SqlException.at(span, DUPLICATE_NAME)
+                        .because("the schema has a field %s, which is also the name of another column", column.name())
+                        .hint("Give the key column another name, or declare the value columns.");
+            }
+        }
+        return List.copyOf(columns);
     }
 
     private static SourceColumn column(ColumnDefinition definition, SourceKind kind, SqlType type) {

@@ -12,6 +12,7 @@ import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.ColumnDefinition;
 import io.millrace.sql.ast.SourceKind;
@@ -42,7 +43,14 @@ final class Declarations {
         WithClause with = WithClause.of(statement);
         Encoding encoding = new Encoding(with, context.settings(), null);
         List<SourceColumn> columns = ColumnList.extend(List.of(), statement.columns(), statement.kind(), context);
-        FormatSpec keyFormat = encoding.keyFormat(SourceColumn.withRole(columns, Role.KEY));
+        Schemas schemas = context.topics().schemas();
+        columns = ColumnList.withInferred(
+                encoding.inferred(Side.KEY, columns, schemas),
+                columns,
+                encoding.inferred(Side.VALUE, columns, schemas),
+                statement.name().span());
+        FormatSpec keyFormat = encoding.keyFormat(
+                SourceColumn.withRole(columns, Role.KEY), statement.name().name(), false);
         FormatSpec valueFormat = encoding.valueFormat(SourceColumn.withRole(columns, Role.VALUE));
         requireColumns(statement, columns);
         KeyWindow window = encoding.declaredWindow();
@@ -64,7 +72,8 @@ final class Declarations {
                 time,
                 statement.readOnly() ? Source.Origin.READ_ONLY : Source.Origin.DECLARED,
                 "");
-        source = source.withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with)));
+        source = SchemaChoice.settle(source, with, schemas)
+                .withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with)));
         source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
                 statement.kind(),
                 statement.name(),
@@ -104,12 +113,17 @@ final class Declarations {
                 ColumnList.extend(source.columns(), statement.addedColumns(), source.kind(), context));
         Format format = Format.valueOf(source.valueFormat().name());
         format.requireHolds(altered.columns(Role.VALUE), "VALUE", statement.span());
-        if (format == Format.JSON && !source.valueFormat().wrapped()) {
+        if (format.wraps() && !source.valueFormat().wrapped()) {
             throw SqlException.at(span, INVALID_FORMAT)
                     .because("the value of %s is one bare column, so it has no room for another", source.describe());
         }
         return Commands.of(
-                Commands.put(altered, catalog),
+                Commands.put(
+                        SchemaChoice.revise(
+                                altered,
+                                WithClause.of(statement),
+                                context.topics().schemas()),
+                        catalog),
                 Context.word(source.kind()) + "/" + source.name() + "/alter",
                 title(source) + " " + source.name() + " altered.",
                 statement);

@@ -12,6 +12,9 @@ import io.millrace.planner.function.time.TimePattern;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.schema.AvroSchemas;
+import io.millrace.planner.schema.Language;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
@@ -40,6 +43,7 @@ final class Encoding {
     private final WithClause with;
     private final Settings settings;
     private final @Nullable Source parent;
+    private boolean inferredRecord;
 
     /** A derived stream or table inherits the formats of its parent, the first source of its query. */
     Encoding(WithClause with, Settings settings, @Nullable Source parent) {
@@ -53,24 +57,56 @@ final class Encoding {
         }
     }
 
-    FormatSpec keyFormat(List<Column> columns) {
-        return keyFormat(columns, false);
+    /** The columns that the registry has for a side of which a declaration lists none. */
+    List<Column> inferred(Side side, List<SourceColumn> declared, Schemas schemas) {
+        if (!SourceColumn.withRole(declared, side.role).isEmpty()) {
+            if (with.has(side.schemaId)) {
+                throw with.invalid(side.schemaId)
+                        .because("%s gives the %s columns, so none may be declared", side.schemaId, side.word());
+            }
+            return List.of();
+        }
+        Format format = format(side, null);
+        if (!format.hasRegistry()) {
+            return List.of();
+        }
+        String topic = with.text(Name.KAFKA_TOPIC)
+                .orElseThrow(() -> with.invalid(Name.KAFKA_TOPIC).because("KAFKA_TOPIC is missing"));
+        boolean bare = format.unwraps()
+                && (side == Side.KEY || !with.flag(Name.WRAP_SINGLE_VALUE).orElse(true));
+        inferredRecord |= side == Side.VALUE && !bare;
+        return new SchemaChoice(side, with, schemas).infer(format, topic, bare);
     }
 
-    /** A key that the planner has derived is JSON where the inherited format cannot hold it. */
-    FormatSpec keyFormat(List<Column> columns, boolean derived) {
-        FormatSpec inherited = parent == null ? null : parent.keyFormat();
-        Format format = given(Name.KEY_FORMAT)
-                .or(() -> inherited(inherited).filter(same -> same != Format.NONE || columns.isEmpty()))
-                .orElseGet(() -> configured(Setting.DEFAULT_KEY_FORMAT, Name.KEY_FORMAT));
+    private Format format(Side side, @Nullable FormatSpec inherited) {
+        return given(side.format)
+                .or(() -> inherited(inherited))
+                .orElseGet(() -> configured(
+                        side == Side.KEY ? Setting.DEFAULT_KEY_FORMAT : Setting.DEFAULT_VALUE_FORMAT, side.format));
+    }
+
+    /**
+     * A key that the planner has derived is JSON where the inherited format cannot hold it. {@link SchemaChoice} adds the
+     * schema, here and for values.
+     *
+     * @param name that of the stream or table
+     */
+    FormatSpec keyFormat(List<Column> columns, String name, boolean derived) {
+        FormatSpec inherited =
+                parent == null || (parent.keyFormat().name().equals(Format.NONE.name()) && !columns.isEmpty())
+                        ? null
+                        : parent.keyFormat();
+        Format format = format(Side.KEY, inherited);
         if (derived && given(Name.KEY_FORMAT).isEmpty() && !format.holds(columns)) {
             format = Format.JSON;
         }
         format.requireHolds(columns, "KEY", span(Name.KEY_FORMAT));
+        Map<String, String> options = options(format, Side.KEY, inherited);
+        if (format == Format.AVRO && !with.has(Name.KEY_SCHEMA_FULL_NAME)) {
+            options.put(FormatSpec.FULL_NAME, AvroSchemas.keyName(name));
+        }
         return new FormatSpec(
-                format.name(),
-                format == Format.JSON && columns.size() > 1,
-                options(format, Name.KEY_DELIMITER, inherited));
+                format.name(), format.wraps() && (columns.size() > 1 || !format.unwraps()), Map.copyOf(options));
     }
 
     /** For the result of PARTITION BY NULL. */
@@ -79,14 +115,12 @@ final class Encoding {
             throw SqlException.at(span(Name.KEY_FORMAT), INVALID_FORMAT)
                     .because("PARTITION BY NULL removes the key, so its format can only be NONE");
         }
-        return new FormatSpec(Format.NONE.name(), false, options(Format.NONE, Name.KEY_DELIMITER, null));
+        return new FormatSpec(Format.NONE.name(), false, Map.copyOf(options(Format.NONE, Side.KEY, null)));
     }
 
     FormatSpec valueFormat(List<Column> columns) {
         FormatSpec inherited = parent == null ? null : parent.valueFormat();
-        Format format = given(Name.VALUE_FORMAT)
-                .or(() -> inherited(inherited))
-                .orElseGet(() -> configured(Setting.DEFAULT_VALUE_FORMAT, Name.VALUE_FORMAT));
+        Format format = format(Side.VALUE, inherited);
         if (parent != null && columns.isEmpty() && format != Format.JSON) {
             if (given(Name.VALUE_FORMAT).isPresent()) {
                 throw with.invalid(Name.VALUE_FORMAT)
@@ -97,7 +131,7 @@ final class Encoding {
             format = Format.JSON;
         }
         format.requireHolds(columns, "VALUE", span(Name.VALUE_FORMAT));
-        Map<String, String> options = new HashMap<>(options(format, Name.VALUE_DELIMITER, inherited));
+        Map<String, String> options = options(format, Side.VALUE, inherited);
         options.remove(QUOTING);
         // Keys are always quoted one way, since their bytes decide their partition.
         if (format == Format.DELIMITED && !Dialect.of(settings).quotesEagerly()) {
@@ -195,24 +229,49 @@ final class Encoding {
             throw with.invalid(Name.WRAP_SINGLE_VALUE)
                     .because("WRAP_SINGLE_VALUE needs exactly one value column, but there are %d", columns.size());
         }
-        if (asked.orElse(false) && format != Format.JSON) {
-            throw with.invalid(Name.WRAP_SINGLE_VALUE).because("the %s format cannot wrap a value", format);
+        if (asked.isPresent() && !(asked.get() ? format.wraps() : format.unwraps())) {
+            throw with.invalid(Name.WRAP_SINGLE_VALUE)
+                    .because("the %s format %s a value", format, asked.get() ? "cannot wrap" : "always wraps");
         }
-        return format == Format.JSON
-                && (columns.size() != 1 || asked.orElse(!settings.is(Setting.WRAP_SINGLE_VALUES, "false")));
+        return format.wraps()
+                && (columns.size() != 1
+                        || inferredRecord
+                        || !format.unwraps()
+                        || asked.orElse(!settings.is(Setting.WRAP_SINGLE_VALUES, "false")));
     }
 
     /** A comma is left out, so that formats that give the same bytes are equal. */
-    private Map<String, String> options(Format format, Name property, @Nullable FormatSpec inherited) {
-        Optional<String> given = with.text(property);
-        if (given.isEmpty()) {
-            return inherited != null && inherited.name().equals(format.name()) ? inherited.options() : Map.of();
+    private Map<String, String> options(Format format, Side side, @Nullable FormatSpec inherited) {
+        Map<String, String> options = new HashMap<>(
+                inherited != null && inherited.name().equals(format.name()) ? inherited.options() : Map.of());
+        option(side.delimiter, format, format == Format.DELIMITED, "the DELIMITED format")
+                .ifPresent(text -> options.put(DELIMITER, delimiter(text, side.delimiter)));
+        options.remove(DELIMITER, ",");
+        if (with.has(side.schemaId)) {
+            options.remove(FormatSpec.FULL_NAME);
         }
-        if (format != Format.DELIMITED) {
-            throw with.invalid(property).because("%s is for the DELIMITED format, not %s", property, format);
+        option(side.fullName, format, format.language != null, "the formats that have schemas")
+                .ifPresent(name -> {
+                    if (name.isBlank()) {
+                        throw with.invalid(side.fullName).because("%s cannot be empty", side.fullName);
+                    }
+                    options.put(FormatSpec.FULL_NAME, name.strip());
+                });
+        option(side.nulls, format, format.language == Language.PROTOBUF, "the Protobuf formats")
+                .ifPresent(nulls -> {
+                    if (!nulls.equalsIgnoreCase("OPTIONAL") && !nulls.equalsIgnoreCase("WRAPPER")) {
+                        throw with.invalid(side.nulls).because("%s must be 'OPTIONAL' or 'WRAPPER'", side.nulls);
+                    }
+                    options.put(SchemaChoice.NULLS, nulls.toLowerCase(Locale.ROOT));
+                });
+        return options;
+    }
+
+    private Optional<String> option(Name property, Format format, boolean applies, String formats) {
+        if (with.has(property) && !applies) {
+            throw with.invalid(property).because("%s is for %s, not %s", property, formats, format);
         }
-        String delimiter = delimiter(given.get(), property);
-        return delimiter.equals(",") ? Map.of() : Map.of(DELIMITER, delimiter);
+        return with.text(property);
     }
 
     private String delimiter(String text, Name property) {

@@ -1,9 +1,9 @@
 package io.millrace.planner;
 
 import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
-import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 
 import io.millrace.planner.analyze.ColumnTypes;
+import io.millrace.planner.schema.Language;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.error.Span;
@@ -11,18 +11,42 @@ import io.millrace.sql.error.SqlException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The formats that the runtime reads and writes, and what each can hold. */
 enum Format {
-    JSON,
-    KAFKA,
-    DELIMITED,
-    NONE;
+    JSON(null),
+    AVRO(Language.AVRO),
+    PROTOBUF(Language.PROTOBUF),
+    PROTOBUF_NOSR(Language.PROTOBUF),
+    JSON_SR(Language.JSON),
+    KAFKA(null),
+    DELIMITED(null),
+    NONE(null);
 
-    private static final Set<String> SCHEMA_FORMATS = Set.of("AVRO", "JSON_SR", "PROTOBUF", "PROTOBUF_NOSR");
     private static final String USE_JSON = "Choose another, such as %s_FORMAT='JSON'.";
+
+    /** Of its schemas, if it has any. */
+    final @Nullable Language language;
+
+    Format(@Nullable Language language) {
+        this.language = language;
+    }
+
+    boolean hasRegistry() {
+        return language != null && this != PROTOBUF_NOSR;
+    }
+
+    /** Whether it can put columns inside a record. */
+    boolean wraps() {
+        return this == JSON || language != null;
+    }
+
+    /** Whether it can write a lone column outside a record. */
+    boolean unwraps() {
+        return language != Language.PROTOBUF;
+    }
 
     static Format named(String name, Span span) {
         String upper = name.strip().toUpperCase(Locale.ROOT);
@@ -30,11 +54,10 @@ enum Format {
         if (names.contains(upper)) {
             return valueOf(upper);
         }
-        SqlException error = SCHEMA_FORMATS.contains(upper)
-                ? SqlException.at(span, NOT_SUPPORTED).because("Millrace does not have the %s format", upper)
-                : SqlException.at(span, INVALID_FORMAT).because("there is no format %s", name);
-        error = error.hint("The formats are %s.", String.join(", ", names));
-        throw SCHEMA_FORMATS.contains(upper) ? error : error.suggest(upper, names);
+        throw SqlException.at(span, INVALID_FORMAT)
+                .because("there is no format %s", name)
+                .hint("The formats are %s.", String.join(", ", names))
+                .suggest(upper, names);
     }
 
     /** The side is {@code KEY} or {@code VALUE}. */
@@ -56,7 +79,7 @@ enum Format {
                         .because(
                                 "the %s format cannot hold %s column %s, which is %s",
                                 this, part, column.name(), column.type())
-                        .hint(this == JSON ? "In JSON, the keys of a map must be STRING." : USE_JSON, side);
+                        .hint(wraps() ? "The keys of a map must be STRING." : USE_JSON, side);
             }
         }
     }
@@ -68,7 +91,7 @@ enum Format {
 
     private boolean holds(SqlType type) {
         return switch (this) {
-            case JSON ->
+            case JSON, AVRO, PROTOBUF, PROTOBUF_NOSR, JSON_SR ->
                 !ColumnTypes.anyPart(
                         type,
                         part -> part instanceof SqlType.MapType map

@@ -67,7 +67,7 @@ final class InsertedRow {
         }
         Expr rowtime = given.get(SystemColumns.ROWTIME);
         return new Action.InsertRow(
-                target,
+                SchemaChoice.writable(target, context.topics().schemas()),
                 orNull(keys, given),
                 orNull(target.columns(Role.VALUE), given),
                 rowtime == null || isNull(rowtime) ? null : rowtime);

@@ -99,14 +99,15 @@ final class PersistentQueries {
                 columns,
                 topic.name(),
                 topic.partitions(),
-                removesKey ? encoding.noKey() : encoding.keyFormat(keys, query.derivesKey()),
+                removesKey ? encoding.noKey() : encoding.keyFormat(keys, name.name(), query.derivesKey()),
                 query.window(),
                 encoding.valueFormat(SourceColumn.withRole(columns, Role.VALUE)),
                 encoding.eventTime(columns),
                 Source.Origin.DERIVED,
                 "");
         context.requireWritable(sink, with.span(Name.KAFKA_TOPIC));
-        sink = sink.withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE));
+        sink = SchemaChoice.settle(sink, with, context.topics().schemas())
+                .withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE));
         sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
                 statement.kind(),
                 name,
@@ -166,6 +167,7 @@ final class PersistentQueries {
                     .because("a query can only insert into a stream, and %s is a table", target.name());
         }
         context.requireWritable(target, span);
+        target = SchemaChoice.writable(target, context.topics().schemas());
         if (target.columns().stream().anyMatch(SourceColumn::isHeader)) {
             throw SqlException.at(span, NOT_SUPPORTED)
                     .because("a query cannot insert into %s, because it has header columns", target.describe());

@@ -8,6 +8,7 @@ import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.json.PlanJson;
 import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.planner.settings.Settings;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.SqlException;
@@ -32,6 +33,11 @@ public final class Planner {
         } catch (SqlException e) {
             throw e.orAt(statement.span());
         }
+    }
+
+    /** The stream or table, with the ids of the schemas that inserted rows are to cite. */
+    public static Source writable(Source target, Schemas schemas) {
+        return SchemaChoice.writable(target, schemas);
     }
 
     /** The plan of a query that makes a table readable from its own topic. */

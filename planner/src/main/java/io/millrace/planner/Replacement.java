@@ -229,8 +229,13 @@ final class Replacement {
         Context.requireNotReadOnly(old, span);
         requireSame("kind", old.kind(), next.kind(), span);
         requireSame("topic", old.topic(), next.topic(), span);
-        requireSame("key format", old.keyFormat(), next.keyFormat(), span);
-        requireSame("value format", old.valueFormat(), next.valueFormat(), span);
+        requireSame(
+                "key format", old.keyFormat().withSchema(null), next.keyFormat().withSchema(null), span);
+        requireSame(
+                "value format",
+                old.valueFormat().withSchema(null),
+                next.valueFormat().withSchema(null),
+                span);
         requireSame("window", old.window(), next.window(), span);
         requireSame("TIMESTAMP column", old.time(), next.time(), span);
         requireSame("key columns", old.columns(Role.KEY), next.columns(Role.KEY), span);

@@ -283,7 +283,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action assertSchema(Statement.AssertSchema node) {
-        throw unsupported(node, "ASSERT SCHEMA");
+        return TopicStatements.assertion(node, context);
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.millrace.planner.settings.Setting;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Tells each scan of a query what can only be learnt from its topic and from the queries that write it. */
 final class Surveys {
@@ -47,7 +48,7 @@ final class Surveys {
                         || node instanceof Unnest));
         return withScans(
                 started(root),
-                scan -> scan.surveyed(gathers ? hashOf(source(scan)).orElse(null) : Hash.MURMUR2, isInterleaved(scan)));
+                scan -> scan.surveyed(gathers ? hashToRead(source(scan)) : Hash.MURMUR2, isInterleaved(scan)));
     }
 
     /** For a query that goes on from the offsets and the state of another, with one source. */
@@ -62,6 +63,15 @@ final class Surveys {
     /** A query that adds to a topic places its keys as the others do. */
     Hash hashToWrite(Source sink) {
         return hashOf(sink).filter(Hash.CRC32::equals).orElse(Hash.MURMUR2);
+    }
+
+    /** A key that cites its schema moves to another partition when its producer takes up a new version. */
+    private @Nullable Hash hashToRead(Source source) {
+        return source.keyFormat().citesSchemas()
+                        && source.origin() != Source.Origin.DERIVED
+                        && source.handling().partitioner() == null
+                ? Hash.UNKNOWN
+                : hashOf(source).orElse(null);
     }
 
     /** Empty if there is no telling yet. */

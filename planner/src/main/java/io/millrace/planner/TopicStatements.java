@@ -15,13 +15,16 @@ import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
+import io.millrace.sql.ast.Interval;
 import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
+import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the statements that name a topic instead of a stream or table. */
 final class TopicStatements {
@@ -73,21 +76,30 @@ final class TopicStatements {
 
     static Action assertion(Statement.AssertTopic statement, Context context) {
         WithClause with = WithClause.of(statement);
-        Duration timeout = Duration.ofMillis(
-                statement.timeout() == null
-                        ? Long.parseLong(context.settings()
-                                .get(Setting.ASSERT_TOPIC_MILLIS)
-                                .orElseThrow())
-                        : statement.timeout().toMillis());
-        if (timeout.compareTo(LONGEST_TIMEOUT) > 0) {
-            throw SqlException.at(statement.span(), LIMIT_EXCEEDED)
-                    .because("an assertion can wait for at most %d minutes", LONGEST_TIMEOUT.toMinutes());
-        }
+        Duration timeout = timeout(statement.timeout(), Setting.ASSERT_TOPIC_MILLIS, statement.span(), context);
         return new Action.AssertTopic(
                 statement.topic(),
                 statement.exists(),
                 with.number(Name.PARTITIONS, 1, Integer.MAX_VALUE).orElse(null),
                 with.number(Name.REPLICAS, 1, Short.MAX_VALUE).orElse(null),
                 timeout);
+    }
+
+    static Action assertion(Statement.AssertSchema statement, Context context) {
+        return new Action.AssertSchema(
+                statement.subject(),
+                statement.id(),
+                statement.exists(),
+                timeout(statement.timeout(), Setting.ASSERT_SCHEMA_MILLIS, statement.span(), context));
+    }
+
+    private static Duration timeout(@Nullable Interval given, Setting usual, Span span, Context context) {
+        Duration timeout = Duration.ofMillis(
+                given == null ? Long.parseLong(context.settings().get(usual).orElseThrow()) : given.toMillis());
+        if (timeout.compareTo(LONGEST_TIMEOUT) > 0) {
+            throw SqlException.at(span, LIMIT_EXCEEDED)
+                    .because("an assertion can wait for at most %d minutes", LONGEST_TIMEOUT.toMinutes());
+        }
+        return timeout;
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.planner;
 
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Partitioning;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -22,6 +23,11 @@ public interface Topics {
     default List<Long> offsets(String topic, Start start) {
         throw SqlException.of(ErrorCode.NOT_SUPPORTED)
                 .because("without Kafka, a query cannot start from that place in topic %s", topic);
+    }
+
+    /** The registry that holds the topics' schemas. */
+    default Schemas schemas() {
+        return Schemas.NONE;
     }
 
     /** An existing topic. A retention of -1 is unlimited; 0 replicas means that the broker has yet to choose. */

@@ -1,7 +1,6 @@
 package io.millrace.planner;
 
 import static io.millrace.sql.error.ErrorCode.INVALID_PROPERTY;
-import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Partitioning;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The properties of a WITH clause, checked against those that its statement takes. */
@@ -37,6 +35,12 @@ final class WithClause {
         VALUE_FORMAT,
         KEY_DELIMITER,
         VALUE_DELIMITER,
+        KEY_SCHEMA_ID,
+        VALUE_SCHEMA_ID,
+        KEY_SCHEMA_FULL_NAME,
+        VALUE_SCHEMA_FULL_NAME,
+        KEY_PROTOBUF_NULLABLE_REPRESENTATION,
+        VALUE_PROTOBUF_NULLABLE_REPRESENTATION,
         WRAP_SINGLE_VALUE,
         TIMESTAMP,
         TIMESTAMP_FORMAT,
@@ -50,9 +54,6 @@ final class WithClause {
         START_FROM,
         QUERY_ID
     }
-
-    private static final Pattern SCHEMA_PROPERTY = Pattern.compile(
-            "(KEY|VALUE)_(SCHEMA_ID|SCHEMA_FULL_NAME|PROTOBUF_NULLABLE_REPRESENTATION)|VALUE_AVRO_SCHEMA_FULL_NAME");
 
     private final Map<Name, Expression.Literal> values = new EnumMap<>(Name.class);
     private final Span statement;
@@ -78,6 +79,10 @@ final class WithClause {
         Set<Name> allowed = EnumSet.complementOf(EnumSet.of(
                 Name.QUERY_ID, Name.WINDOW_TYPE, Name.WINDOW_SIZE, Name.SOURCE_CONNECTOR, Name.SOURCED_BY_CONNECTOR));
         return new WithClause(statement.properties(), allowed, statement.name().span());
+    }
+
+    static WithClause of(Statement.AlterSource statement) {
+        return new WithClause(List.of(), Set.of(), statement.name().span());
     }
 
     static WithClause of(Statement.InsertSelect statement) {
@@ -176,16 +181,11 @@ final class WithClause {
     }
 
     private static Name name(Identifier written, Set<Name> allowed) {
-        String name = written.name().toUpperCase(Locale.ROOT);
+        String name = written.name().toUpperCase(Locale.ROOT).replace("VALUE_AVRO_SCHEMA_FULL", "VALUE_SCHEMA_FULL");
         for (Name candidate : allowed) {
             if (candidate.name().equals(name)) {
                 return candidate;
             }
-        }
-        if (SCHEMA_PROPERTY.matcher(name).matches()) {
-            throw SqlException.at(written.span(), NOT_SUPPORTED)
-                    .because(
-                            "%s is for the Avro, Protobuf and JSON Schema formats, which Millrace does not have", name);
         }
         SqlException error = SqlException.at(written.span(), INVALID_PROPERTY)
                 .because("this statement has no property %s", written.name());

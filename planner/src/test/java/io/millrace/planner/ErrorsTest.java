@@ -50,7 +50,7 @@ class ErrorsTest {
             INVALID_VALUE | NULL | SELECT * FROM items WHERE name IN ('a', NULL)
             INVALID_JOIN | visits | SELECT id FROM orders JOIN visits ON item = who EMIT CHANGES
             NOT_SUPPORTED | MAX(staff) | SELECT MAX(staff) FROM shops GROUP BY city EMIT CHANGES
-            NOT_SUPPORTED | 'avro' | CREATE STREAM s WITH (kafka_topic='orders', value_format='avro')
+            SCHEMA_NOT_FOUND | 'avro' | CREATE STREAM s WITH (kafka_topic='orders', value_format='avro')
             WRONG_KIND | t | CREATE TABLE t AS SELECT * FROM orders
             WRONG_KIND | orders | DROP TABLE orders
             ALREADY_EXISTS | shops | CREATE STREAM shops AS SELECT * FROM orders

@@ -5,6 +5,9 @@ import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.extension.Extensions;
+import io.millrace.runtime.registry.EmbeddedRegistry;
+import io.millrace.runtime.registry.HttpTransport;
+import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.state.StateException;
 import io.millrace.server.access.Access;
 import io.millrace.server.boot.DataDirectory;
@@ -161,7 +164,13 @@ public final class MillraceServer implements AutoCloseable {
                 : own(EmbeddedKafka.start(directory.kafka(), options.kafkaPort(), directory::discardState))
                         .bootstrapServers();
         common.put(ServerOptions.BOOTSTRAP_SERVERS, bootstrapServers);
-        return new KafkaAccess(options.serviceId(), Map.copyOf(common));
+        KafkaAccess kafka = new KafkaAccess(options.serviceId(), Map.copyOf(common));
+        Registry registry = !options.settings()
+                        .getOrDefault(HttpTransport.URL, "")
+                        .isEmpty()
+                ? Registry.over(new HttpTransport(options.settings()))
+                : external == null ? Registry.over(new EmbeddedRegistry(own(new SchemaTopic(kafka)))) : Registry.NONE;
+        return new KafkaAccess(kafka.serviceId(), kafka.common(), kafka.platform(), registry);
     }
 
     private void awaitHealth(Engine engine) {

@@ -7,10 +7,12 @@ import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.plan.TimeColumn;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.SourceKind;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +107,18 @@ public record Source(
     public Source withColumns(List<SourceColumn> newColumns) {
         return new Source(
                 name, kind, newColumns, topic, partitions, keyFormat, window, valueFormat, time, origin, sql, handling);
+    }
+
+    public Source withFormats(FormatSpec key, FormatSpec value) {
+        return new Source(name, kind, columns, topic, partitions, key, window, value, time, origin, sql, handling);
+    }
+
+    /** Those of the schema registry that hold its schemas. */
+    public List<String> subjects() {
+        return Stream.of(true, false)
+                .filter(key -> (key ? keyFormat : valueFormat).citesSchemas())
+                .map(key -> Schemas.subject(topic, key))
+                .toList();
     }
 
     public Source withHandling(Handling other) {

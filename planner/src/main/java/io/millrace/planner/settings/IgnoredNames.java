@@ -22,7 +22,6 @@ final class IgnoredNames {
             ksql.sink.partitions ksql.sink.replicas ksql.sink.window.change.log.additional.retention
             ksql.persistent.prefix ksql.transient.prefix ksql.pull.queries.enable ksql.udfs.enabled
             ksql.udf.collect.metrics ksql.udf.enable.security.manager ksql.metrics.tags.custom
-            ksql.assert.schema.default.timeout.ms
             ksql.query.persistent.active.limit ksql.query.retry.backoff.initial.ms ksql.query.retry.backoff.max.ms
             ksql.query.error.max.queue.size ksql.query.status.running.threshold.seconds
             ksql.query.persistent.max.bytes.buffering.total ksql.query.transient.max.bytes.buffering.total

@@ -31,6 +31,7 @@ public enum Setting {
     COLLECT_SET_LIMIT("ksql.functions.collect_set.limit", null, Scope.QUERY, Values.LIMIT),
     VARIABLES("ksql.variable.substitution.enable", "true", Scope.QUERY, Values.FLAG),
     ASSERT_TOPIC_MILLIS("ksql.assert.topic.default.timeout.ms", "1000", Scope.QUERY, Values.COUNT),
+    ASSERT_SCHEMA_MILLIS("ksql.assert.schema.default.timeout.ms", "1000", Scope.QUERY, Values.COUNT),
     STALL_MILLIS("millrace.query.stall.timeout.ms", "120000", Scope.QUERY, Values.COUNT),
     ALLOWED_ORIGINS("access.control.allow.origin", "", Scope.SERVER, Values.TEXT),
     LOG_CREATES_TOPIC("ksql.logging.processing.topic.auto.create", "false", Scope.SERVER, Values.FLAG),

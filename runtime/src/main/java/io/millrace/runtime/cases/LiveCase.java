@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.planner.catalog.Source;
 import io.millrace.runtime.host.TestHost.Message;
+import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.script.OfflinePlanner;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayDeque;
@@ -18,14 +19,19 @@ public final class LiveCase {
     private final OfflinePlanner planner = new OfflinePlanner(Map.of());
     private final Map<String, Integer> topics;
     private final Values values;
+    private final Records records;
 
-    public LiveCase(JsonNode test, List<String> statements) {
+    /** The registry is the server's. */
+    public LiveCase(JsonNode test, List<String> statements, Registry registry) {
+        records = new Records(registry);
+        ExistingSchemas schemas = new ExistingSchemas(test, planner.registry());
+        schemas.register(topic -> true);
         values = new Values(test.path("approximateNumbers").asBoolean());
         ExistingTopics.create(test, statements, planner);
         topics = planner.partitionCounts();
         for (String statement : statements) {
             try {
-                planner.parse(statement).forEach(planner::plan);
+                planner.parse(schemas.cite(statement)).forEach(planner::plan);
             } catch (SqlException rejected) {
                 break; // The server's verdict is the one that counts.
             }
@@ -39,7 +45,7 @@ public final class LiveCase {
 
     /** Empty if no stream or table is on the record's topic. */
     public Optional<Message> encode(JsonNode input) {
-        return sourceOn(input.path("topic").asText()).map(source -> Records.encode(input, source));
+        return sourceOn(input.path("topic").asText()).map(source -> records.encode(input, source));
     }
 
     /** Empty if the partitions, each in its own order, interleave to the expected records. Ignores headers. */
@@ -68,7 +74,7 @@ public final class LiveCase {
             if (next != null) {
                 try {
                     Message found = new Message(next.timestampMillis(), next.key(), next.value(), List.of());
-                    Records.compare(List.of(bare), List.of(found), source.get(), values);
+                    records.compare(List.of(bare), List.of(found), source.get(), values);
                     partition.remove();
                     return Optional.empty();
                 } catch (Mismatch mismatch) {

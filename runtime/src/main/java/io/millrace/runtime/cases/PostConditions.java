@@ -1,12 +1,19 @@
 package io.millrace.runtime.cases;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.schema.Language;
+import io.millrace.planner.schema.SchemaText;
+import io.millrace.planner.schema.Schemas;
+import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.script.SourceAssertion;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.SqlException;
@@ -19,7 +26,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Checks the catalog at the end of a case. */
-record PostConditions(Catalog catalog, Function<String, Source> sourceOnTopic) {
+record PostConditions(Catalog catalog, Function<String, Source> sourceOnTopic, Registry registry) {
     private static final String NONE = "none";
 
     void check(JsonNode post) {
@@ -80,12 +87,25 @@ record PostConditions(Catalog catalog, Function<String, Source> sourceOnTopic) {
 
     private void checkTopic(JsonNode expected) {
         String topic = expected.path("name").asText();
-        if (expected.has("keySchema") || expected.has("valueSchema")) {
-            throw new Mismatch("cannot run: the runner has no schema registry");
-        }
+        checkSchema(expected.path("keySchema"), Schemas.subject(topic, true));
+        checkSchema(expected.path("valueSchema"), Schemas.subject(topic, false));
         Source source = sourceOnTopic.apply(topic);
         checkFormat("post: key format of " + topic, expected.path("keyFormat"), source, Role.KEY);
         checkFormat("post: value format of " + topic, expected.path("valueFormat"), source, Role.VALUE);
+    }
+
+    private void checkSchema(JsonNode expected, String subject) {
+        if (Payloads.isGiven(expected)) {
+            SchemaText latest = registry.latest(subject)
+                    .orElseThrow(() -> new Mismatch("post: there is no subject " + subject))
+                    .schema();
+            Mismatch.unlessEqual(
+                    "post: schema of " + subject,
+                    expected,
+                    latest.language() == Language.PROTOBUF
+                            ? new TextNode(latest.text())
+                            : Payloads.decodeJson(latest.text().getBytes(UTF_8)));
+        }
     }
 
     private static void checkFormat(String what, JsonNode expected, Source source, Role side) {
@@ -100,7 +120,7 @@ record PostConditions(Catalog catalog, Function<String, Source> sourceOnTopic) {
     /** The catalog keeps how a lone column is written, not whether that was asked for, so none is WRAP_SINGLES. */
     private static Set<String> features(Source source, Role side) {
         FormatSpec format = format(source, side);
-        boolean chosenBare = format.name().equals("JSON")
+        boolean chosenBare = Set.of("JSON", "JSON_SR", "AVRO").contains(format.name())
                 && !format.wrapped()
                 && source.columns(side).size() == 1;
         return chosenBare ? Set.of("UNWRAP_SINGLES") : Set.of();

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -37,6 +38,8 @@ public final class QueryCase {
     private final JsonNode test;
     private final List<String> statements;
     private final OfflinePlanner planner;
+    private final Records records;
+    private final ExistingSchemas schemas;
 
     /** Dropped ones too, as their topics may still be named. */
     private final List<Source> everDeclared = new ArrayList<>();
@@ -54,6 +57,8 @@ public final class QueryCase {
         Map<String, String> properties = new HashMap<>(Map.of(Setting.AUTO_OFFSET_RESET.key(), "earliest"));
         test.path("properties").forEachEntry((name, value) -> properties.put(name, value.asText()));
         planner = new OfflinePlanner(properties);
+        records = new Records(planner.registry());
+        schemas = new ExistingSchemas(test, planner.registry());
     }
 
     /** Reads JSON without losing the digits or the scale of any number. */
@@ -88,7 +93,7 @@ public final class QueryCase {
             }
             if (!lastIsRejected && feed(failsAtRuntime)) {
                 compareOutputs();
-                new PostConditions(planner.catalog(), this::sourceOn).check(test.path("post"));
+                new PostConditions(planner.catalog(), this::sourceOn, planner.registry()).check(test.path("post"));
             }
             return Optional.empty();
         } catch (Mismatch mismatch) {
@@ -98,7 +103,10 @@ public final class QueryCase {
 
     private void execute(int index, boolean mustBeRejected) {
         try {
-            planner.parse(statements.get(index)).forEach(this::execute);
+            String statement = statements.get(index);
+            schemas.register(topic -> index == statements.size() - 1
+                    || statement.toUpperCase(Locale.ROOT).contains(topic.toUpperCase(Locale.ROOT)));
+            planner.parse(schemas.cite(statement)).forEach(this::execute);
         } catch (SqlException e) {
             if (mustBeRejected && e.code() != ErrorCode.NOT_SUPPORTED) {
                 return;
@@ -140,7 +148,7 @@ public final class QueryCase {
     private boolean feed(boolean mustFail) {
         for (JsonNode input : test.path("inputs")) {
             String topic = input.path("topic").asText();
-            findSourceOn(topic).ifPresent(source -> inputs.add(new Input(topic, Records.encode(input, source))));
+            findSourceOn(topic).ifPresent(source -> inputs.add(new Input(topic, records.encode(input, source))));
         }
         try {
             QueryFailures.translate(() -> planner.catalog().allQueries().forEach(this::runAlone));
@@ -162,7 +170,7 @@ public final class QueryCase {
                 .map(name -> planner.catalog().source(name).orElseThrow().topic())
                 .distinct()
                 .toList();
-        TestHost host = new TestHost();
+        TestHost host = new TestHost(planner.registry().writerSchemas());
         host.deploy(query.id(), query.plan());
         inputs.stream()
                 .filter(input -> topics.contains(input.topic()))
@@ -183,7 +191,7 @@ public final class QueryCase {
                     .add(output);
         }
         Values values = new Values(test.path("approximateNumbers").asBoolean());
-        expected.forEach((topic, records) ->
-                Records.compare(records, written.getOrDefault(topic, List.of()), sourceOn(topic), values));
+        expected.forEach((topic, outputs) ->
+                records.compare(outputs, written.getOrDefault(topic, List.of()), sourceOn(topic), values));
     }
 }

@@ -7,8 +7,10 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.runtime.host.TestHost.Message;
 import io.millrace.runtime.operator.Header;
+import io.millrace.runtime.registry.Registry;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
@@ -16,10 +18,8 @@ import java.util.List;
 import java.util.Locale;
 
 /** Turns the records of a case into those of a topic, and compares the two. */
-final class Records {
-    private Records() {}
-
-    static Message encode(JsonNode record, Source source) {
+record Records(Registry registry) {
+    Message encode(JsonNode record, Source source) {
         byte[] key = keys(source).encode(record.path("key"));
         JsonNode window = record.path("window");
         if (key != null && window.isObject()) {
@@ -45,7 +45,7 @@ final class Records {
     }
 
     /** Pairwise in order, and neither list may be longer. */
-    static void compare(List<JsonNode> expected, List<Message> written, Source source, Values values) {
+    void compare(List<JsonNode> expected, List<Message> written, Source source, Values values) {
         for (int index = 0; index < Math.max(expected.size(), written.size()); index++) {
             String which = "record " + (index + 1) + " of " + source.topic();
             if (index >= written.size()) {
@@ -93,7 +93,7 @@ final class Records {
         return described;
     }
 
-    private static JsonNode decode(Message message, Source source) {
+    private JsonNode decode(Message message, Source source) {
         ObjectNode record = Payloads.JSON.createObjectNode();
         byte[] key = message.key();
         KeyWindow window = source.window();
@@ -113,12 +113,14 @@ final class Records {
         return record.put("timestamp", message.timestampMillis());
     }
 
-    private static Payloads keys(Source source) {
-        return new Payloads(source.keyFormat(), source.columns(Role.KEY));
+    private Payloads keys(Source source) {
+        return new Payloads(
+                source.keyFormat(), source.columns(Role.KEY), Schemas.subject(source.topic(), true), registry);
     }
 
-    private static Payloads values(Source source) {
-        return new Payloads(source.valueFormat(), source.columns(Role.VALUE));
+    private Payloads values(Source source) {
+        return new Payloads(
+                source.valueFormat(), source.columns(Role.VALUE), Schemas.subject(source.topic(), false), registry);
     }
 
     private static byte[] base64(String text) {

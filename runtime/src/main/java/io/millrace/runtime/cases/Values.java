@@ -17,7 +17,10 @@ record Values(boolean approximate) {
         return switch (expected.getNodeType()) {
             case NULL, MISSING -> actual.isNull();
             case NUMBER -> matchNumber(expected.decimalValue(), actual);
-            case STRING -> expected.equals(actual) || spellsDecimal(expected.asText(), actual);
+            case STRING ->
+                expected.equals(actual)
+                        || (actual.isBinary() && expected.asText().equals(actual.asText()))
+                        || spellsDecimal(expected.asText(), actual);
             case ARRAY ->
                 actual.isArray()
                         && actual.size() == expected.size()
@@ -41,7 +44,7 @@ record Values(boolean approximate) {
             return expected.toBigInteger().equals(actual.bigIntegerValue());
         }
         return actual.isNumber()
-                && (approximate
+                && ((approximate || actual.isDouble())
                         ? Math.abs(expected.doubleValue() - actual.doubleValue()) < TOLERANCE
                         : sameValueAndScale(expected, actual.decimalValue()));
     }

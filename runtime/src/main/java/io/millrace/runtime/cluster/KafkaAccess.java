@@ -1,15 +1,20 @@
 package io.millrace.runtime.cluster;
 
+import io.millrace.runtime.registry.Registry;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 
 /**
- * How this node reaches Kafka, and what its cluster calls things there.
+ * How this node reaches Kafka and its schema registry, and what its cluster calls things there.
  *
  * @param common client settings for every client: {@code bootstrap.servers}, security and so on
  */
-public record KafkaAccess(String serviceId, Map<String, Object> common, Platform platform) {
+public record KafkaAccess(String serviceId, Map<String, Object> common, Platform platform, Registry registry) {
+    public KafkaAccess(String serviceId, Map<String, Object> common, Platform platform) {
+        this(serviceId, common, platform, Registry.NONE);
+    }
+
     public KafkaAccess(String serviceId, Map<String, Object> common) {
         this(serviceId, common, Platform.REAL);
     }

@@ -183,6 +183,7 @@ final class DurableTask {
         meter.started(committed.vitals());
         started.tick(services.kafka().platform().wallMillis());
         started.reportSkipsTo(services.processingLog());
+        started.findSchemasIn(services.kafka().registry().writerSchemas());
         if (!isPaused()) {
             fetcher.add(started, failure -> fetchFailure = failure);
         }

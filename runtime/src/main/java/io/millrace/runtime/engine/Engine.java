@@ -2,6 +2,7 @@ package io.millrace.runtime.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.millrace.planner.Planner;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
@@ -15,6 +16,7 @@ import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.runtime.read.TableReads;
+import io.millrace.runtime.registry.SchemaView;
 import io.millrace.runtime.status.Monitor;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
@@ -179,7 +181,8 @@ public final class Engine implements AutoCloseable {
             throw SqlException.of(ErrorCode.NOT_SUPPORTED)
                     .because("rows cannot be inserted into %s, which is windowed", target.describe());
         }
-        return target;
+        SchemaView schemas = new SchemaView(topics.registry());
+        return schemas.settle(() -> Planner.writable(target, schemas), always -> true);
     }
 
     public TopicWriter writer(Source target) {

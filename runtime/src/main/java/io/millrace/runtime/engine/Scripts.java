@@ -13,6 +13,7 @@ import io.millrace.runtime.connect.Connect;
 import io.millrace.runtime.engine.CatalogWriter.Written;
 import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.insert.RowEncoder;
+import io.millrace.runtime.registry.SchemaView;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
@@ -86,6 +87,7 @@ final class Scripts {
             session = after(action, session);
             if (action instanceof ChangeCatalog change) {
                 topics.rehearse(Provisioner.userTopics(change));
+                SchemaView.doomed(change, catalog).forEach(view.schemas()::imagineDeleted);
                 catalog = catalog.apply(change.changes());
                 view.imagine(change);
             } else if (action instanceof Action.InsertRow insert) {
@@ -121,13 +123,19 @@ final class Scripts {
                 String caveat = reuseOfTopic(draft);
                 Written written = writer.write(draft::revise);
                 sequenceNumber = written.offset();
-                action = draft.action instanceof ChangeCatalog change ? report(change, written, caveat) : draft.action;
+                action = draft.action instanceof ChangeCatalog change ? report(change, written, caveat + deleteSubjects(change, draft.state)) : draft.action;
             } else if (action instanceof Action.InsertRow insert) {
                 inserts.into(insert.target(), topics).write(encode(insert));
             } else if (action instanceof Action.Connector request) {
                 action = new Connect(session.settings()).perform(request);
             } else if (action instanceof Action.AssertTopic assertion) {
                 await(assertion);
+            } else if (action instanceof Action.AssertSchema assertion) {
+                if (!Waiting.until(
+                        assertion.timeout(),
+                        () -> topics.registry().has(assertion.subject(), assertion.id()) == assertion.exists())) {
+                    throw assertion.failure();
+                }
             } else if (action instanceof Action.StopPushQuery stop && !queries.stop(stop.id())) {
                 throw noQuery(stop.id());
             } else if (action instanceof Action.SetVariable variable
@@ -145,6 +153,16 @@ final class Scripts {
                 failure.get().ifPresent(error -> {
                     throw error;
                 });
+            }
+        }
+
+        /** Returns what the user must be told. The change has been made, so it does not fail. */
+        private String deleteSubjects(ChangeCatalog change, ClusterState before) {
+            try {
+                SchemaView.doomed(change, before.catalog()).forEach(topics.registry()::delete);
+                return "";
+            } catch (SqlException e) {
+                return " Its subjects could not be deleted: " + e.getMessage() + ".";
             }
         }
 
@@ -207,8 +225,9 @@ final class Scripts {
         }
 
         private Action plan() {
-            return Planner.plan(
-                    statement.statement(), state.catalog(), new TopicView(topics, state), session.settings());
+            TopicView view = new TopicView(topics, state);
+            return view.schemas()
+                    .plan(() -> Planner.plan(statement.statement(), state.catalog(), view, session.settings()));
         }
     }
 }

@@ -8,6 +8,7 @@ import io.millrace.planner.plan.Partitioning;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
+import io.millrace.runtime.registry.SchemaView;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.time.Duration;
@@ -27,11 +28,18 @@ final class TopicView implements io.millrace.planner.Topics {
 
     private final Topics topics;
     private final ClusterState state;
+    private final SchemaView schemas;
     private final Map<String, Optional<Description>> known = new HashMap<>();
 
     TopicView(Topics topics, ClusterState state) {
         this.topics = topics;
         this.state = state;
+        this.schemas = new SchemaView(topics.registry());
+    }
+
+    @Override
+    public SchemaView schemas() {
+        return schemas;
     }
 
     @Override

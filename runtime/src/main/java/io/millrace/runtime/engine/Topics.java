@@ -5,6 +5,7 @@ import static io.millrace.runtime.command.Waiting.KAFKA_TIMEOUT;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.task.Outgoing;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
@@ -56,10 +57,16 @@ public final class Topics {
     private final Admin admin;
 
     private final KeySampler keys;
+    private final Registry registry;
 
     Topics(Admin admin, KafkaAccess kafka) {
         this.admin = admin;
+        this.registry = kafka.registry();
         this.keys = new KeySampler(this, kafka);
+    }
+
+    public Registry registry() {
+        return registry;
     }
 
     KeySampler keys() {

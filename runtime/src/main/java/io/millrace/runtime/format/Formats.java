@@ -2,9 +2,15 @@ package io.millrace.runtime.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.Descriptors.Descriptor;
 import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.schema.ProtoFiles;
+import io.millrace.planner.schema.ProtoShapes;
+import io.millrace.planner.schema.Registered;
 import io.millrace.planner.type.SqlType.Column;
+import io.millrace.runtime.row.ByteWriter;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Makes the readers and writers of keys and values. The planner has checked that the format can hold the columns. Null
@@ -22,16 +28,39 @@ public final class Formats {
      * @param columns the columns declared for this side of the record; with none, any payload is readable
      * @param targets for each declared column, the row column that receives it, or {@link #UNWANTED}
      */
-    public static PayloadReader reader(FormatSpec format, List<Column> columns, int[] targets) {
+    public static PayloadReader reader(FormatSpec format, List<Column> columns, int[] targets, WriterSchemas schemas) {
         if (columns.isEmpty()) {
             return (bytes, offset, length, row) -> {};
         }
         return switch (format.name()) {
-            case "JSON" -> new JsonReader(columns, targets, format.wrapped());
+            case "JSON" -> new JsonReader(columns, targets, format.wrapped(), false);
+            case "AVRO" ->
+                new FramedReader(
+                        own(format),
+                        schemas,
+                        schema -> new AvroReader(schema.shape(null), columns, targets, format.wrapped()));
+            case "JSON_SR" ->
+                new FramedReader(
+                        own(format),
+                        schemas,
+                        schema -> new JsonReader(
+                                columns, targets, schema.shape(null).wraps(columns, format.wrapped()), true));
+            case "PROTOBUF" ->
+                new FramedReader(
+                        own(format),
+                        schemas,
+                        schema -> ProtoReader.indexed(ProtoFiles.parse(schema), columns, targets));
+            case "PROTOBUF_NOSR" ->
+                new ProtoReader(message(format), new ProtoShapes().of(message(format)), columns, targets);
             case "KAFKA" -> new KafkaReader(only(columns), targets[0]);
             case "DELIMITED" -> new DelimitedReader(columns, targets, delimiter(format));
             default -> throw unknown(format);
         };
+    }
+
+    /** For payloads that cite no schema but the format's own. */
+    public static PayloadReader reader(FormatSpec format, List<Column> columns, int[] targets) {
+        return reader(format, columns, targets, WriterSchemas.NONE);
     }
 
     /**
@@ -46,6 +75,18 @@ public final class Formats {
         }
         return switch (format.name()) {
             case "JSON" -> new JsonWriter(columns, sources, format.wrapped());
+            case "AVRO" ->
+                framed(
+                        format,
+                        new byte[0],
+                        AvroWriter.of(own(format).schema().shape(null), columns, sources, format.wrapped()));
+            case "JSON_SR" ->
+                framed(
+                        format,
+                        new byte[0],
+                        JsonSchemaWriter.of(own(format).schema().shape(null), columns, sources, format.wrapped()));
+            case "PROTOBUF" -> framed(format, ProtoWriter.indexes(message(format)), protobuf(format, columns, sources));
+            case "PROTOBUF_NOSR" -> protobuf(format, columns, sources);
             case "KAFKA" -> new KafkaWriter(only(columns), sources[0]);
             case "DELIMITED" ->
                 new DelimitedWriter(
@@ -55,6 +96,37 @@ public final class Formats {
                         "minimal".equals(format.options().get("quoting")));
             default -> throw unknown(format);
         };
+    }
+
+    private static PayloadWriter protobuf(FormatSpec format, List<Column> columns, int[] sources) {
+        Descriptor message = message(format);
+        return ProtoWriter.of(message, new ProtoShapes().of(message), columns, sources);
+    }
+
+    /** Puts the prefix that {@link FramedReader} describes before every payload that is not null. */
+    private static PayloadWriter framed(FormatSpec format, byte[] indexes, PayloadWriter data) {
+        byte[] prefix = new ByteWriter()
+                .writeByte(0)
+                .writeInt(own(format).id())
+                .write(indexes)
+                .toArray();
+        return (row, out) -> {
+            int start = out.length();
+            boolean written = data.write(row, out.write(prefix));
+            if (!written) {
+                out.setLength(start);
+            }
+            return written;
+        };
+    }
+
+    private static Registered own(FormatSpec format) {
+        return Objects.requireNonNull(format.schema(), "the planner settles the schema");
+    }
+
+    private static Descriptor message(FormatSpec format) {
+        return ProtoFiles.message(
+                ProtoFiles.parse(own(format).schema()), format.options().get(FormatSpec.FULL_NAME));
     }
 
     private static Column only(List<Column> columns) {

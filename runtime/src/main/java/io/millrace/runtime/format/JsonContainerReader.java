@@ -1,6 +1,5 @@
 package io.millrace.runtime.format;
 
-import io.millrace.extension.Struct;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
 import io.millrace.planner.type.SqlType.Column;
@@ -12,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an ARRAY, MAP or STRUCT. Each item passes through a scratch row, so items obey the rules of columns. */
@@ -28,6 +26,12 @@ interface JsonContainerReader {
         }
         if (type instanceof MapType map) {
             return map(map, wanted, depth);
+        }
+        if (type instanceof StructType union && JsonUnionReader.isUnion(union)) {
+            JsonContainerReader branches = new JsonUnionReader(union, depth);
+            return in -> in.followsSchema
+                    ? branches.read(in)
+                    : struct(union, wanted, depth).read(in);
         }
         return type instanceof StructType struct ? struct(struct, wanted, depth) : null;
     }
@@ -54,6 +58,9 @@ interface JsonContainerReader {
         JsonValueReader reader = new JsonValueReader(type.value(), wanted ? 0 : Formats.UNWANTED, depth + 1);
         Row scratch = new Row(1);
         return in -> {
+            if (in.peek() == '[' && in.followsSchema) {
+                return entries(in, reader, type, scratch, depth);
+            }
             if (in.peek() != '{') {
                 throw in.mismatch("an object");
             }
@@ -76,6 +83,38 @@ interface JsonContainerReader {
         };
     }
 
+    /** A map in the form {@code [{"key": k, "value": v}]}. */
+    private static Map<@Nullable String, @Nullable Object> entries(
+            JsonScanner in, JsonValueReader values, MapType type, Row scratch, int depth) {
+        Map<@Nullable String, @Nullable Object> entries = new HashMap<>();
+        for (boolean more = in.open(']'); more; more = in.hasMore(']')) {
+            if (in.peek() != '{') {
+                throw in.mismatch("an entry of a map");
+            }
+            String key = null;
+            scratch.setNull(0);
+            for (boolean open = in.open('}'); open; open = in.hasMore('}')) {
+                in.expectName();
+                String name = in.readText().toString();
+                in.skipColon();
+                if (name.equals("value")) {
+                    values.read(in, scratch);
+                } else if (name.equals("key") && in.peek() != 'n') {
+                    int from = in.position();
+                    in.skipValue(depth + 2);
+                    in.moveTo(from);
+                    key = in.peek() == '"'
+                            ? in.readText().toString()
+                            : JsonAsText.read(in).toString();
+                } else {
+                    in.skipValue(depth + 2);
+                }
+            }
+            entries.put(key, scratch.get(0, type.value()));
+        }
+        return entries;
+    }
+
     /** Functions such as MAP_KEYS show a map's order, and in ksqlDB it is that of a hash table of just this capacity. */
     private static Map<String, @Nullable Object> inHashOrder(Map<String, @Nullable Object> entries) {
         Map<String, @Nullable Object> hashed = new HashMap<>(entries.size());
@@ -87,21 +126,11 @@ interface JsonContainerReader {
     private static JsonContainerReader struct(StructType type, boolean wanted, int depth) {
         List<Column> fields = type.fields();
         List<String> names = type.names();
-        int[] targets = IntStream.range(0, fields.size())
-                .map(field -> wanted ? field : Formats.UNWANTED)
-                .toArray();
-        JsonObjectReader reader = new JsonObjectReader(fields, targets, depth);
+        JsonObjectReader reader = new JsonObjectReader(fields, Conversion.targets(type, wanted), depth);
         Row scratch = new Row(fields.size());
         return in -> {
             reader.read(in, scratch);
-            if (!wanted) {
-                return null;
-            }
-            @Nullable Object[] values = new Object[fields.size()];
-            for (int field = 0; field < values.length; field++) {
-                values[field] = scratch.get(field, fields.get(field).type());
-            }
-            return new Struct(names, values);
+            return wanted ? Conversion.struct(scratch, type, names) : null;
         };
     }
 }

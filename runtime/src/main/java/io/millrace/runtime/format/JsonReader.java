@@ -10,7 +10,8 @@ final class JsonReader implements PayloadReader {
     private final JsonScanner in = new JsonScanner();
     private final BiConsumer<JsonScanner, Row> root;
 
-    JsonReader(List<Column> columns, int[] targets, boolean wrapped) {
+    JsonReader(List<Column> columns, int[] targets, boolean wrapped, boolean followsSchema) {
+        in.followsSchema = followsSchema;
         root = wrapped || columns.size() > 1
                 ? new JsonObjectReader(columns, targets, 0)::read
                 : bare(columns.get(0), targets[0]);

@@ -32,6 +32,9 @@ final class JsonScanner {
     private int position;
     private boolean escaped;
 
+    /** Whether a map may be a list of entries, and a struct may stand for a union, as under a JSON Schema. */
+    boolean followsSchema;
+
     void reset(byte[] bytes, int offset, int length) {
         this.bytes = bytes;
         start = offset;

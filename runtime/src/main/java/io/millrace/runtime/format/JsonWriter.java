@@ -120,7 +120,7 @@ final class JsonWriter implements PayloadWriter {
         out.writeByte('}');
     }
 
-    private static void separate(int firstItemAt, ByteWriter out) {
+    static void separate(int firstItemAt, ByteWriter out) {
         if (out.length() > firstItemAt) {
             out.writeByte(',');
         }
@@ -131,7 +131,7 @@ final class JsonWriter implements PayloadWriter {
         writeValue(type.kind(), type, scratch, 0, out);
     }
 
-    private static void writeName(String name, ByteWriter out) {
+    static void writeName(String name, ByteWriter out) {
         writeString(Text.of(name), out);
         out.writeByte(':');
     }

@@ -11,4 +11,9 @@ public interface PayloadReader {
      * @throws FormatException if the payload is unreadable
      */
     void read(byte[] bytes, int offset, int length, Row row);
+
+    /** As {@link #read}, for a record with a header that cites its schema. Only a registry's formats heed it. */
+    default void readCited(byte[] header, byte[] bytes, int offset, int length, Row row) {
+        read(bytes, offset, length, row);
+    }
 }

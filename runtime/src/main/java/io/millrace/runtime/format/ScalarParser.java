@@ -106,7 +106,7 @@ final class ScalarParser {
         return character >= '0' && character <= '9';
     }
 
-    private static boolean isInteger(byte[] bytes, int from, int to) {
+    static boolean isInteger(byte[] bytes, int from, int to) {
         int first = skipSign(bytes, from, to);
         int at = first;
         while (at < to && isDigit(bytes[at])) {
@@ -183,12 +183,12 @@ final class ScalarParser {
     }
 
     /** Looks at the exponent before scaling, which for {@code 1e999999999} would take hours. */
-    private BigDecimal fit(BigDecimal value, DecimalType decimal) {
+    static BigDecimal fit(BigDecimal value, DecimalType decimal) {
         if (value.signum() == 0) {
             return BigDecimal.valueOf(0, decimal.scale());
         }
         if (wholeDigits(value) > decimal.precision() - decimal.scale()) {
-            throw outOfRange();
+            throw outOfRange(decimal);
         }
         if (wholeDigits(value) > -decimal.scale()) {
             BigDecimal scaled = value.setScale(decimal.scale(), RoundingMode.DOWN);
@@ -196,7 +196,7 @@ final class ScalarParser {
                 return scaled;
             }
         }
-        throw new FormatException("the number would have to be rounded to fit " + type);
+        throw new FormatException("the number would have to be rounded to fit " + decimal);
     }
 
     /** Digits before the point; for a number below 0.1, minus the zeros after it. */
@@ -250,6 +250,10 @@ final class ScalarParser {
     }
 
     private FormatException outOfRange() {
+        return outOfRange(type);
+    }
+
+    private static FormatException outOfRange(SqlType type) {
         return new FormatException("the number is out of range for " + type);
     }
 }

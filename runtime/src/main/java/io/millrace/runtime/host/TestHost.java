@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.StagedPlan;
 import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.state.MemoryState;
 import io.millrace.runtime.task.Checkpoint;
@@ -49,6 +50,15 @@ public final class TestHost {
     private int delivered;
     private int deployments;
     private long wallMillis;
+    private final WriterSchemas schemas;
+
+    public TestHost() {
+        this(WriterSchemas.NONE);
+    }
+
+    public TestHost(WriterSchemas schemas) {
+        this.schemas = schemas;
+    }
 
     /** What operators take for the time of day. */
     private long clockMillis;
@@ -197,6 +207,7 @@ public final class TestHost {
 
         private void restore() {
             task = new Task(wiring, stage, 0, checkpoint(), state);
+            task.findSchemasIn(schemas);
             task.inputs().forEach(input -> input.markCaughtUp(Long.MAX_VALUE));
         }
 

@@ -1,6 +1,6 @@
 package io.millrace.runtime.local;
 
-import io.millrace.runtime.cluster.ProcessingLog;
+import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.task.Task;
 import io.millrace.sql.error.ErrorCode;
@@ -64,8 +64,8 @@ public final class LocalHost implements AutoCloseable {
 
     /** Makes a task follow the shared scan, which is started if need be. Null if that stands at other offsets. */
     @Nullable
-    SharedScan share(SharedScan.Key key, LocalTask task, List<Long> offsets, ProcessingLog log) {
-        SharedScan scan = scans.computeIfAbsent(key, unused -> new SharedScan(key, offsets, fetcher, log));
+    SharedScan share(SharedScan.Key key, LocalTask task, List<Long> offsets, Services services) {
+        SharedScan scan = scans.computeIfAbsent(key, unused -> new SharedScan(key, offsets, fetcher, services));
         if (!LocalTask.positions(scan.reader()).equals(offsets)) {
             return null;
         }

@@ -126,7 +126,7 @@ public final class LocalTask {
             }
             boolean more = run(task, nowMillis, wallMillis);
             if (fetching && shareable != null && !cancelled && task.isDrained() && !isInSnapshot()) {
-                shared = host.share(shareable, this, positions(task), services.processingLog());
+                shared = host.share(shareable, this, positions(task), services);
                 if (shared != null) {
                     stopFetching(host.fetcher());
                 }
@@ -163,6 +163,7 @@ public final class LocalTask {
                 changes == null ? result : changes);
         found.forEach(extent -> extent.bound(started));
         started.reportSkipsTo(services.processingLog());
+        started.findSchemasIn(services.kafka().registry().writerSchemas());
         if (scans.size() == 1 && plan.kind() != TransientPlan.Kind.STREAM_PULL) {
             shareable = new SharedScan.Key(
                     scans.get(0), plan.strictness(), found.get(0).topic());

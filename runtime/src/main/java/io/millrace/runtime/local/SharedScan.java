@@ -3,7 +3,7 @@ package io.millrace.runtime.local;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.plan.TransientPlan;
-import io.millrace.runtime.cluster.ProcessingLog;
+import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.fetch.ExpectedTopic;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.row.Row;
@@ -31,7 +31,7 @@ final class SharedScan {
     private final List<LocalTask> followers = new ArrayList<>();
     private @Nullable TaskFailure fetchFailure;
 
-    SharedScan(Key key, List<Long> offsets, Fetcher fetcher, ProcessingLog log) {
+    SharedScan(Key key, List<Long> offsets, Fetcher fetcher, Services services) {
         this.fetcher = fetcher;
         reader = new Task(
                 "a query on " + key.scan().source(),
@@ -39,7 +39,8 @@ final class SharedScan {
                 scan -> offsets,
                 new MemoryState(),
                 (row, before) -> deliver(row));
-        reader.reportSkipsTo(log);
+        reader.reportSkipsTo(services.processingLog());
+        reader.findSchemasIn(services.kafka().registry().writerSchemas());
         fetcher.add(reader, failure -> fetchFailure = failure);
     }
 

@@ -5,8 +5,11 @@ import io.millrace.planner.Planner;
 import io.millrace.planner.Start;
 import io.millrace.planner.Topics;
 import io.millrace.planner.catalog.Catalog;
+import io.millrace.planner.schema.Schemas;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.registry.Registry;
+import io.millrace.runtime.registry.SchemaView;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Statement;
@@ -24,12 +27,17 @@ public final class OfflinePlanner {
 
     private final Map<String, Topics.Description> topics = new HashMap<>();
     private final Map<String, String> variables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Registry registry = Registry.inMemory();
     private Catalog catalog = Catalog.EMPTY;
     private Settings settings;
 
     /** Takes a server's configuration. */
     public OfflinePlanner(Map<String, String> configuration) {
         settings = Settings.ofServer(configuration);
+    }
+
+    public Registry registry() {
+        return registry;
     }
 
     public Catalog catalog() {
@@ -80,7 +88,13 @@ public final class OfflinePlanner {
 
     /** {@code starts} gives the offsets of a place in a topic. */
     Action plan(Statement statement, BiFunction<String, Start, List<Long>> starts) {
+        SchemaView schemas = new SchemaView(registry);
         Topics before = new Topics() {
+            @Override
+            public Schemas schemas() {
+                return schemas;
+            }
+
             @Override
             public Optional<Description> describe(String name) {
                 return Optional.ofNullable(topics.get(name));
@@ -91,8 +105,9 @@ public final class OfflinePlanner {
                 return starts.apply(topic, start);
             }
         };
-        Action action = Planner.plan(statement, catalog, before, settings);
+        Action action = schemas.plan(() -> Planner.plan(statement, catalog, before, settings));
         if (action instanceof Action.ChangeCatalog change) {
+            SchemaView.doomed(change, catalog).forEach(registry::delete);
             catalog = catalog.apply(change.changes());
             Topics after = before.after(change);
             change.topicsToCreate()
@@ -103,6 +118,9 @@ public final class OfflinePlanner {
             assertion.failure(before).ifPresent(error -> {
                 throw error;
             });
+        } else if (action instanceof Action.AssertSchema assertion
+                && registry.has(assertion.subject(), assertion.id()) != assertion.exists()) {
+            throw assertion.failure();
         } else if (action instanceof Action.ChangeSettings change) {
             settings = change.settings();
         } else if (action instanceof Action.SetVariable variable) {

@@ -19,6 +19,7 @@ import io.millrace.planner.typing.Scope;
 import io.millrace.runtime.expr.ExpressionCompiler;
 import io.millrace.runtime.format.FormatException;
 import io.millrace.runtime.format.Formats;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.host.TestHost.Message;
 import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
@@ -89,24 +90,29 @@ record RecordValues(boolean tombstone, Map<String, @Nullable Object> values) {
         return new RecordValues(tombstone, values);
     }
 
-    static RecordValues of(Source source, Message message) {
+    static RecordValues of(Source source, Message message, WriterSchemas schemas) {
         RecordValues record = new RecordValues(message.value() == null, new LinkedHashMap<>());
         byte[] key = message.key();
         KeyWindow window = source.window();
         int windowBytes = window == null ? 0 : window.kind() == WindowSpec.Kind.SESSION ? 2 * Long.BYTES : Long.BYTES;
-        record.decode(source.keyFormat(), source.columns(Role.KEY), key, windowBytes);
+        record.decode(source.keyFormat(), source.columns(Role.KEY), key, windowBytes, schemas);
         if (window != null && key != null) {
             record.values.put(WINDOW_START, Bytes.getLong(key, key.length - Long.BYTES));
             record.values.put(WINDOW_END, Bytes.getLong(key, key.length - windowBytes) + window.sizeMillis());
         }
         if (!record.tombstone) {
-            record.decode(source.valueFormat(), source.columns(Role.VALUE), message.value(), 0);
+            record.decode(source.valueFormat(), source.columns(Role.VALUE), message.value(), 0, schemas);
         }
         record.values.put(ROWTIME, message.timestampMillis());
         return record;
     }
 
-    private void decode(FormatSpec format, List<Column> columns, byte @Nullable [] payload, int suffixBytes) {
+    private void decode(
+            FormatSpec format,
+            List<Column> columns,
+            byte @Nullable [] payload,
+            int suffixBytes,
+            WriterSchemas schemas) {
         Row row = new Row(columns.size());
         try {
             if (payload != null) {
@@ -116,7 +122,8 @@ record RecordValues(boolean tombstone, Map<String, @Nullable Object> values) {
                 Formats.reader(
                                 format,
                                 columns,
-                                IntStream.range(0, columns.size()).toArray())
+                                IntStream.range(0, columns.size()).toArray(),
+                                schemas)
                         .read(payload, 0, payload.length - suffixBytes, row);
             }
         } catch (FormatException e) {

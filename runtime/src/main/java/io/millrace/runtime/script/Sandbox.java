@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** The world of one test: a catalog, running queries, and how far each topic has been read by assertions. */
 final class Sandbox {
     private final OfflinePlanner planner = new OfflinePlanner(Map.of());
-    private final TestHost host = new TestHost();
+    private final TestHost host = new TestHost(planner.registry().writerSchemas());
     private final Map<String, Integer> recordsRead = new HashMap<>();
     private final boolean restoring;
 
@@ -147,7 +147,8 @@ final class Sandbox {
         Message actual = peek(source);
         Object found = actual == null
                 ? "no more records"
-                : RecordValues.of(source, actual).only(expected);
+                : RecordValues.of(source, actual, planner.registry().writerSchemas())
+                        .only(expected);
         if (actual == null || !expected.equals(found)) {
             throw SqlException.at(name.span(), ASSERTION_FAILED).because("expected %s but found %s", expected, found);
         }
@@ -172,7 +173,9 @@ final class Sandbox {
         Message unread = peek(source);
         if (unread != null) {
             throw SqlException.of(ASSERTION_FAILED)
-                    .because("expected no more records but found %s", RecordValues.of(source, unread));
+                    .because(
+                            "expected no more records but found %s",
+                            RecordValues.of(source, unread, planner.registry().writerSchemas()));
         }
     }
 

@@ -17,6 +17,7 @@ import io.millrace.sql.error.SqlException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Checks ASSERT STREAM and ASSERT TABLE against the catalog. */
@@ -92,7 +93,8 @@ public final class SourceAssertion {
                 "WRAP_SINGLE_VALUE",
                 with.text("WRAP_SINGLE_VALUE")
                         .map(Boolean::valueOf)
-                        .orElse(actual.valueFormat().name().equals("JSON")),
+                        .orElse(!Set.of("KAFKA", "DELIMITED", "NONE")
+                                .contains(actual.valueFormat().name())),
                 actual.valueFormat().wrapped());
         Optional<Source.EventTime> time = Optional.ofNullable(actual.time());
         same(

@@ -1,10 +1,12 @@
 package io.millrace.runtime.task;
 
 import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.row.Row;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's cursor on one partition. The host offers it records in order; the task takes them as rows, one at a time.
@@ -21,6 +23,8 @@ public abstract class Input {
 
     /** How many it has handed to the operators. */
     long rows;
+
+    WriterSchemas.@Nullable Pending awaitedSchema;
 
     private final EventClock clock;
     private boolean ready;
@@ -88,6 +92,7 @@ public abstract class Input {
         nextOffset = position();
         queue.clear();
         queuedBytes = 0;
+        awaitedSchema = null;
         ready = false;
         markBehind();
     }
@@ -133,7 +138,8 @@ public abstract class Input {
     /** For an input without a row: whether one may be on its way that should go before the other input's. */
     boolean mayPrecede(Input other) {
         // What is known of this partition must be newer than the competing record, if that is only just written.
-        return !isExhausted() && completeUpToMillis < other.queue.element().timestampMillis();
+        return awaitedSchema != null
+                || (!isExhausted() && completeUpToMillis < other.queue.element().timestampMillis());
     }
 
     /** For an input with a row: whether that must go first however new it is, since older ones may lie behind it. */
@@ -149,7 +155,13 @@ public abstract class Input {
     /** Whether there is a next row. */
     final boolean peek() {
         while (!ready && !queue.isEmpty()) {
-            ready = decode(queue.element());
+            try {
+                ready = decode(queue.element());
+                awaitedSchema = null;
+            } catch (WriterSchemas.Pending pending) {
+                awaitedSchema = pending;
+                return false;
+            }
             if (!ready) {
                 dequeue();
             }

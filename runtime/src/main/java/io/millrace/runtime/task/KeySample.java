@@ -3,6 +3,7 @@ package io.millrace.runtime.task;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.Scan;
 import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.row.Row;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class KeySample {
 
     /** The scan must read the whole key. */
     public KeySample(Scan scan) {
-        this.decoder = new RecordDecoder(scan);
+        this.decoder = new RecordDecoder(scan, WriterSchemas.NONE);
         this.check = PlacementCheck.exact(scan, true);
         this.row = new Row(scan.traits().schema().size());
     }

@@ -9,7 +9,9 @@ import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.runtime.format.FormatException;
 import io.millrace.runtime.format.Formats;
+import io.millrace.runtime.format.FramedReader;
 import io.millrace.runtime.format.PayloadReader;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.row.Row;
 import java.nio.ByteBuffer;
@@ -25,13 +27,15 @@ final class RecordDecoder {
     private final PayloadReader valueReader;
     private final @Nullable KeyWindow window;
     private final int windowBytes;
+    private final WriterSchemas schemas;
     private final List<Scan.Read> reads;
     /** The columns that come from neither payload. */
     private final int[] others;
 
     private boolean inKey;
 
-    RecordDecoder(Scan scan) {
+    RecordDecoder(Scan scan, WriterSchemas schemas) {
+        this.schemas = schemas;
         RecordLayout layout = scan.layout();
         this.reads = scan.reads();
         this.keyReader =
@@ -49,7 +53,7 @@ final class RecordDecoder {
         int[] targets = IntStream.range(0, columns.size())
                 .map(index -> reads.indexOf(new Scan.Read(part, index, null)))
                 .toArray();
-        return Formats.reader(format, columns, targets);
+        return Formats.reader(format, columns, targets, schemas);
     }
 
     /** How much of a key is hashed: all but its window bounds. */
@@ -70,14 +74,14 @@ final class RecordDecoder {
                 throw new FormatException("its key is too short to hold window bounds");
             }
             try {
-                keyReader.read(key.array(), key.arrayOffset() + key.position(), hashedLength(key), row);
+                read(keyReader, key, hashedLength(key), lastHeader(record, FramedReader.KEY_HEADER), row);
             } catch (FormatException e) {
                 throw new FormatException("in its key: " + e.getMessage());
             }
         }
         inKey = false;
         if (value != null) {
-            valueReader.read(value.array(), value.arrayOffset() + value.position(), value.remaining(), row);
+            read(valueReader, value, value.remaining(), lastHeader(record, FramedReader.VALUE_HEADER), row);
         }
         for (int column : others) {
             Scan.Read read = reads.get(column);
@@ -86,9 +90,19 @@ final class RecordDecoder {
                 case ROWPARTITION -> row.setLong(column, partition);
                 case ROWOFFSET -> row.setLong(column, record.offset());
                 case HEADERS -> row.setObject(column, allHeaders(record));
-                case HEADER -> row.setObject(column, lastHeader(record, read.header()));
+                case HEADER -> row.setObject(column, wrap(lastHeader(record, read.header())));
                 case KEY, VALUE, ROWTIME -> {}
             }
+        }
+    }
+
+    private static void read(
+            PayloadReader reader, ByteBuffer payload, int length, byte @Nullable [] citation, Row row) {
+        int offset = payload.arrayOffset() + payload.position();
+        if (citation == null) {
+            reader.read(payload.array(), offset, length, row);
+        } else {
+            reader.readCited(citation, payload.array(), offset, length, row);
         }
     }
 
@@ -123,12 +137,14 @@ final class RecordDecoder {
                 .toList();
     }
 
-    private static @Nullable ByteBuffer lastHeader(Incoming record, @Nullable String name) {
+    private static byte @Nullable [] lastHeader(Incoming record, @Nullable String name) {
         byte[] value = null;
-        for (Header header : record.headers()) {
+        List<Header> headers = record.headers();
+        for (int index = 0; index < headers.size(); index++) {
+            Header header = headers.get(index);
             value = header.name().equals(name) ? header.value() : value;
         }
-        return wrap(value);
+        return value;
     }
 
     private static @Nullable ByteBuffer wrap(byte @Nullable [] bytes) {

@@ -6,6 +6,7 @@ import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.operator.Origin;
@@ -34,6 +35,8 @@ final class ScanInput extends Input {
 
     long tableChanges;
 
+    WriterSchemas schemas = WriterSchemas.NONE;
+
     ScanInput(
             Scan scan,
             int partition,
@@ -44,7 +47,7 @@ final class ScanInput extends Input {
             Operator operator) {
         super(new Origin.Partition(scan.topic(), partition), scan.traits(), from.offset(), context.clock());
         this.scan = scan;
-        this.decoder = new RecordDecoder(scan);
+        this.decoder = new RecordDecoder(scan, citation -> schemas.get(citation));
         this.eventTime = scan.time() == null ? null : new EventTime(scan.time(), scan.traits());
         this.placement = placement;
         this.keepsOriginals = strictness.of(scan.topic()).hasDeadLetters();

@@ -9,6 +9,7 @@ import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.operator.Origin;
@@ -144,6 +145,25 @@ public final class Task {
     /** From now on, each skipped record is also reported there. */
     public void reportSkipsTo(ProcessingLog log) {
         skips.reportTo(log);
+    }
+
+    /** From now on, records may cite any schema that is found there. */
+    public void findSchemasIn(WriterSchemas schemas) {
+        for (Input input : inputs) {
+            if (input instanceof ScanInput scan) {
+                scan.schemas = schemas;
+            }
+        }
+    }
+
+    /** Set while a record waits for its schema. Nothing after it in its partition is processed meanwhile. */
+    public WriterSchemas.@Nullable Pending awaitedSchema() {
+        for (Input input : inputs) {
+            if (input.awaitedSchema != null) {
+                return input.awaitedSchema;
+            }
+        }
+        return null;
     }
 
     public List<Input> inputs() {

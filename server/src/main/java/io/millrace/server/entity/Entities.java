@@ -79,6 +79,14 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     }
 
     @Override
+    public Optional<ObjectNode> assertSchema(Action.AssertSchema action) {
+        return Optional.of(entity("assert_schema")
+                .put("subject", action.subject())
+                .put("id", action.id())
+                .put("exists", action.exists()));
+}
+
+@Override
     public Optional<ObjectNode> connector(Action.Connector action) {
         Connect connect = new Connect(outcome.session().settings());
         return Optional.of(new ConnectorEntities(connect, outcome.state().catalog(), sources).of(action, this::entity));

@@ -11,6 +11,7 @@ final class ApiException extends RuntimeException {
     static final int NOT_FOUND = 40400;
     static final int NOT_ACCEPTABLE = 40600;
     static final int TOO_LARGE = 41300;
+    static final int NO_SCHEMA_REGISTRY = 42801;
     static final int ASSERTION_FAILED = 41700;
     static final int BUSY = 42900;
     static final int SERVER_ERROR = 50000;

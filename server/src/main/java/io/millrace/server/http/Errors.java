@@ -113,6 +113,7 @@ public final class Errors {
         return switch (error.code()) {
             case UNAVAILABLE -> ApiException.UNAVAILABLE;
             case PERMISSION_DENIED -> ApiException.FORBIDDEN;
+            case NO_SCHEMA_REGISTRY -> ApiException.NO_SCHEMA_REGISTRY;
             case QUERY_FAILED -> ApiException.SERVER_ERROR;
             case ASSERTION_FAILED -> ApiException.ASSERTION_FAILED;
             default -> ApiException.BAD_STATEMENT;

@@ -53,6 +53,11 @@ final class Routes {
                 .handler(needs(Privilege.READ))
                 .handler(sites::requireOwnHost)
                 .handler(sql::changes);
+        RegistryRoute registry = new RegistryRoute(engine.topics().registry().transport(), pools.statements());
+        router.get(RegistryRoute.PATH + "/*").handler(needs(Privilege.READ)).handler(registry);
+        router.post(RegistryRoute.PATH + "/*").handler(needs(Privilege.WRITE)).handler(registry);
+        router.put(RegistryRoute.PATH + "/*").handler(needs(Privilege.ADMIN)).handler(registry);
+        router.delete(RegistryRoute.PATH + "/*").handler(needs(Privilege.ADMIN)).handler(registry);
         router.get("/info").handler(json(context -> about.info()));
         router.get("/healthcheck").handler(json(context -> about.health()));
         router.get("/clusterStatus").handler(needs(Privilege.READ)).handler(this::clusterStatus);

@@ -24,6 +24,8 @@ public enum ErrorCode {
     QUERY_NOT_FOUND,
     /** The Kafka topic does not exist. */
     TOPIC_NOT_FOUND,
+    /** The schema registry has no such subject or id. */
+    SCHEMA_NOT_FOUND,
     /** A variable is used but not defined. */
     VARIABLE_NOT_FOUND,
     /** The name of a stream, table, type or query is taken. */
@@ -54,6 +56,10 @@ public enum ErrorCode {
     INVALID_KEY,
     /** The format is unknown, or cannot hold the columns. */
     INVALID_FORMAT,
+    /** A schema is malformed, does not fit the columns, or is incompatible with its subject. */
+    INVALID_SCHEMA,
+    /** The format needs a schema registry, and the server has none. */
+    NO_SCHEMA_REGISTRY,
     /** The window is malformed, or is not allowed in its place. */
     INVALID_WINDOW,
     /** The sources cannot be joined in this way. */

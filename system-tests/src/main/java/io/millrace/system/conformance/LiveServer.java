@@ -1,11 +1,16 @@
 package io.millrace.system.conformance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.registry.HttpTransport;
+import io.millrace.runtime.registry.Registry;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +25,7 @@ final class LiveServer implements AutoCloseable {
     private final MillraceServer server;
     private final RestClient client;
     private final Broker broker;
+    private final Registry registry;
     private final List<String> originalSources;
 
     LiveServer() {
@@ -36,6 +42,8 @@ final class LiveServer implements AutoCloseable {
                 ServerOptions.WORKERS, "2",
                 ServerOptions.MEMORY, "1g")));
         client = new RestClient(server.url());
+        registry = Registry.over(new HttpTransport(Map.of(HttpTransport.URL, server.url() + "/schema-registry")));
+        registry.latest("none"); // Its topic is made at first use, and must not count as a case's.
         broker = new Broker(server.bootstrapServers());
         originalSources = sources();
     }
@@ -43,9 +51,8 @@ final class LiveServer implements AutoCloseable {
     /** Empty if the case passes. */
     Optional<String> run(JsonNode test, String format) {
         try {
-            RestCase restCase = new RestCase(test, format, client, broker);
             clean();
-            restCase.run();
+            new RestCase(test, format, client, broker, registry).run();
             return Optional.empty();
         } catch (CaseFailure failure) {
             return Optional.of(String.valueOf(failure.getMessage()));
@@ -58,6 +65,16 @@ final class LiveServer implements AutoCloseable {
             throw new CaseFailure("cannot drop what an earlier case left: " + sources());
         }
         broker.deleteNewTopics();
+        // A subject that others refer to can go only after them.
+        for (int round = 0; round < 2; round++) {
+            for (JsonNode subject : registry.transport()
+                    .call("GET", "/subjects?deleted=true", null)
+                    .body()) {
+                String path = "/subjects/" + URLEncoder.encode(subject.asText(), UTF_8);
+                registry.transport().call("DELETE", path, null);
+                registry.transport().call("DELETE", path + "?permanent=true", null);
+            }
+        }
     }
 
     /** False if one was refused, as it is until those made from it have gone. */

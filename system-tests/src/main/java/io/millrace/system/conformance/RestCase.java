@@ -5,17 +5,16 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.runtime.cases.ExistingSchemas;
 import io.millrace.runtime.cases.LiveCase;
 import io.millrace.runtime.command.Waiting;
+import io.millrace.runtime.registry.Registry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** One run of a case of the HTTP API. */
 final class RestCase {
-    private static final Pattern SCHEMA_FORMAT =
-            Pattern.compile("FORMAT\\s*=\\s*'(AVRO|JSON_SR|PROTOBUF\\w*)'", Pattern.CASE_INSENSITIVE);
 
     private final JsonNode test;
     private final RestClient client;
@@ -27,23 +26,22 @@ final class RestCase {
     private final List<JsonNode> responses = new ArrayList<>();
 
     /** @throws CaseFailure if the case needs what the runner lacks */
-    RestCase(JsonNode test, String format, RestClient client, Broker broker) {
+    RestCase(JsonNode test, String format, RestClient client, Broker broker, Registry registry) {
         this.test = test;
         this.client = client;
         this.broker = broker;
-        statements = test.path("statements")
+        List<String> written = test.path("statements")
                 .valueStream()
                 .map(statement -> statement.asText().replace("{FORMAT}", format))
                 .toList();
-        if (statements.stream().anyMatch(SCHEMA_FORMAT.asPredicate())) {
-            throw new CaseFailure("cannot run: the runner lacks Avro, Protobuf and JSON Schema");
-        }
+        ExistingSchemas schemas = new ExistingSchemas(test, registry);
+        schemas.register(topic -> true);
+        statements = written.stream().map(schemas::cite).toList();
         if (test.path("testPullWithProtoFormat").asBoolean()) {
             throw new CaseFailure("cannot run: the runner lacks the Protobuf response format");
         }
         test.path("properties").forEachEntry(properties::set);
-        data = new LiveCase(
-                test, statements.stream().filter(sql -> !isQuery(sql)).toList());
+        data = new LiveCase(test, written.stream().filter(sql -> !isQuery(sql)).toList(), registry);
     }
 
     private static boolean isQuery(String statement) {

@@ -61,7 +61,6 @@ class RestCaseTest {
             {"admin": {}},                     | ~~                           | response 2
             "total": 1.10                      | "total": 1.11                | value of record
             {"topic": "O", "key": 7, "value": {"total": 1.10}}, | ~~          | records of O
-            'JSON'                             | 'AVRO'                       | cannot run
             """)
     void aFalsifiedCaseFails(String truth, String lie, String reason) throws IOException {
         assertThat(SUMS).containsOnlyOnce(truth);
