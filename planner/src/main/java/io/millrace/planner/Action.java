@@ -200,10 +200,13 @@ public sealed interface Action {
                             exists ? "there is no" : "there is a",
                             subject == null ? "" : " under subject " + subject,
                             id == null ? "" : " with the id " + id);
-}
+        }
 
-@Override public <R> R accept(Visitor<R> visitor) { return visitor.assertSchema(this); }
-}
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.assertSchema(this);
+        }
+    }
 
     /**
      * Asks something of Kafka Connect.

@@ -123,7 +123,9 @@ final class Scripts {
                 String caveat = reuseOfTopic(draft);
                 Written written = writer.write(draft::revise);
                 sequenceNumber = written.offset();
-                action = draft.action instanceof ChangeCatalog change ? report(change, written, caveat + deleteSubjects(change, draft.state)) : draft.action;
+                action = draft.action instanceof ChangeCatalog change
+                        ? report(change, written, caveat + deleteSubjects(change, draft.state))
+                        : draft.action;
             } else if (action instanceof Action.InsertRow insert) {
                 inserts.into(insert.target(), topics).write(encode(insert));
             } else if (action instanceof Action.Connector request) {

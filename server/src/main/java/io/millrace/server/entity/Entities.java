@@ -84,9 +84,9 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
                 .put("subject", action.subject())
                 .put("id", action.id())
                 .put("exists", action.exists()));
-}
+    }
 
-@Override
+    @Override
     public Optional<ObjectNode> connector(Action.Connector action) {
         Connect connect = new Connect(outcome.session().settings());
         return Optional.of(new ConnectorEntities(connect, outcome.state().catalog(), sources).of(action, this::entity));
