@@ -24,6 +24,16 @@ public interface ProcessingLog {
             String detail,
             @Nullable Payload unreadable) {}
 
+    /** Why a task stopped, numbered from 2 in this order in the log. */
+    enum Stop {
+        REFUSED_BY_KAFKA,
+        UNWRITABLE_VALUE,
+        OTHER
+    }
+
+    /** Reports a failure that stops a task. {@code topic} is the one that its query writes. */
+    default void stopped(String query, Stop why, String topic, String message) {}
+
     /** The entry is made during the call or, if the log is off or overwhelmed, not at all. */
     void report(Supplier<Entry> entry);
 }

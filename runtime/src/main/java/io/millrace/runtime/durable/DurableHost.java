@@ -2,6 +2,7 @@ package io.millrace.runtime.durable;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
 import io.millrace.runtime.slot.Roster;
@@ -176,6 +177,7 @@ public final class DurableHost implements AutoCloseable {
                     .fail(
                             new TaskFailure("Kafka did not take a record for topic " + refusal.topic() + ": "
                                     + cause.getMessage() + advice(cause)),
+                            ProcessingLog.Stop.REFUSED_BY_KAFKA,
                             nowMillis);
         }
         if (kind != PublishFailure.TASK_AT_FAULT || refusal == null) {

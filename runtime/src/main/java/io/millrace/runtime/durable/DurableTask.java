@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Sink;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
+import io.millrace.runtime.format.FormatException;
 import io.millrace.runtime.slot.Slot;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.MemoryState;
@@ -342,6 +345,11 @@ final class DurableTask {
 
     /** Throws away the uncommitted work, and schedules another try. */
     void fail(Throwable cause, long nowMillis) {
+        boolean unwritable = cause instanceof FormatException || cause.getCause() instanceof FormatException;
+        fail(cause, unwritable ? ProcessingLog.Stop.UNWRITABLE_VALUE : ProcessingLog.Stop.OTHER, nowMillis);
+    }
+
+    void fail(Throwable cause, ProcessingLog.Stop why, long nowMillis) {
         // The first failure to start is often just a broker that has not heard of a new topic yet.
         boolean reported = task != null || history.failures > 0;
         discard();
@@ -353,6 +361,8 @@ final class DurableTask {
                     new Vitals.Failure(services.kafka().platform().wallMillis(), error);
             if (history.failure == null || !history.failure.message().equals(failure.message())) {
                 LOG.error("{} failed, and keeps trying: {}", spec, error, TaskFailure.unforeseen(cause));
+                String sinkTopic = spec.deployment().plan().lastStage().root() instanceof Sink sink ? sink.topic() : "";
+                services.processingLog().stopped(spec.deployment().queryId(), why, sinkTopic, error);
             }
             history.failure = failure;
         }

@@ -22,12 +22,33 @@ final class ProcessingLogRecord {
 
     private ProcessingLogRecord() {}
 
-    static byte[] encode(ProcessingLog.Entry entry, long timeMillis, byte @Nullable [] payload) {
-        ObjectNode json = JsonNodeFactory.instance
+    private static ObjectNode start(String logger, long timeMillis) {
+        return JsonNodeFactory.instance
                 .objectNode()
-                .put("logger", "processing." + entry.query() + "." + entry.reason())
+                .put("logger", "processing." + logger)
                 .put("level", "ERROR")
                 .put("time", timeMillis);
+    }
+
+    static byte[] encodeStop(String query, ProcessingLog.Stop why, String topic, String text, long timeMillis) {
+        ObjectNode json = start(query + "." + why, timeMillis);
+        ObjectNode message = json.putObject("message").put("type", 2 + why.ordinal());
+        ObjectNode error = switch (why) {
+            case REFUSED_BY_KAFKA -> message.putObject("productionError");
+            case UNWRITABLE_VALUE -> message.putObject("serializationError").put("topic", topic);
+            case OTHER ->
+                message.putObject("kafkaStreamsThreadError")
+                        .put("threadName", Thread.currentThread().getName());
+        };
+        error.put("errorMessage", text);
+        if (why != ProcessingLog.Stop.REFUSED_BY_KAFKA) {
+            error.putArray("cause").add(text);
+        }
+        return json.toString().getBytes(UTF_8);
+    }
+
+    static byte[] encode(ProcessingLog.Entry entry, long timeMillis, byte @Nullable [] payload) {
+        ObjectNode json = start(entry.query() + "." + entry.reason(), timeMillis);
         ProcessingLog.Payload unreadable = entry.unreadable();
         ObjectNode message = json.putObject("message").put("type", unreadable == null ? 1 : 0);
         ObjectNode error = message.putObject(unreadable == null ? "recordProcessingError" : "deserializationError");

@@ -38,11 +38,7 @@ final class ProcessingLogTopic implements ProcessingLog, AutoCloseable {
     private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     /** A report that owns its bytes. */
-    private record Queued(Entry entry, long timeMillis, byte @Nullable [] payload) {
-        long sizeBytes() {
-            return 2L * entry.detail().length() + (payload == null ? 0 : payload.length);
-        }
-    }
+    private record Queued(Supplier<byte[]> record, long sizeBytes) {}
 
     private final String topic;
     private final boolean includesRows;
@@ -101,7 +97,20 @@ final class ProcessingLogTopic implements ProcessingLog, AutoCloseable {
         if (entry.topic().equals(topic)) {
             return;
         }
-        Queued queued = new Queued(entry, System.currentTimeMillis(), copy(entry.unreadable()));
+        long timeMillis = System.currentTimeMillis();
+        byte[] payload = copy(entry.unreadable());
+        enqueue(new Queued(
+                () -> ProcessingLogRecord.encode(entry, timeMillis, payload),
+                2L * entry.detail().length() + (payload == null ? 0 : payload.length)));
+    }
+
+    @Override
+    public void stopped(String query, Stop why, String sinkTopic, String message) {
+        byte[] record = ProcessingLogRecord.encodeStop(query, why, sinkTopic, message, System.currentTimeMillis());
+        enqueue(new Queued(() -> record, record.length));
+    }
+
+    private void enqueue(Queued queued) {
         if (queue.offer(queued)) {
             queuedBytes.addAndGet(queued.sizeBytes());
         } else {
@@ -140,8 +149,8 @@ final class ProcessingLogTopic implements ProcessingLog, AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
     private void write(Queued queued) {
-        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                topic, ProcessingLogRecord.encode(queued.entry(), queued.timeMillis(), queued.payload()));
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(topic, queued.record().get());
         record.headers().add(HEADER, new byte[0]);
         try {
             producer.send(record, (metadata, failure) -> lost.addAndGet(failure == null ? 0 : 1));

@@ -95,7 +95,7 @@ class ConformanceTest {
         assertThat(run(expectingError("DROP STREAM x;", expected))).endsWith("1 passed, 0 failed");
         assertThat(run(expectingError("DROP STREAM x;\", \"DROP STREAM y;", expected)))
                 .endsWith("0 passed, 1 failed");
-        assertThat(run(expectingError("DESCRIBE CONNECTOR c;", expected))).endsWith("0 passed, 1 failed");
+        assertThat(run(expectingError("DELETE FROM x;", expected))).endsWith("0 passed, 1 failed");
     }
 
     @Test
