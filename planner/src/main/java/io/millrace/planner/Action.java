@@ -35,6 +35,8 @@ public sealed interface Action {
 
         R insertRow(InsertRow action);
 
+        R changeRows(ChangeRows action);
+
         R runQuery(RunQuery action);
 
         R stopPushQuery(StopPushQuery action);
@@ -135,6 +137,14 @@ public sealed interface Action {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.insertRow(this);
+        }
+    }
+
+    /** DELETE or UPDATE: writes a record for each row of a pull query, which has the key columns, the values unless it deletes, and then whether computing any of them failed. */
+    record ChangeRows(Source target, RunQuery rows, boolean deletes) implements Action {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.changeRows(this);
         }
     }
 

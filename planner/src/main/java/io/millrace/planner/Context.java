@@ -30,11 +30,15 @@ record Context(Catalog catalog, Topics topics, Settings settings) {
         return Dialect.of(settings).expressions(catalog);
     }
 
-    /** With the statement's START_FROM, if it has one, in place of the session's. */
+    /** With the statement's START_FROM and lengths of time, where it has them, in place of the session's. */
     Context with(WithClause with) {
-        return with.text(WithClause.Name.START_FROM)
-                .map(from -> new Context(catalog, topics, settings.override(Setting.START_FROM, from.strip())))
-                .orElse(this);
+        Settings timed = with.lengthsOver(settings);
+        return new Context(
+                catalog,
+                topics,
+                with.text(WithClause.Name.START_FROM)
+                        .map(from -> timed.override(Setting.START_FROM, from.strip()))
+                        .orElse(timed));
     }
 
     SqlType type(DataType type) {

@@ -1,5 +1,7 @@
 package io.millrace.planner;
 
+import io.millrace.planner.settings.Settings;
+import io.millrace.planner.settings.Setting;
 import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
 import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.READ_ONLY;
@@ -72,8 +74,9 @@ final class Declarations {
                 time,
                 statement.readOnly() ? Source.Origin.READ_ONLY : Source.Origin.DECLARED,
                 "");
-        source = SchemaChoice.settle(source, with, schemas)
-                .withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with)));
+        if (!source.isTable() && with.has(Name.TTL)) { throw with.invalid(Name.TTL).because("TTL is for a table, or for a query that keeps state").hint("RETENTION_MS bounds a stream."); }
+source = SchemaChoice.settle(source, with, schemas)
+                .withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with), with.lengthsOver(Settings.DEFAULTS).millis(Setting.TTL)));
         source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
                 statement.kind(),
                 statement.name(),

@@ -34,17 +34,20 @@ import java.util.stream.Stream;
 final class InsertedRow {
     private InsertedRow() {}
 
-    static Action plan(Statement.InsertValues statement, Context context) {
-        Span span = statement.target().span();
+    /** The stream or table, if a statement may write rows to it. */
+    static Source target(Identifier name, Context context) {
+        Span span = name.span();
         if (!context.settings().isOn(Setting.INSERT_VALUES)) {
-            throw SqlException.at(statement.span(), READ_ONLY)
-                    .because("this server has turned off INSERT ... VALUES with %s", Setting.INSERT_VALUES.key());
+            throw SqlException.at(span, READ_ONLY)
+                    .because(
+                            "this server has turned off INSERT ... VALUES, UPDATE and DELETE with %s",
+                            Setting.INSERT_VALUES.key());
         }
-        Source target = context.catalog().require(statement.target());
+        Source target = context.catalog().require(name);
         context.requireWritable(target, span);
         if (target.window() != null) {
             throw SqlException.at(span, NOT_SUPPORTED)
-                    .because("rows cannot be inserted into %s, because it is windowed", target.describe());
+                    .because("rows cannot be written to %s, because it is windowed", target.describe());
         }
         List<PersistentQuery> writers = context.catalog().writers(target.name());
         if (target.isTable() && !writers.isEmpty()) {
@@ -52,8 +55,13 @@ final class InsertedRow {
                     .because(
                             "query %s computes %s, and would not know of the row",
                             writers.get(0).id(), target.describe())
-                    .hint("Insert into what the query reads, or TERMINATE it first.");
+                    .hint("Write to what the query reads, or TERMINATE it first.");
         }
+        return target;
+    }
+
+    static Action plan(Statement.InsertValues statement, Context context) {
+        Source target = target(statement.target(), context);
         Map<String, Expr> given = values(statement, target, context.expressions());
         List<Column> keys = target.columns(Role.KEY);
         for (Column key : keys) {

@@ -27,6 +27,7 @@ import io.millrace.planner.plan.Strictness;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.Traits;
 import io.millrace.planner.rule.Optimizer;
+import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
@@ -85,14 +86,15 @@ final class PersistentQueries {
             Statement.CreateAsSelect statement, @Nullable Source existing, @Nullable Replacement replacement) {
         Identifier name = statement.name();
         WithClause with = WithClause.of(statement);
-        AnalyzedQuery query = context.queries().persistent(statement.query());
+        AnalyzedQuery query = context.with(with).queries().persistent(statement.query(), statement.kind());
         requireKind(statement, query);
         Source parent = query.sources().get(0);
         List<SourceColumn> columns = columns(query);
         Encoding encoding = new Encoding(with, context.settings(), parent);
         List<Column> keys = SourceColumn.withRole(columns, Role.KEY);
         boolean removesKey = keys.isEmpty() && !statement.query().partitionBy().isEmpty();
-        TopicChoice topic = TopicChoice.derived(with, statement, parent, windowRetentionMillis(query), context);
+        TopicChoice topic = TopicChoice.derived(
+                with, statement, parent, query.window() == null ? 0 : windowRetentionMillis(query), context);
         Source sink = new Source(
                 name.name(),
                 statement.kind(),
@@ -107,7 +109,7 @@ final class PersistentQueries {
                 "");
         context.requireWritable(sink, with.span(Name.KAFKA_TOPIC));
         sink = SchemaChoice.settle(sink, with, context.topics().schemas())
-                .withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE));
+                .withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE, 0));
         sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
                 statement.kind(),
                 name,
@@ -174,7 +176,7 @@ final class PersistentQueries {
         }
         WithClause with = WithClause.of(statement);
         String id = insertId(with);
-        AnalyzedQuery query = context.queries().persistent(statement.query());
+        AnalyzedQuery query = context.with(with).queries().persistent(statement.query(), SourceKind.STREAM);
         if (query.root().traits().table()) {
             throw SqlException.at(statement.query().span(), WRONG_KIND)
                     .because("the result of this query is a table, so it cannot be inserted into a stream");
@@ -221,7 +223,9 @@ final class PersistentQueries {
                 sql,
                 query.sources().stream().map(Source::name).toList(),
                 sink.name(),
-                WholeRows.apply(plan, root.input()).withStrictness(strictness),
+                WholeRows.apply(plan, root.input())
+                        .withStrictness(strictness)
+                        .withIdleTimeout(context.with(with).settings().millis(Setting.IDLE_TIMEOUT)),
                 context.settings().overrides());
     }
 
@@ -346,7 +350,9 @@ final class PersistentQueries {
                     .because(
                             "the result of this query is a %s, not a %s",
                             Context.word(result), Context.word(statement.kind()))
-                    .hint("Write CREATE %s. A query gives a table when it aggregates, or reads only a table.", result);
+                    .hint(
+                            "Write CREATE %s. A query gives a table when it aggregates, ranks, or reads only tables.",
+                            result);
         }
     }
 

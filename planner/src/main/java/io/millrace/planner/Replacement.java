@@ -12,9 +12,13 @@ import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
@@ -94,6 +98,10 @@ final class Replacement {
                 != scan(next).traits().partitioning().partitions()) {
             throw refusal("the number of partitions of " + sources.get(0) + " has changed");
         }
+        if (!keepsPlainState(old) || !keepsPlainState(next)) {
+            throw refusal(
+                    "a query that ranks, uses OVER, CHANGES or a TTL, or groups more than once cannot be replaced");
+        }
         List<Aggregate> before = nodes(old, Aggregate.class);
         List<Aggregate> after = nodes(next, Aggregate.class);
         if (before.isEmpty() != after.isEmpty()) {
@@ -106,6 +114,19 @@ final class Replacement {
             throw refusal("the new query would repartition other rows than those that may still be on their way");
         }
         return next.withEdition(old.edition() + (republishes(next, after, dialect) ? 1 : 0));
+    }
+
+    private static boolean keepsPlainState(StagedPlan plan) {
+        return nodes(plan, Aggregate.class).stream()
+                                .filter(node -> node.phase() != Aggregate.Phase.PARTIAL)
+                                .count()
+                        <= 1
+                && nodes(plan, PlanNode.class).stream()
+                        .noneMatch(node -> node instanceof Rank
+                                || node instanceof Over
+                                || node instanceof Changes
+                                || (node instanceof Materialize rows && rows.ttlMillis() > 0)
+                                || (node instanceof Aggregate groups && groups.ttlMillis() > 0));
     }
 
     private void checkAggregate(Aggregate old, Aggregate next, StagedPlan plan, Dialect dialect) {
@@ -238,6 +259,7 @@ final class Replacement {
                 span);
         requireSame("window", old.window(), next.window(), span);
         requireSame("TIMESTAMP column", old.time(), next.time(), span);
+        requireSame("TTL", old.handling().ttlMillis(), next.handling().ttlMillis(), span);
         requireSame("key columns", old.columns(Role.KEY), next.columns(Role.KEY), span);
         List<Column> values = next.columns(Role.VALUE);
         List<Column> oldValues = old.columns(Role.VALUE);

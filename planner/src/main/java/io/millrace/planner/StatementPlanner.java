@@ -17,6 +17,7 @@ import io.millrace.planner.function.Functions;
 import io.millrace.planner.plan.Traits;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.rule.Optimizer;
+import io.millrace.planner.settings.Setting;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.TypeResolver;
 import io.millrace.sql.ast.Query;
@@ -75,21 +76,24 @@ final class StatementPlanner implements Statement.Visitor<Action> {
         TransientPlan plan = new TransientPlan(
                 kind,
                 Optimizer.local(push ? new Surveys(context).started(analyzed.root()) : analyzed.root()),
-                query.limit() == null ? Long.MAX_VALUE : query.limit().rows(),
+                query.limit() == null || !query.orderBy().isEmpty()
+                        ? Long.MAX_VALUE
+                        : query.limit().rows(),
                 context.settings().mergesUpdates(),
-                new ErrorPolicies(context).forClient(analyzed.sources()));
+                new ErrorPolicies(context).forClient(analyzed.sources()),
+                push ? context.settings().millis(Setting.IDLE_TIMEOUT) : 0);
         Traits result = analyzed.root().traits();
         return new Action.RunQuery(plan, result.schema(), result.key(), analyzed.sources(), analyzed.alias());
     }
 
     @Override
     public Action delete(Statement.Delete node) {
-        throw unsupported(node, "DELETE");
+        return ChangedRows.delete(node, context);
     }
 
     @Override
     public Action update(Statement.Update node) {
-        throw unsupported(node, "UPDATE");
+        return ChangedRows.update(node, context);
     }
 
     @Override

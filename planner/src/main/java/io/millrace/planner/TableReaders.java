@@ -16,7 +16,11 @@ final class TableReaders {
     private TableReaders() {}
 
     static StagedPlan plan(Source table, int partitions) {
-        return Optimizer.staged(new Materialize(Scans.declaredColumns(table, partitions)), true);
+        return Optimizer.staged(
+                new Materialize(
+                        Scans.declaredColumns(table, partitions),
+                        table.handling().ttlMillis()),
+                true);
     }
 
     static PersistentQuery query(Source table, int partitions, Catalog catalog) {

@@ -4,6 +4,8 @@ import static io.millrace.sql.error.ErrorCode.INVALID_PROPERTY;
 
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Partitioning;
+import io.millrace.planner.settings.Setting;
+import io.millrace.planner.settings.Settings;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
@@ -52,6 +54,9 @@ final class WithClause {
         ON_ERROR,
         DEAD_LETTER_TOPIC,
         START_FROM,
+        TTL,
+        IDLE_TIMEOUT,
+        GRACE_PERIOD,
         QUERY_ID
     }
 
@@ -71,7 +76,7 @@ final class WithClause {
     static WithClause of(Statement.CreateSource statement) {
         return new WithClause(
                 statement.properties(),
-                EnumSet.complementOf(EnumSet.of(Name.QUERY_ID, Name.START_FROM)),
+                EnumSet.complementOf(EnumSet.of(Name.QUERY_ID, Name.START_FROM, Name.IDLE_TIMEOUT, Name.GRACE_PERIOD)),
                 statement.name().span());
     }
 
@@ -88,7 +93,14 @@ final class WithClause {
     static WithClause of(Statement.InsertSelect statement) {
         return new WithClause(
                 statement.properties(),
-                EnumSet.of(Name.QUERY_ID, Name.ON_ERROR, Name.DEAD_LETTER_TOPIC, Name.START_FROM),
+                EnumSet.of(
+                        Name.QUERY_ID,
+                        Name.ON_ERROR,
+                        Name.DEAD_LETTER_TOPIC,
+                        Name.START_FROM,
+                        Name.TTL,
+                        Name.IDLE_TIMEOUT,
+                        Name.GRACE_PERIOD),
                 statement.target().span());
     }
 
@@ -154,6 +166,22 @@ final class WithClause {
                         .orElseThrow(() -> invalid(Name.PARTITIONER)
                                 .because("PARTITIONER must be 'murmur2', 'crc32' or 'unknown'")))
                 .orElse(null);
+    }
+
+    /** The settings, with the lengths of time that the clause gives in place of theirs. */
+    Settings lengthsOver(Settings settings) {
+        Settings result = settings;
+        for (Name name : List.of(Name.TTL, Name.IDLE_TIMEOUT, Name.GRACE_PERIOD)) {
+            Setting setting = Setting.valueOf(name.name());
+            String length = text(name).map(String::strip).orElse(null);
+            if (length != null) {
+                setting.expectation(length).ifPresent(expected -> {
+                    throw invalid(name).because("%s must be %s", name, expected);
+                });
+                result = result.override(setting, length);
+            }
+        }
+        return result;
     }
 
     /** The clause with its defaults spelled out, in order of name. */

@@ -49,7 +49,7 @@ class ErrorsTest {
             INVALID_JOIN | item = note | SELECT id FROM orders JOIN items ON item = note EMIT CHANGES
             INVALID_VALUE | NULL | SELECT * FROM items WHERE name IN ('a', NULL)
             INVALID_JOIN | visits | SELECT id FROM orders JOIN visits ON item = who EMIT CHANGES
-            NOT_SUPPORTED | MAX(staff) | SELECT MAX(staff) FROM shops GROUP BY city EMIT CHANGES
+            NOT_SUPPORTED | LATEST_BY_OFFSET(staff) | SELECT LATEST_BY_OFFSET(staff) FROM shops GROUP BY city EMIT CHANGES
             SCHEMA_NOT_FOUND | 'avro' | CREATE STREAM s WITH (kafka_topic='orders', value_format='avro')
             WRONG_KIND | t | CREATE TABLE t AS SELECT * FROM orders
             WRONG_KIND | orders | DROP TABLE orders

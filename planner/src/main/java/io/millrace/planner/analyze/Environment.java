@@ -2,7 +2,9 @@ package io.millrace.planner.analyze;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Scan;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Query;
@@ -46,6 +48,7 @@ final class Environment {
             Dialect dialect,
             ExpressionAnalyzer expressions,
             Leaves leaves,
+            boolean prefersTables,
             Usage usage) {}
 
     private final Shared shared;
@@ -54,6 +57,11 @@ final class Environment {
     private final int depth;
 
     Environment(Catalog catalog, Settings settings, Leaves leaves) {
+        this(catalog, settings, leaves, false);
+    }
+
+    /** With {@code prefersTables}, OVER and deduplication give a table even where they could give a stream. */
+    Environment(Catalog catalog, Settings settings, Leaves leaves, boolean prefersTables) {
         this(
                 new Shared(
                         catalog,
@@ -61,6 +69,7 @@ final class Environment {
                         Dialect.of(settings),
                         Dialect.of(settings).expressions(catalog),
                         leaves,
+                        prefersTables,
                         new Usage()),
                 null,
                 false,
@@ -80,6 +89,10 @@ final class Environment {
 
     Settings settings() {
         return shared.settings();
+    }
+
+    boolean prefersTables() {
+        return shared.prefersTables();
     }
 
     Dialect dialect() {
@@ -135,7 +148,9 @@ final class Environment {
                             MAX_READS);
         }
         shared.usage().sources.add(source);
-        return shared.leaves().read(source, lookedUp && source.isTable());
+        PlanNode leaf = shared.leaves().read(source, lookedUp && source.isTable());
+        long ttlMillis = source.handling().ttlMillis();
+        return ttlMillis > 0 && leaf instanceof Scan && source.isTable() ? new Materialize(leaf, ttlMillis) : leaf;
     }
 
     void useView(String name) {

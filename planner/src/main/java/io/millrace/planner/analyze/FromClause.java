@@ -14,6 +14,7 @@ import io.millrace.planner.plan.Within;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.Relation;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
@@ -28,10 +29,12 @@ import org.jspecify.annotations.Nullable;
 final class FromClause implements Relation.Visitor<Input> {
 
     private final Environment environment;
+    private final Query reader;
     private final Dialect dialect;
     private final ExpressionAnalyzer analyzer;
 
-    FromClause(Environment environment) {
+    FromClause(Environment environment, Query reader) {
+        this.reader = reader;
         this.environment = environment;
         this.dialect = environment.dialect();
         this.analyzer = environment.expressions();
@@ -66,13 +69,20 @@ final class FromClause implements Relation.Visitor<Input> {
         }
         Environment.CommonTable common = environment.commonTable(name).orElse(null);
         if (common != null) {
-            return Subquery.plan(common.written().query(), environment.nested(common.environment(), node.span()))
+            return Subquery.plan(
+                            RankLimit.pushed(
+                                    reader,
+                                    node,
+                                    alias,
+                                    common.written().query(),
+                                    common.written().columns()),
+                            environment.nested(common.environment(), node.span()))
                     .renamed(common.written().columns())
                     .as(alias, name, name, analyzer, node.span());
         }
         View view = environment.catalog().view(name).orElse(null);
         if (view != null) {
-            return expanded(view, node.span()).as(alias, name, view.describe(), analyzer, node.span());
+            return expanded(view, node, alias).as(alias, name, view.describe(), analyzer, node.span());
         }
         Source source = environment.catalog().require(node.name());
         PlanNode leaf = environment.read(source, node.span());
@@ -91,12 +101,14 @@ final class FromClause implements Relation.Visitor<Input> {
     }
 
     /** The view's text is not the user's, so its errors are reported where it is named. */
-    private Subquery expanded(View view, Span span) {
+    private Subquery expanded(View view, Relation node, String alias) {
+        Span span = node.span();
         Statement.CreateView written = view.statement();
         Environment inner = environment.nested(null, span);
         inner.useView(view.name());
         try {
-            return Subquery.plan(written.query(), inner).renamed(written.columns());
+            return Subquery.plan(RankLimit.pushed(reader, node, alias, written.query(), written.columns()), inner)
+                    .renamed(written.columns());
         } catch (SqlException e) {
             String cause = e.getMessage();
             SqlException here = SqlException.at(span, e.code())
@@ -110,14 +122,16 @@ final class FromClause implements Relation.Visitor<Input> {
         String alias = node.alias() == null
                 ? "SUBQUERY_" + (environment.subqueries() + 1)
                 : node.alias().name();
-        return Subquery.plan(node.query(), environment.nested(environment, node.span()))
+        return Subquery.plan(
+                        RankLimit.pushed(reader, node, alias, node.query(), node.columns()),
+                        environment.nested(environment, node.span()))
                 .renamed(node.columns())
                 .as(alias, alias, node.alias() == null ? "the subquery" : "subquery " + alias, analyzer, node.span());
     }
 
     @Override
     public Input function(Relation.Function node) {
-        throw unsupported(node);
+        return TableChanges.plan(node, new FromClause(environment.lookingUp(), reader));
     }
 
     @Override
@@ -140,7 +154,8 @@ final class FromClause implements Relation.Visitor<Input> {
             throw unsupported(written);
         }
         Join.Kind kind = Join.Kind.valueOf(written.kind().name());
-        Input right = written.right().accept(kind.keepsRight() ? this : new FromClause(environment.lookingUp()));
+        Input right =
+                written.right().accept(kind.keepsRight() ? this : new FromClause(environment.lookingUp(), reader));
         Binding unplaced = right.rows().scope().bindings().get(0);
         JoinChecks checks = new JoinChecks(written, left, right);
         checks.requireDistinctSources();

@@ -20,6 +20,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,14 +35,26 @@ final class GroupScope implements Scope {
     private final Dialect dialect;
     private final List<KeyPart> groups;
     private final @Nullable WindowSpec window;
+    private final boolean seeded;
     private final Map<ResolvedAggregate, ColumnRef> calls = new LinkedHashMap<>();
 
-    GroupScope(PlanNode input, Rows rows, Dialect dialect, List<Expression> groupBy, @Nullable WindowSpec window) {
+    /** {@code seeded} says whether a result without GROUP BY has its row before any input. */
+    GroupScope(
+            PlanNode input,
+            Rows rows,
+            Dialect dialect,
+            List<Expression> groupBy,
+            @Nullable WindowSpec window,
+            boolean seeded) {
+        this.seeded = seeded;
         this.input = input;
         this.overTable = input.traits().table();
         this.rows = rows;
         this.dialect = dialect;
-        this.groups = rows.key(groupBy, "GROUP BY");
+        // A window is carried by a key, so it needs one.
+        this.groups = groupBy.isEmpty() && window != null
+                ? List.of(new KeyPart(List.of(), Expr.Literal.of(0, SqlType.INTEGER)))
+                : rows.key(groupBy, "GROUP BY");
         this.window = window;
     }
 
@@ -60,15 +73,6 @@ final class GroupScope implements Scope {
                         new ColumnRef(groups.size(), SqlType.BIGINT), new ColumnRef(groups.size() + 1, SqlType.BIGINT));
     }
 
-    /** Only a table takes rows back. With no GROUP BY there is one result, even of no rows. */
-    boolean canEmpty() {
-        return overTable && !groups.isEmpty();
-    }
-
-    boolean hasCalls() {
-        return !calls.isEmpty();
-    }
-
     Aggregate aggregate() {
         Widening widened = new Widening(input);
         List<Integer> groupBy =
@@ -79,6 +83,8 @@ final class GroupScope implements Scope {
                                 .map(widened::column)
                                 .toList()))
                 .toList();
+        Integer windowedBy =
+                overTable && window != null ? Lineage.windowStart(input).orElseThrow() : null;
         return new Aggregate(
                 widened.node(),
                 groupBy,
@@ -86,9 +92,19 @@ final class GroupScope implements Scope {
                 placed,
                 Aggregate.Phase.WHOLE,
                 dialect.dropsNullGroups(),
-                Aggregate.Empty.KEPT,
-                null,
+                empty(),
+                windowedBy,
                 0);
+    }
+
+    /** Only a table takes rows back. With no GROUP BY there is one result, even of no rows. */
+    private Aggregate.Empty empty() {
+        if (groups.isEmpty()) {
+            return seeded ? Aggregate.Empty.SEEDED : Aggregate.Empty.KEPT;
+        }
+        return overTable && !(dialect.keepsEmptiedGroups() && !calls.isEmpty())
+                ? Aggregate.Empty.REMOVED
+                : Aggregate.Empty.KEPT;
     }
 
     @Override
@@ -102,7 +118,7 @@ final class GroupScope implements Scope {
         for (int index = 0; index < groups.size(); index++) {
             // A literal means itself, and functions may need to see that it is one.
             if (!(expression instanceof Expression.Literal)
-                    && rows.same(groups.get(index).spellings().get(0), expression)) {
+                    && groups.get(index).spellings().stream().anyMatch(known -> rows.same(known, expression))) {
                 return groupColumn(index);
             }
         }
@@ -155,15 +171,17 @@ final class GroupScope implements Scope {
         if (call.arguments().stream().anyMatch(rows::containsAggregate)) {
             throw SqlException.at(call.span(), INVALID_AGGREGATE).because("aggregate functions cannot be nested");
         }
-        ResolvedAggregate resolved = rows.analyzer().aggregate(call, rows.scope());
+        Function<Expression.Call, ResolvedAggregate> analyzer =
+                written -> rows.analyzer().aggregate(written, rows.scope());
+        boolean sessions = window != null && window.kind() == WindowSpec.Kind.SESSION;
+        ResolvedAggregate resolved = overTable
+                ? Upkeep.ofTable(call, analyzer.apply(call), dialect, analyzer)
+                : sessions
+                        ? Upkeep.selfContained(call, analyzer.apply(call))
+                        : Upkeep.ofStream(call, analyzer.apply(call));
         AggregateCall function = resolved.call();
-        if (overTable && !function.retracts()) {
-            throw SqlException.at(call.span(), NOT_SUPPORTED)
-                    .because(
-                            "%s cannot aggregate a table, because it cannot take back a row that changes",
-                            function.function());
-        }
-        if (window != null && window.kind() == WindowSpec.Kind.SESSION && !function.merges()) {
+
+        if (sessions && !function.merges()) {
             throw SqlException.at(call.span(), NOT_SUPPORTED)
                     .because("%s cannot aggregate sessions, because it cannot merge two of them", function.function());
         }

@@ -3,6 +3,7 @@ package io.millrace.planner.analyze;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
@@ -36,6 +37,9 @@ final class Lineage {
                     || (scan.time() != null
                             && scan.time().column() == column.index()
                             && column.type().kind() != SqlType.Kind.STRING);
+        }
+        if (stream instanceof Changes) {
+            return column.index() == stream.traits().schema().size() - 1;
         }
         if (stream instanceof Project project) {
             return isEventTime(project.input(), project.expressions().get(column.index()));

@@ -6,14 +6,19 @@ import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.View;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Grouping;
+import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
+import io.millrace.planner.rule.ApplyLifetimes;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
+import io.millrace.sql.ast.SourceKind;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
@@ -35,18 +40,32 @@ public final class QueryAnalyzer {
     }
 
     /** A query that fills a topic. Its columns are the key, the window's bounds if it has one, then the values. */
-    public AnalyzedQuery persistent(Query query) {
+    public AnalyzedQuery persistent(Query query, SourceKind wanted) {
+        AnalyzedQuery plain = persistent(query, false);
+        boolean couldBeTable =
+                !plain.root().traits().table() && plain.root().walk().anyMatch(Grouping.class::isInstance);
+        return wanted == SourceKind.TABLE && couldBeTable ? persistent(query, true) : plain;
+    }
+
+    private AnalyzedQuery persistent(Query query, boolean prefersTables) {
         if (query.limit() != null && query.orderBy().isEmpty()) {
             throw SqlException.at(query.limit().span(), INVALID_QUERY)
                     .because("a persistent query runs until it is terminated, so it takes no LIMIT without ORDER BY");
         }
-        Environment environment = new Environment(catalog, settings, this::follow);
+        Environment environment = new Environment(catalog, settings, this::follow, prefersTables);
         SelectBlock.Result result = SelectBlock.plan(query, environment, SelectBlock.Place.PERSISTENT);
         boolean strict = environment.dialect().refusesAsKsqlDb()
                 && environment.subqueries() == 0
                 && !query.distinct()
                 && query.qualify() == null
-                && query.orderBy().isEmpty();
+                && query.orderBy().isEmpty()
+                && result.selection()
+                        .input()
+                        .walk()
+                        .noneMatch(node -> node instanceof Over
+                                || node instanceof Changes
+                                || (node instanceof Aggregate groups
+                                        && groups.calls().isEmpty()));
         Project root = result.selection().keyFirst();
         if (strict && result.selection().selectsOnlyKey()) {
             throw SqlException.at(selectSpan(query), INVALID_QUERY)
@@ -74,7 +93,8 @@ public final class QueryAnalyzer {
                         settings,
                         (source, lookedUp) -> source.isTable()
                                 ? Scans.currentRows(source)
-                                : Scans.allColumns(source, partitions.applyAsInt(source), true)));
+                                : Scans.allColumns(source, partitions.applyAsInt(source), true),
+                        true));
         if (!query.partitionBy().isEmpty()
                 || analyzed.root().walk().anyMatch(node -> node.inputs().size() > 1 || node instanceof Grouping)) {
             throw SqlException.at(query.span(), NOT_SUPPORTED)
@@ -105,8 +125,10 @@ public final class QueryAnalyzer {
 
     private static AnalyzedQuery analyzed(
             Project root, SelectBlock.Result result, Environment environment, boolean derivesKey) {
+        Settings settings = environment.settings();
         return new AnalyzedQuery(
-                root,
+                (Project) new ApplyLifetimes(settings.millis(Setting.TTL), settings.millis(Setting.GRACE_PERIOD))
+                        .apply(root),
                 environment.sources(),
                 result.selection().rows().scope().bindings().get(0).alias(),
                 result.window(),

@@ -41,7 +41,22 @@ record Rows(ExpressionAnalyzer analyzer, RowScope scope) {
 
     /** Whether an expression repeats a known one, however its columns are qualified. */
     boolean same(Expression known, Expression other) {
-        return sameShape(known, other) && analyze(known).equals(analyze(other));
+        return sameShape(known, other)
+                && (spansRows(known)
+                        ? SqlPrinter.print(known).equals(SqlPrinter.print(other))
+                        : analyze(known).equals(analyze(other)));
+    }
+
+    /** Whether it has an aggregate, OVER or the bound of a new window, and so no meaning over a single row. */
+    boolean spansRows(Expression expression) {
+        if (expression instanceof Expression.Column column) {
+            String name = column.name().name();
+            return SystemColumns.WINDOW_BOUNDS.contains(name)
+                    && !scope.columnNames().contains(name);
+        }
+        return expression instanceof Expression.Over
+                || isAggregate(expression)
+                || expression.children().stream().anyMatch(this::spansRows);
     }
 
     /** The expressions of a GROUP BY or PARTITION BY clause, which become a key. */

@@ -1,10 +1,8 @@
 package io.millrace.planner.analyze;
 
-import static io.millrace.sql.error.ErrorCode.INVALID_AGGREGATE;
 import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
-import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.expr.Expr;
@@ -15,7 +13,6 @@ import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.typing.ExpressionAnalyzer;
-import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
@@ -65,18 +62,10 @@ final class SelectBlock {
         this.dialect = environment.dialect();
         this.expressions = environment.expressions();
         this.place = place;
-        this.input = new FromClause(environment).plan(query.from());
+        this.input = new FromClause(environment, query).plan(query.from());
     }
 
     static Result plan(Query query, Environment environment, Place place) {
-        if (query.distinct()
-                || query.qualify() != null
-                || !query.orderBy().isEmpty()
-                || query.offset() > 0
-                || (query.limit() != null && place != Place.CLIENT)) {
-            throw SqlException.at(query.span(), NOT_SUPPORTED)
-                    .because("DISTINCT, QUALIFY, ORDER BY, LIMIT and OFFSET are not supported here");
-        }
         SelectBlock block = new SelectBlock(query, environment.with(query.with()), place);
         try {
             return block.clauses();
@@ -107,7 +96,9 @@ final class SelectBlock {
         if (aggregates) {
             WindowSpec window =
                     query.window() == null ? null : Windows.resolve(query.window(), query.emit() == Query.Emit.FINAL);
-            selection = grouped(query, new GroupScope(filtered, rows, dialect, query.groupBy(), window), rows);
+            // ksqlDB gives a client no row before the first input.
+            boolean seeded = place != Place.CLIENT || query.emit() == null || !dialect.refusesAsKsqlDb();
+            selection = grouped(new GroupScope(filtered, rows, dialect, groupBy(), window, seeded));
             keyWindow = window == null ? null : Windows.ofKey(window);
         } else {
             List<KeyPart> key = query.partitionBy().isEmpty() ? input.key() : partitionKey(query.partitionBy(), rows);
@@ -116,9 +107,16 @@ final class SelectBlock {
             keyWindow = keepsKey ? input.window() : null;
             List<Expr> bounds = keyWindow == null ? List.of() : input.windowBounds();
             UnnestScope scope = new UnnestScope(filtered, rows);
-            List<SelectList.Item> items = SelectList.analyze(query, rows, scope, dialect, place);
-            selection = new Selection(scope.node(), rows, items, key, bounds);
+            ResultClauses last = new ResultClauses(query, environment, scope, place);
+            List<SelectList.Item> items = last.analyze(rows);
+            selection = last.apply(new Selection(scope.node(), rows, items, key, bounds));
         }
+        if (selection.input().traits().table() && !query.partitionBy().isEmpty()) {
+            throw SqlException.at(query.partitionBy().get(0).span(), INVALID_QUERY)
+                    .because("PARTITION BY gives a stream a new key, but the result of this query is a table")
+                    .hint("GROUP BY sets the key of a table.");
+        }
+        Upkeep.requireRepeatable(selection.input(), query.span());
         Expr rowTime =
                 aggregates || query.distinct() ? null : input.first().columns().get(SystemColumns.ROWTIME);
         return new Result(
@@ -150,27 +148,35 @@ final class SelectBlock {
         return condition == null ? node : new Filter(node, condition);
     }
 
-    private Selection grouped(Query query, GroupScope groups, Rows rows) {
-        List<SelectList.Item> items = SelectList.analyze(query, rows, groups, dialect, place);
+    private Selection grouped(GroupScope groups) {
+        ResultClauses last = new ResultClauses(query, environment, groups, place);
+        List<SelectList.Item> items = last.analyze(input.rows());
         Expr having = query.having() == null ? null : expressions.condition(query.having(), groups);
-        if (!groups.hasCalls()) {
-            throw SqlException.at(query.span(), INVALID_AGGREGATE)
-                    .because("GROUP BY and HAVING need an aggregate function in SELECT or HAVING")
-                    .hint("Add one, such as COUNT(*).");
-        }
-        Expr occupied = groups.canEmpty() && !dialect.keepsEmptiedGroups()
-                ? expressions.condition(SqlParser.parseExpression("COUNT(*) > 0"), groups)
-                : null;
-        PlanNode aggregate = groups.aggregate();
-        if (aggregate.inputs().get(0).traits().table() && !aggregate.walk().allMatch(PlanNode::isDeterministic)) {
-            throw SqlException.at(query.span(), INVALID_AGGREGATE)
-                    .because("an aggregate of a table must take back rows as it added them, so what it reads cannot"
-                            + " depend on the clock or on chance")
-                    .hint("Keep those rows with CREATE TABLE ... AS SELECT, and aggregate that table.");
-        }
-        PlanNode all = occupied == null ? aggregate : new Filter(aggregate, occupied);
-        PlanNode node = having == null ? all : new Filter(all, having);
-        return new Selection(node, rows, items, groups.key(), groups.windowBounds());
+        PlanNode node = having == null ? groups.aggregate() : new Filter(groups.aggregate(), having);
+        return last.apply(new Selection(node, input.rows(), items, groups.key(), groups.windowBounds()));
+    }
+
+    /** Standard semantics lets GROUP BY give an item's number, or its name if no source has such a column. */
+    private List<Expression> groupBy() {
+        return dialect.refusesAsKsqlDb()
+                ? query.groupBy()
+                : query.groupBy().stream()
+                        .map(key -> {
+                            if (!(key instanceof Expression.IntegerLiteral number)) {
+                                return ResultClauses.unaliased(
+                                        key, query, input.rows().scope());
+                            }
+                            if (number.value() >= 1
+                                    && number.value() <= query.select().size()
+                                    && query.select().stream()
+                                            .limit(number.value())
+                                            .allMatch(SelectItem.Single.class::isInstance)) {
+                                return ((SelectItem.Single) query.select().get((int) number.value() - 1)).expression();
+                            }
+                            throw SqlException.at(key.span(), ErrorCode.COLUMN_NOT_FOUND)
+                                    .because("the SELECT list has no expression number %d", number.value());
+                        })
+                        .toList();
     }
 
     private static List<KeyPart> partitionKey(List<Expression> partitionBy, Rows rows) {
@@ -189,28 +195,23 @@ final class SelectBlock {
     private void checkClauses(boolean aggregates) {
         Window window = query.window();
         if (window != null && !aggregates) {
-            throw SqlException.at(window.span(), INVALID_WINDOW).because("WINDOW needs GROUP BY");
-        }
-        if (window != null && input.isTable()) {
             throw SqlException.at(window.span(), INVALID_WINDOW)
-                    .because(
-                            "WINDOW needs a stream, and %s is a table",
-                            input.first().name());
+                    .because("WINDOW needs GROUP BY or an aggregate function");
+        }
+        if (window != null) {
+            Windows.checkInput(window, input.node());
         }
         if (window == null && query.emit() == Query.Emit.FINAL) {
             throw SqlException.at(query.span(), INVALID_WINDOW)
                     .because("EMIT FINAL needs a WINDOW, because only the result of a closed window is final");
-        }
-        if (!query.partitionBy().isEmpty() && (aggregates || input.isTable())) {
-            throw SqlException.at(query.partitionBy().get(0).span(), INVALID_QUERY)
-                    .because("PARTITION BY gives a stream a new key, but the result of this query is a table")
-                    .hint("GROUP BY sets the key of a table.");
         }
     }
 
     static boolean aggregates(Query query, Rows rows) {
         return !query.groupBy().isEmpty()
                 || query.having() != null
+                || (query.qualify() != null && rows.containsAggregate(query.qualify()))
+                || query.orderBy().stream().anyMatch(key -> rows.containsAggregate(key.expression()))
                 || query.select().stream()
                         .anyMatch(item -> (item instanceof SelectItem.Single single
                                         && rows.containsAggregate(single.expression()))

@@ -115,7 +115,11 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     public List<Item> allFields(SelectItem.AllFields node) {
         Expression struct = node.struct();
         SqlType type = rows.analyzer()
-                .analyze(struct, scope instanceof GroupScope && !rows.containsAggregate(struct) ? rows.scope() : scope)
+                .analyze(
+                        struct,
+                        scope instanceof OverScope over && over.inner() instanceof GroupScope && !rows.spansRows(struct)
+                                ? rows.scope()
+                                : scope)
                 .type();
         if (!(type instanceof SqlType.StructType fields)) {
             throw SqlException.at(struct.span(), TYPE_MISMATCH).because("->* needs a STRUCT, but this is %s", type);

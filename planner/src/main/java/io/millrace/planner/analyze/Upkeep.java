@@ -3,10 +3,14 @@ package io.millrace.planner.analyze;
 import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.AggregateCall.Refold;
 import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.Changes;
+import io.millrace.planner.plan.Grouping;
+import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.typing.ResolvedAggregate;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.Set;
 import java.util.function.Function;
@@ -69,6 +73,23 @@ final class Upkeep {
                 || call.function().equals("TOPKDISTINCT")
                 || call.function().equals("COLLECT_SET");
         return refold == null && !distinct ? resolved : resolved.with(call.counted(eachOnce, refold));
+    }
+
+    /** A step that takes back a table's replaced rows must be given them as it was given them before. */
+    static void requireRepeatable(PlanNode plan, Span span) {
+        if (plan.walk()
+                .anyMatch(node -> (node instanceof Grouping || node instanceof Changes)
+                        && varies(node.inputs().get(0)))) {
+            throw SqlException.at(span, ErrorCode.INVALID_AGGREGATE)
+                    .because(
+                            "to group or rank a table is to take back rows as they were added, so they cannot depend on the clock or on chance")
+                    .hint("Keep those rows with CREATE TABLE ... AS SELECT, and read that table.");
+        }
+    }
+
+    private static boolean varies(PlanNode node) {
+        return node.traits().table()
+                && (!node.isDeterministic() || node.inputs().stream().anyMatch(Upkeep::varies));
     }
 
     private static int limit(AggregateCall call) {

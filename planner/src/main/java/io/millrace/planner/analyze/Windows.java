@@ -4,6 +4,7 @@ import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
 import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
 
 import io.millrace.planner.plan.Join;
+import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.plan.Within;
@@ -46,7 +47,24 @@ final class Windows {
             case HOPPING -> WindowSpec.Kind.HOPPING;
             case SESSION -> WindowSpec.Kind.SESSION;
         };
-        return new WindowSpec(kind, size, advance, grace, retention, emitFinal);
+        return new WindowSpec(kind, size, advance, grace, retention, emitFinal, window.processingTime());
+    }
+
+    /** The rows of a table can be put in windows only by the windows that they come of. */
+    static void checkInput(Window window, PlanNode input) {
+        if (!input.traits().table()) {
+            return;
+        }
+        if (Lineage.windowStart(input).isEmpty()) {
+            throw SqlException.at(window.span(), INVALID_WINDOW)
+                    .because(
+                            "WINDOW needs a stream or the result of another WINDOW, and this is a table without windows")
+                    .hint("GROUP BY DATE_BIN(INTERVAL ..., time), or read CHANGES(table).");
+        }
+        if (window.kind() == Window.Kind.SESSION || window.processingTime()) {
+            throw SqlException.at(window.span(), INVALID_WINDOW)
+                    .because("windows can be rolled up only into TUMBLING or HOPPING windows of event time");
+        }
     }
 
     /** Without a GRACE PERIOD, rows can be matched for about a day, but are not held back that long for padding. */

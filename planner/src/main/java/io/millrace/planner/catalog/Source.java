@@ -65,11 +65,11 @@ public record Source(
                 time,
                 origin,
                 sql,
-                new Handling(null, Strictness.Policy.NONE));
+                new Handling(null, Strictness.Policy.NONE, 0));
     }
 
-    /** What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records. */
-    public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError) {}
+    /** What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records and, if it is a table with a time to live, with old rows. */
+    public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError, long ttlMillis) {}
 
     public enum Origin {
         /** Declared over a topic. */

@@ -8,26 +8,32 @@ import java.util.List;
  * @param stages senders before their receivers; the last writes the result
  * @param mergesUpdates whether a table's changes to one key within an epoch may be written as one
  * @param edition raised by each replacement after which a table's stored rows must be written to its topic again
+ * @param idleMillis how long an input must be quiet for its event time to move on by as much; 0 for never
  */
-public record StagedPlan(List<Stage> stages, boolean mergesUpdates, Strictness strictness, int edition) {
+public record StagedPlan(
+        List<Stage> stages, boolean mergesUpdates, Strictness strictness, int edition, long idleMillis) {
     public StagedPlan(List<Stage> stages, boolean mergesUpdates) {
-        this(stages, mergesUpdates, Strictness.LENIENT, 0);
+        this(stages, mergesUpdates, Strictness.LENIENT, 0, 0);
     }
 
     public StagedPlan withStages(List<Stage> others) {
-        return new StagedPlan(others, mergesUpdates, strictness, edition);
+        return new StagedPlan(others, mergesUpdates, strictness, edition, idleMillis);
     }
 
     public StagedPlan withStrictness(Strictness other) {
-        return new StagedPlan(stages, mergesUpdates, other, edition);
+        return new StagedPlan(stages, mergesUpdates, other, edition, idleMillis);
     }
 
     public StagedPlan withEdition(int other) {
-        return new StagedPlan(stages, mergesUpdates, strictness, other);
+        return new StagedPlan(stages, mergesUpdates, strictness, other, idleMillis);
+    }
+
+    public StagedPlan withIdleTimeout(long millis) {
+        return new StagedPlan(stages, mergesUpdates, strictness, edition, millis);
     }
 
     public StagedPlan unmerged() {
-        return new StagedPlan(stages, false, strictness, edition);
+        return new StagedPlan(stages, false, strictness, edition, idleMillis);
     }
 
     public Stage lastStage() {

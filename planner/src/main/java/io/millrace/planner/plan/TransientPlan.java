@@ -6,8 +6,14 @@ package io.millrace.planner.plan;
  *
  * @param limit the most rows to return; {@code Long.MAX_VALUE} for no limit
  * @param mergesUpdates as in {@link StagedPlan}
+ * @param idleMillis as in {@link StagedPlan}
  */
-public record TransientPlan(Kind kind, PlanNode root, long limit, boolean mergesUpdates, Strictness strictness) {
+public record TransientPlan(
+        Kind kind, PlanNode root, long limit, boolean mergesUpdates, Strictness strictness, long idleMillis) {
+    public TransientPlan(Kind kind, PlanNode root, long limit, boolean mergesUpdates, Strictness strictness) {
+        this(kind, root, limit, mergesUpdates, strictness, 0);
+    }
+
     public enum Kind {
         /** Runs until its limit is reached or its client leaves. */
         PUSH,

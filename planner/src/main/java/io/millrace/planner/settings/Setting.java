@@ -1,6 +1,7 @@
 package io.millrace.planner.settings;
 
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that change what a statement does. Millrace accepts other names, but acts only on these. */
@@ -14,6 +15,9 @@ public enum Setting {
     /** The newer name of {@link #CACHE_BYTES}, which wins when both are set. */
     STATE_CACHE_BYTES("statestore.cache.max.bytes", null, Scope.QUERY, Values.COUNT),
     SEMANTICS("millrace.sql.semantics", "ksql", Scope.QUERY, Values.oneOf("ksql", "standard")),
+    TTL("millrace.query.ttl", null, Scope.QUERY, Values.LENGTH),
+    IDLE_TIMEOUT("millrace.query.idle.timeout", null, Scope.QUERY, Values.LENGTH),
+    GRACE_PERIOD("millrace.query.grace.period", null, Scope.QUERY, Values.LENGTH),
     DEFAULT_KEY_FORMAT("ksql.persistence.default.format.key", "KAFKA", Scope.QUERY, Values.TEXT),
     DEFAULT_VALUE_FORMAT("ksql.persistence.default.format.value", null, Scope.QUERY, Values.TEXT),
     WRAP_SINGLE_VALUES("ksql.persistence.wrap.single.values", null, Scope.QUERY, Values.FLAG),
@@ -89,6 +93,11 @@ public enum Setting {
         return scope;
     }
 
+    /** Why it cannot have this value, if it cannot. */
+    public Optional<String> expectation(String value) {
+        return values.accept(value) ? Optional.empty() : Optional.of(values.description());
+    }
+
     Values allowed() {
         return values;
     }
@@ -107,6 +116,8 @@ public enum Setting {
         static final Values REACTIONS = new Values(
                 REACTION + "(," + REACTION + "){0,6}",
                 "'log', 'stop', 'dead_letter', or a list such as 'stop, late=log'");
+        static final Values LENGTH = new Values(
+                "[0-9]{1,9}\\s+(millisecond|second|minute|hour|day)s?", "a length of time such as '30 SECONDS'");
         static final Values FLAG = oneOf("true", "false");
 
         static Values oneOf(String first, String second) {

@@ -8,9 +8,11 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
@@ -115,6 +117,14 @@ public final class Settings {
     /** Whether the setting has this value, ignoring case. */
     public boolean is(Setting setting, String value) {
         return get(setting).filter(value::equalsIgnoreCase).isPresent();
+    }
+
+    /** A length of time; 0 if it is unset. */
+    public long millis(Setting setting) {
+        return get(setting)
+                .map(length -> length.toUpperCase(Locale.ROOT).split("S?$|\\s+", -1))
+                .map(words -> TimeUnit.valueOf(words[1] + "S").toMillis(Long.parseLong(words[0])))
+                .orElse(0L);
     }
 
     public boolean isOn(Setting setting) {

@@ -29,11 +29,9 @@ public final class TopicWriter {
         this.keylessRows = keylessRows;
     }
 
-    /** Returns once Kafka has the row. */
-    void write(EncodedRow row) {
+    /** Returns once Kafka has the rows. */ void write(List<EncodedRow> rows) {
         WriteBatch batch = new WriteBatch();
-        write(row, batch);
-        if (Waiting.get(batch.seal(), "insert the row").failure() instanceof SqlException refusal) {
+        rows.forEach(row -> write(row, batch)); if (Waiting.get(batch.seal(), "write to the topic " + topic.name()).failure() instanceof SqlException refusal) {
             throw refusal;
         }
     }

@@ -1,5 +1,6 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.planner.Action;
 import io.millrace.planner.Action.RunQuery;
 import io.millrace.planner.Planner;
 import io.millrace.planner.catalog.PersistentQuery;
@@ -8,6 +9,7 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.cluster.Deployment;
@@ -92,6 +94,19 @@ public final class TransientQueries {
             return ready(unbound, prepared, PullPlan.parametersOf(prepared), general, state);
         });
         return pull(request, select.text(), plan, new Row(0));
+    }
+
+    /** The rows that an UPDATE or DELETE changes, once the table reflects all earlier writes. */
+    TransientQuery open(ParsedStatement statement, Action.ChangeRows change, Session session) {
+        Settings current = session.settings()
+                .override(Setting.PULL_WAIT_MILLIS, Long.toString(RowChanges.PATIENCE.toMillis()))
+                .override(Setting.STANDBY_READS, "false");
+        QueryRequest request = new QueryRequest(statement.text(), session.with(current), List.of());
+        return pull(
+                request,
+                statement.text(),
+                ready(statement, change.rows(), List.of(), request, log.state()),
+                new Row(0));
     }
 
     private RunQuery plan(ParsedStatement select, QueryRequest request, ClusterState state) {

@@ -209,6 +209,7 @@ public final class TestHost {
             task = new Task(wiring, stage, 0, checkpoint(), state);
             task.findSchemasIn(schemas);
             task.inputs().forEach(input -> input.markCaughtUp(Long.MAX_VALUE));
+            task.tick(clockMillis);
         }
 
         void offer(Written written) {
@@ -230,6 +231,7 @@ public final class TestHost {
             while (more) {
                 more = task.run(ROWS_PER_TURN);
             }
+            task.tick(clockMillis);
             wallMillis += EPOCH_MILLIS;
             while (task.hasWork(wallMillis)) {
                 Epoch epoch = task.endEpoch(wallMillis);

@@ -13,6 +13,7 @@ import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -70,14 +71,34 @@ public final class RowEncoder {
      * @throws SqlException if a format cannot hold one of them
      */
     public EncodedRow encode(@Nullable Object[] values, long timestampMillis) {
+        return encode(values, true, timestampMillis);
+    }
+
+    private EncodedRow encode(@Nullable Object[] values, boolean hasValue, long timestampMillis) {
         for (int column = 0; column < types.size(); column++) {
             row.set(column, types.get(column), values[column]);
         }
         try {
-            return new EncodedRow(payload(keyWriter), payload(valueWriter), timestampMillis);
+            return new EncodedRow(payload(keyWriter), hasValue ? payload(valueWriter) : null, timestampMillis);
         } catch (FormatException e) {
             throw SqlException.of(ErrorCode.INVALID_VALUE).because("the row cannot be written: %s", e.getMessage());
         }
+    }
+
+    /** The record that an UPDATE or DELETE writes for a row of its query. */
+    public EncodedRow encode(Row changed, boolean deletes, long timestampMillis) {
+        @Nullable Object[] values = new Object[types.size()];
+        int failed = changed.width() - 1;
+        for (int column = 0; column < failed; column++) {
+            values[column] = changed.get(column, types.get(column));
+        }
+        if (changed.getLong(failed) != 0) {
+            throw SqlException.of(ErrorCode.INVALID_VALUE)
+                    .because(
+                            "nothing was changed, because a new value fails or does not fit its column in the row %s",
+                            Arrays.toString(values));
+        }
+        return encode(values, !deletes, timestampMillis);
     }
 
     private byte @Nullable [] payload(PayloadWriter writer) {

@@ -164,7 +164,7 @@ public final class LocalTask {
         found.forEach(extent -> extent.bound(started));
         started.reportSkipsTo(services.processingLog());
         started.findSchemasIn(services.kafka().registry().writerSchemas());
-        if (scans.size() == 1 && plan.kind() != TransientPlan.Kind.STREAM_PULL) {
+        if (scans.size() == 1 && plan.idleMillis() == 0 && plan.kind() != TransientPlan.Kind.STREAM_PULL) {
             shareable = new SharedScan.Key(
                     scans.get(0), plan.strictness(), found.get(0).topic());
         }

@@ -78,7 +78,7 @@ final class AggregateRows implements Operator, Backlog {
         this.accumulation = layout.accumulation();
         this.lifecycle = window == null || phase == Aggregate.Phase.PARTIAL
                 ? null
-                : new WindowLifecycle(window, layout, counts, storeId + 1, context.store(), next);
+                : new WindowLifecycle(window, overTable, layout, counts, storeId + 1, context.store(), next);
         this.next = next;
         this.extras = accumulation.stateWidth();
         this.groups = new RowTable(extras + HEADERS + 1);

@@ -22,6 +22,7 @@ public final class EventClock {
     private long limitMillis = Long.MAX_VALUE;
     private long newestMillis = UNSET;
     private long rowsSeen;
+    private long idledMillis = UNSET;
     private long adoptedMillis = UNSET;
     private long rowsSeenAtAdoption;
 
@@ -63,6 +64,15 @@ public final class EventClock {
     public long newestMillis() {
         return newestMillis;
     }
+    /** Advances it for want of rows, which also counts where time is otherwise that of the newest row. */
+    public void idleTo(long millis) {
+        advanceTo(millis);
+        idledMillis = millis;
+    }
+
+    long idledMillis() {
+        return idledMillis;
+    }
 
     /** Keeps it from passing a time, because rows that old are still to come. */
     public void holdAt(long millis) {
@@ -98,7 +108,7 @@ public final class EventClock {
     }
 
     /** A time plus a duration, which stops at the end of time instead of wrapping. */
-    static long plus(long millis, long durationMillis) {
+    public static long plus(long millis, long durationMillis) {
         long sum = millis + durationMillis;
         return sum < millis ? Long.MAX_VALUE : sum;
     }

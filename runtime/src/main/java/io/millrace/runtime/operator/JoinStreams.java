@@ -202,9 +202,13 @@ final class JoinStreams implements Operator, Backlog {
         origin.streamTimeMillis = ofInput;
     }
 
+    private long idledMillis() {
+        return Math.max(sides[LEFT].clock.idledMillis(), sides[RIGHT].clock.idledMillis());
+    }
+
     private long inputMillis() {
         return passedOn.followsRows()
-                ? nowMillis
+                ? Math.max(nowMillis, idledMillis())
                 : Math.max(
                         nowMillis, Math.min(sides[LEFT].clock.announcedMillis(), sides[RIGHT].clock.announcedMillis()));
     }
@@ -220,7 +224,9 @@ final class JoinStreams implements Operator, Backlog {
     public void catchUp(int budget) {
         nowMillis = inputMillis();
         release(budget);
-        if (!passedOn.followsRows()) {
+        if (passedOn.followsRows()) {
+            passedOn.idleTo(idledMillis());
+        } else {
             passedOn.advanceTo(nowMillis);
         }
         // A row must not expire before it is padded.

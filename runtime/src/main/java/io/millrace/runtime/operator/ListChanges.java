@@ -25,9 +25,10 @@ final class ListChanges implements Operator {
     public void accept(Row row, @Nullable Row before) {
         Row shown = row.isTombstone() ? before : row;
         if (shown != null) {
-            int width = output.width() - 1;
+            int width = output.width() - 2;
             output.copy(0, shown, 0, width);
             output.setObject(width, row.isTombstone() ? DELETE : before == null ? INSERT : UPDATE);
+            output.setLong(width + 1, row.timeMillis());
             output.stamp(row.timeMillis(), false);
             next.accept(output, null);
         }

@@ -20,6 +20,7 @@ final class WindowLifecycle {
     private static final int EXPIRE_COUNTS = 2;
 
     private static final int TIMERS = 1;
+    private static final int CLOSED = 0;
 
     private static final int DELETES_PER_TIMER = 10_000;
 
@@ -31,10 +32,15 @@ final class WindowLifecycle {
     private final ByteWriter scratch = new ByteWriter();
     private final @Nullable ValueCounts counts;
     private long lastSegment = -1;
+
+    /** Set for windows over a table, whose rows are not judged late by their own time. */
+    private final @Nullable ByteWriter closedKey;
+
     private long closedMillis = EventClock.UNSET;
 
     WindowLifecycle(
             WindowSpec window,
+            boolean overTable,
             GroupLayout layout,
             @Nullable ValueCounts counts,
             int timersId,
@@ -46,6 +52,11 @@ final class WindowLifecycle {
         this.store = store;
         this.next = next;
         this.timers = new Timers(store, timersId, TIMERS, this::onTimer);
+        this.closedKey = overTable ? new ByteWriter().writeByte(timersId).writeByte(CLOSED) : null;
+        byte[] closed = closedKey == null ? null : store.get(closedKey);
+        if (closed != null) {
+            closedMillis = new ByteReader().reset(closed).readSigned();
+        }
     }
 
     /** The stream time from which a window takes no more rows. */
@@ -62,7 +73,7 @@ final class WindowLifecycle {
         return timers;
     }
 
-    /** Whether final results have been emitted as far as this window. */
+    /** Whether final results have been emitted, or state has expired, as far as this window. */
     boolean hasClosed(long startMillis) {
         return closeMillis(window, startMillis) <= closedMillis;
     }
@@ -89,6 +100,10 @@ final class WindowLifecycle {
     }
 
     private int onTimer(long timeMillis, ByteReader payload) {
+        if (closedKey != null && timeMillis > closedMillis) {
+            closedMillis = timeMillis;
+            store.put(closedKey, scratch.clear().writeSigned(closedMillis).toArray());
+        }
         int kind = payload.readByte();
         if (kind == CLOSE) {
             ByteWriter key = scratch.clear().write(payload.array(), payload.position(), payload.remaining());
@@ -97,7 +112,6 @@ final class WindowLifecycle {
             if (result != null) {
                 next.accept(result, null);
             }
-            closedMillis = timeMillis;
             return 1;
         }
         long segment = payload.readUnsigned();

@@ -44,6 +44,7 @@ public final class Task {
     private final @Nullable Output output;
     private final Pipeline pipeline;
     private final Input[] inputs;
+    private final List<IdleTimeout> idleTimeouts;
     private @Nullable Republication republication;
     private @Nullable PartitionClocks partitionClocks;
     /** As of the last epoch's end. */
@@ -103,6 +104,10 @@ public final class Task {
             }
         }
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
+        // Where one task has all rows in order, a join goes by no sender's clock, so it must see the timeout itself.
+        this.idleTimeouts = IdleTimeout.of(
+                wiring.plan().idleMillis(),
+                Arrays.stream(inputs).filter(input -> input instanceof ScanInput || wiring.singlePartition()));
         if (output instanceof SinkOutput && wiring.plan().edition() > 0) {
             republication = new Republication(wiring.plan(), context.store(), output);
         }
@@ -139,6 +144,7 @@ public final class Task {
             }
         }
         this.inputs = all.toArray(Input[]::new);
+        this.idleTimeouts = IdleTimeout.of(plan.idleMillis(), all.stream());
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
     }
 
@@ -173,6 +179,9 @@ public final class Task {
     /** Says what time it is. The host does so before each turn. */
     public void tick(long wallMillis) {
         pipeline.tick(wallMillis);
+        for (IdleTimeout timeout : idleTimeouts) {
+            touched |= timeout.tick(wallMillis);
+        }
     }
 
     /** Processes up to {@code maxRows} rows, fewer if they take much memory. Returns whether more may be ready. */

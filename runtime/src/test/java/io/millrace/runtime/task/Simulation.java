@@ -12,9 +12,11 @@ import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.MemoryState;
+import io.millrace.runtime.state.StoreView;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import java.io.IOException;
@@ -40,6 +42,7 @@ public final class Simulation {
     private final Map<String, List<Incoming>> logs = new HashMap<>();
     private final List<Hosted> tasks = new ArrayList<>();
     private long wallMillis;
+    private long storeOperations;
 
     /** The script's last statement creates the query, whose sink must be the topic OUT. */
     public Simulation(long seed, String script) {
@@ -188,6 +191,15 @@ public final class Simulation {
                 .sum();
     }
 
+    /** Lookups, seeks, entries scanned and entries written, of all tasks so far. A cache hides those that it serves. */
+    long storeOperations() {
+        return storeOperations;
+    }
+
+    void evictCaches() {
+        tasks.forEach(each -> each.task.evictCache());
+    }
+
     int storedEntries() {
         KeyRange all = new KeyRange(new byte[0], new byte[] {(byte) 0xFF});
         return tasks.stream()
@@ -195,7 +207,7 @@ public final class Simulation {
                 .sum();
     }
 
-    private final class Hosted {
+    private final class Hosted implements StoreView {
         final int stage;
         final int partition;
         final MemoryState state = new MemoryState();
@@ -211,7 +223,19 @@ public final class Simulation {
         }
 
         private void restore() {
-            task = new Task(wiring, stage, partition, Checkpoint.decode(checkpoint), state);
+            task = new Task(wiring, stage, partition, Checkpoint.decode(checkpoint), this);
+        }
+
+        @Override
+        public byte[] get(ByteWriter key) {
+            storeOperations++;
+            return state.get(key);
+        }
+
+        @Override
+        public void scan(KeyRange range, Visitor visitor) {
+            storeOperations++;
+            state.scan(range, (key, value) -> ++storeOperations > 0 && visitor.visit(key, value));
         }
 
         void run(int records, int rows) {
@@ -235,6 +259,7 @@ public final class Simulation {
             Epoch epoch = task.endEpoch(wallMillis);
             epoch.records().forEach(record -> append(epoch.topic(), record));
             state.apply(epoch.changes());
+            storeOperations += epoch.changes().size();
             checkpoint = epoch.checkpoint().encode();
             task.committed();
             return true;

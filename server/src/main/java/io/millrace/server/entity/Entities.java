@@ -251,6 +251,11 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     }
 
     @Override
+    public Optional<ObjectNode> changeRows(Action.ChangeRows action) {
+        return Optional.empty();
+    }
+
+    @Override
     public Optional<ObjectNode> setVariable(Action.SetVariable action) {
         return Optional.empty();
     }

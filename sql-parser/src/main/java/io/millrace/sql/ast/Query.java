@@ -67,6 +67,25 @@ public record Query(
                 span);
     }
 
+    public Query withQualify(Expression condition) {
+        return new Query(
+                with,
+                distinct,
+                select,
+                from,
+                window,
+                where,
+                groupBy,
+                partitionBy,
+                having,
+                condition,
+                orderBy,
+                emit,
+                limit,
+                offset,
+                span);
+    }
+
     public Query withEmit(Emit newEmit) {
         return enclosed(with, orderBy, newEmit, limit, offset, span);
     }
