@@ -130,9 +130,10 @@ final class Scripts {
                 inserts.into(insert.target(), topics).write(List.of(encode(insert)));
             } else if (action instanceof Action.Connector request) {
                 action = new Connect(session.settings()).perform(request);
-} else if (action instanceof Action.ChangeRows change) {
-TopicWriter target = inserts.into(change.target(), topics);
-target.write(new RowChanges(change, System.currentTimeMillis()).of(queries.open(statement, change, session)));
+            } else if (action instanceof Action.ChangeRows change) {
+                TopicWriter target = inserts.into(change.target(), topics);
+                target.write(new RowChanges(change, System.currentTimeMillis())
+                        .of(queries.open(statement, change, session)));
             } else if (action instanceof Action.AssertTopic assertion) {
                 await(assertion);
             } else if (action instanceof Action.AssertSchema assertion) {

@@ -7,6 +7,7 @@ import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.task.KeyPlacement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -29,9 +30,11 @@ public final class TopicWriter {
         this.keylessRows = keylessRows;
     }
 
-    /** Returns once Kafka has the rows. */ void write(List<EncodedRow> rows) {
+    /** Returns once Kafka has the rows. */
+    void write(List<EncodedRow> rows) {
         WriteBatch batch = new WriteBatch();
-        rows.forEach(row -> write(row, batch)); if (Waiting.get(batch.seal(), "write to the topic " + topic.name()).failure() instanceof SqlException refusal) {
+        rows.forEach(row -> write(row, batch));
+        if (Waiting.get(batch.seal(), "write to the topic " + topic.name()).failure() instanceof SqlException refusal) {
             throw refusal;
         }
     }
