@@ -1,7 +1,5 @@
 package io.millrace.planner;
 
-import io.millrace.planner.settings.Settings;
-import io.millrace.planner.settings.Setting;
 import static io.millrace.sql.error.ErrorCode.INVALID_FORMAT;
 import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.READ_ONLY;
@@ -15,6 +13,8 @@ import io.millrace.planner.catalog.SourceColumn.Role;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.schema.Schemas;
+import io.millrace.planner.settings.Setting;
+import io.millrace.planner.settings.Settings;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.ColumnDefinition;
 import io.millrace.sql.ast.SourceKind;
@@ -74,9 +74,16 @@ final class Declarations {
                 time,
                 statement.readOnly() ? Source.Origin.READ_ONLY : Source.Origin.DECLARED,
                 "");
-        if (!source.isTable() && with.has(Name.TTL)) { throw with.invalid(Name.TTL).because("TTL is for a table, or for a query that keeps state").hint("RETENTION_MS bounds a stream."); }
-source = SchemaChoice.settle(source, with, schemas)
-                .withHandling(new Source.Handling(with.partitioner(), ErrorPolicies.stated(with), with.lengthsOver(Settings.DEFAULTS).millis(Setting.TTL)));
+        if (!source.isTable() && with.has(Name.TTL)) {
+            throw with.invalid(Name.TTL)
+                    .because("TTL is for a table, or for a query that keeps state")
+                    .hint("RETENTION_MS bounds a stream.");
+        }
+        source = SchemaChoice.settle(source, with, schemas)
+                .withHandling(new Source.Handling(
+                        with.partitioner(),
+                        ErrorPolicies.stated(with),
+                        with.lengthsOver(Settings.DEFAULTS).millis(Setting.TTL)));
         source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
                 statement.kind(),
                 statement.name(),

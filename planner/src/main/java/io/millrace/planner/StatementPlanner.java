@@ -4,7 +4,6 @@ import static io.millrace.sql.error.ErrorCode.ALREADY_EXISTS;
 import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.INVALID_SETTING;
-import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
 import static io.millrace.sql.error.ErrorCode.TYPE_NOT_FOUND;
 
@@ -303,10 +302,6 @@ final class StatementPlanner implements Statement.Visitor<Action> {
     @Override
     public Action assertSource(Statement.AssertSource node) {
         throw onlyInTests(node);
-    }
-
-    private static SqlException unsupported(Statement statement, String what) {
-        return SqlException.at(statement.span(), NOT_SUPPORTED).because("Millrace does not support %s", what);
     }
 
     private static SqlException onlyInTests(Statement statement) {

@@ -113,7 +113,11 @@ final class Sandbox {
         } else if (action instanceof Action.InsertRow row) {
             write(row.target(), RowEncoder.encode(row, nowMillis));
         } else if (action instanceof Action.ChangeRows change) {
-            TopicRows.changed(change, host.read(change.target().topic()), nowMillis)
+            TopicRows.changed(
+                            change,
+                            host.read(change.target().topic()),
+                            planner.registry().writerSchemas(),
+                            nowMillis)
                     .forEach(row -> write(change.target(), row));
         } else if (action instanceof Action.RunQuery || action instanceof Action.StopPushQuery) {
             throw SqlException.of(NOT_SUPPORTED)

@@ -3,6 +3,7 @@ package io.millrace.runtime.script;
 import io.millrace.planner.Action;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.type.SqlType;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.host.TestHost.Message;
 import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.insert.RowEncoder;
@@ -24,11 +25,12 @@ final class TopicRows {
     private TopicRows() {}
 
     /** The records to write, in the order in which their rows were last written. */
-    static List<EncodedRow> changed(Action.ChangeRows change, List<Message> topic, long nowMillis) {
+    static List<EncodedRow> changed(
+            Action.ChangeRows change, List<Message> topic, WriterSchemas schemas, long nowMillis) {
         Source table = change.target();
         Map<List<@Nullable Object>, RecordValues> current = new LinkedHashMap<>();
         for (Message message : topic) {
-            RecordValues record = RecordValues.of(table, message);
+            RecordValues record = RecordValues.of(table, message, schemas);
             List<@Nullable Object> key = new ArrayList<>();
             table.layout()
                     .keyColumns()
