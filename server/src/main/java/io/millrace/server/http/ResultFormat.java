@@ -15,6 +15,8 @@ enum ResultFormat {
     ARRAY(Json.MEDIA_TYPE),
     /** One array with an element to a line, each wrapped in an object that says what it is. */
     ENVELOPED("application/vnd.ksql.v1+json"),
+    /** The same, with each row as a Protobuf message in base64. */
+    PROTOBUF("application/vnd.ksql.v1+protobuf"),
     /** Server-sent events. */
     EVENTS("text/event-stream");
 

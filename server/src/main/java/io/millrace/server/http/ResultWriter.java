@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The reply to a SELECT over HTTP. */
 final class ResultWriter extends Reply {
@@ -19,6 +20,7 @@ final class ResultWriter extends Reply {
     private final boolean enveloped;
     private final boolean showsDeletes;
     private final RowPrinter printer;
+    private final @Nullable ProtobufRows protobuf;
     private final String beforeValue;
     private final String afterValue;
 
@@ -26,7 +28,8 @@ final class ResultWriter extends Reply {
         this.format = format;
         this.query = query;
         tablePull = query.plan().kind() == TransientPlan.Kind.TABLE_PULL;
-        enveloped = format == ResultFormat.ENVELOPED;
+        protobuf = format == ResultFormat.PROTOBUF ? new ProtobufRows(query.columns()) : null;
+        enveloped = format == ResultFormat.ENVELOPED || protobuf != null;
         showsDeletes = enveloped && query.plan().root().traits().table();
         printer = new RowPrinter(Column.types(query.columns()), out);
         // Clients read an enveloped reply by lines, so a row's line is ended at once. That needs a final message to
@@ -52,6 +55,9 @@ final class ResultWriter extends Reply {
                         columns.get(column) + (tablePull && query.keyColumns().contains(column) ? " KEY" : ""))
                 .collect(Collectors.joining(", "));
         ObjectNode header = Json.object().put("queryId", queryId).put("schema", schema);
+        if (protobuf != null) {
+            header.put("protoSchema", protobuf.schema());
+        }
         write("[", Json.object().set("header", header), afterValue);
     }
 
@@ -60,8 +66,13 @@ final class ResultWriter extends Reply {
         if (row.isTombstone() && !showsDeletes) {
             return;
         }
+        if (protobuf != null) {
+            protobuf.encode(row);
+        }
         out.writeRaw(beforeValue);
-        if (enveloped) {
+        if (protobuf != null) {
+            protobuf.writeEncoded(row.isTombstone(), out);
+        } else if (enveloped) {
             writeEnveloped(row, printer);
         } else {
             printer.print(row);

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** The endpoints that take SQL, for one event loop. The loop reads a request, and a pool does the rest. */
 final class SqlEndpoints {
     private static final List<ResultFormat> QUERY_FORMATS =
-            List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY, ResultFormat.ENVELOPED);
+            List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY, ResultFormat.ENVELOPED, ResultFormat.PROTOBUF);
 
     private static final int MAX_BYTES_ON_LOOP = 8 << 10;
 

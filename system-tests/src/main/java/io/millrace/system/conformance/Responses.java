@@ -2,10 +2,19 @@ package io.millrace.system.conformance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.TextFormat;
+import io.millrace.planner.schema.Language;
+import io.millrace.planner.schema.ProtoFiles;
+import io.millrace.planner.schema.SchemaText;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
-/** Compares responses, each an object whose one field, {@code admin} or {@code query}, names its kind. */
+/** Compares responses, each an object whose one field, {@code admin}, {@code query} or {@code queryProto}, names its kind. */
 final class Responses {
     private static final String COLUMNS = "/row/columns";
 
@@ -22,6 +31,8 @@ final class Responses {
             JsonNode found = actual.get(index);
             if (wanted.has("query") && found.has("query")) {
                 compareQuery(which, wanted.get("query"), found.get("query"));
+            } else if (wanted.has("queryProto") && found.has("queryProto")) {
+                compareProtobuf(which, wanted.get("queryProto"), found.get("queryProto"));
             } else if (!isSubset(wanted, found)) {
                 throw new CaseFailure(which, wanted, found);
             }
@@ -52,6 +63,34 @@ final class Responses {
                 throw new CaseFailure("element " + (index + 1) + " of " + which, element, actual.get(index));
             }
         }
+    }
+
+    /** An expected row is in Protobuf's text format. */
+    private static void compareProtobuf(String which, JsonNode expected, JsonNode actual) {
+        Descriptor type = ProtoFiles.message(
+                ProtoFiles.parse(new SchemaText(
+                        Language.PROTOBUF, actual.at("/0/header/protoSchema").asText(), List.of())),
+                null);
+        compareQuery(which, asColumns(expected, row -> row), asColumns(actual, row -> {
+            try {
+                return TextNode.valueOf(TextFormat.printer()
+                        .printToString(DynamicMessage.parseFrom(
+                                type, row.path("protobufBytes").binaryValue())));
+            } catch (IOException e) {
+                throw new CaseFailure("a row of " + which + " does not match its schema: " + e);
+            }
+        }));
+    }
+
+    private static JsonNode asColumns(JsonNode elements, UnaryOperator<JsonNode> text) {
+        JsonNode copy = elements.deepCopy();
+        for (JsonNode element : copy) {
+            if (element.has("row")) {
+                JsonNode columns = text.apply(element.get("row"));
+                ((ObjectNode) element).putObject("row").set("columns", columns);
+            }
+        }
+        return copy;
     }
 
     private static boolean isSubset(JsonNode expected, JsonNode actual) {

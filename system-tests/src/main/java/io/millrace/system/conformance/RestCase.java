@@ -25,7 +25,6 @@ final class RestCase {
     private final LiveCase data;
     private final List<JsonNode> responses = new ArrayList<>();
 
-    /** @throws CaseFailure if the case needs what the runner lacks */
     RestCase(JsonNode test, String format, RestClient client, Broker broker, Registry registry) {
         this.test = test;
         this.client = client;
@@ -37,9 +36,6 @@ final class RestCase {
         ExistingSchemas schemas = new ExistingSchemas(test, registry);
         schemas.register(topic -> true);
         statements = written.stream().map(schemas::cite).toList();
-        if (test.path("testPullWithProtoFormat").asBoolean()) {
-            throw new CaseFailure("cannot run: the runner lacks the Protobuf response format");
-        }
         test.path("properties").forEachEntry(properties::set);
         data = new LiveCase(test, written.stream().filter(sql -> !isQuery(sql)).toList(), registry);
     }
@@ -61,6 +57,13 @@ final class RestCase {
         for (String query : accepted.stream().filter(RestCase::isQuery).toList()) {
             try (RestClient.Reply reply = client.post("/query", query, properties)) {
                 responses.add(JSON.createObjectNode().set("query", reply.elements(queryFirst ? this::feed : () -> {})));
+            }
+        }
+        if (test.path("testPullWithProtoFormat").asBoolean()) {
+            for (String query : accepted.stream().filter(RestCase::isQuery).toList()) {
+                try (RestClient.Reply reply = client.protobuf(query, properties)) {
+                    responses.add(JSON.createObjectNode().set("queryProto", reply.elements(() -> {})));
+                }
             }
         }
         if (lastIsRejected) {

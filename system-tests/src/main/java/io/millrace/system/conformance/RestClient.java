@@ -61,9 +61,22 @@ final class RestClient implements AutoCloseable {
 
     /** Returns once the status has come. */
     Reply post(String path, String sql, JsonNode properties) {
-        ObjectNode body = JSON.createObjectNode().put("ksql", sql).set("streamsProperties", properties);
+        return post(
+                path,
+                "application/json",
+                JSON.createObjectNode().put("ksql", sql).<ObjectNode>set("streamsProperties", properties));
+    }
+
+    Reply protobuf(String sql, JsonNode properties) {
+        return post(
+                "/query-stream",
+                "application/vnd.ksql.v1+protobuf",
+                JSON.createObjectNode().put("sql", sql).<ObjectNode>set("properties", properties));
+    }
+
+    private Reply post(String path, String accept, ObjectNode body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + path))
-                .header("Accept", "application/json")
+                .header("Accept", accept)
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(body.toString(), UTF_8))
                 .build();
