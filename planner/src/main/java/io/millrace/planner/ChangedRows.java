@@ -104,7 +104,7 @@ final class ChangedRows {
                     span));
         }
         AnalyzedQuery query =
-                context.queries().pull(Query.of(select, new Relation.Named(name, null, null, span), where, span));
+                context.queries().pull(Query.of(select, new Relation.Named(name, null, null, span), where, span), Map.of());
         Project root = query.root();
         if (!root.walk()
                 .allMatch(node -> node instanceof Project || node instanceof Filter || node instanceof TableRead)) {
@@ -127,7 +127,7 @@ final class ChangedRows {
                 Stream.concat(values.stream(), Stream.of(fails(values))).toList(),
                 Stream.concat(root.names().stream(), Stream.of("$FAILS")).toList(),
                 root.key());
-        PlanNode rows = Optimizer.local(written);
+        PlanNode rows = Optimizer.pull(written, context.queries()::narrow);
         TransientPlan plan =
                 new TransientPlan(TransientPlan.Kind.TABLE_PULL, rows, Long.MAX_VALUE, true, Strictness.LENIENT);
         return new Action.ChangeRows(

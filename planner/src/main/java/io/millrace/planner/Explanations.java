@@ -9,7 +9,6 @@ import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Statement;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Describes queries for EXPLAIN. */
@@ -37,7 +36,8 @@ final class Explanations {
                         ? Stream.ofNullable(aggregate.window()).map(WindowSpec::kind)
                         : Stream.empty())
                 .findFirst()
-                .or(() -> Optional.ofNullable(query.sources().get(0).window()).map(KeyWindow::kind))
+                .or(() ->
+                        query.sources().stream().findFirst().map(Source::window).map(KeyWindow::kind))
                 .orElse(null);
         return new Action.Explain(
                 null,

@@ -6,8 +6,11 @@ import io.millrace.planner.expr.ExprPrinter;
 import io.millrace.planner.function.CoreAggregate;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
@@ -94,6 +97,27 @@ public final class PlanDrawing implements PlanVisitor<String> {
     }
 
     @Override
+    public String givenRows(GivenRows node) {
+        return node.table() == null ? "Make one row" : "Read the system table " + node.table();
+    }
+
+    @Override
+    public String collect(Collect node) {
+        return "Collect " + (node.limit() == Collect.ALL ? "all rows" : count(node.limit(), "row"))
+                + (node.offset() == 0 ? "" : " after " + node.offset())
+                + (node.orderBy().isEmpty() ? "" : order(node.orderBy(), node));
+    }
+
+    @Override
+    public String finiteJoin(FiniteJoin node) {
+        List<String> names = names(node);
+        return "Hash join (" + node.kind() + ") on "
+                + list(node.conditions().stream()
+                        .map(condition -> ExprPrinter.print(condition, names))
+                        .toList());
+    }
+
+    @Override
     public String receive(Receive node) {
         return "Receive " + list(names(node)) + " from stage " + node.stage();
     }
@@ -160,8 +184,12 @@ public final class PlanDrawing implements PlanVisitor<String> {
     }
 
     private static String ordering(Grouping node, List<SortKey> keys) {
-        List<String> names = names(node.input());
-        return " by " + names(node.groupBy(), node.input()) + " in order of "
+        return " by " + names(node.groupBy(), node.input()) + order(keys, node.input());
+    }
+
+    private static String order(List<SortKey> keys, PlanNode input) {
+        List<String> names = names(input);
+        return " in order of "
                 + list(keys.stream()
                         .map(key -> names.get(key.column()) + (key.descending() ? " DESC" : ""))
                         .toList());
@@ -221,6 +249,9 @@ public final class PlanDrawing implements PlanVisitor<String> {
 
     @Override
     public String repartition(Repartition node) {
+        if (node.gathers()) {
+            return "Gather from where the rows are read";
+        }
         return "Repartition by " + names(node.partitioning().columns(), node) + " into "
                 + count(node.partitioning().partitions(), "partition");
     }

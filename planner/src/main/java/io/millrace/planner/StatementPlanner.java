@@ -8,6 +8,7 @@ import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
 import static io.millrace.sql.error.ErrorCode.TYPE_NOT_FOUND;
 
 import io.millrace.planner.analyze.AnalyzedQuery;
+import io.millrace.planner.analyze.QueryAnalyzer;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.Source;
@@ -67,14 +68,20 @@ final class StatementPlanner implements Statement.Visitor<Action> {
     public Action select(Statement.Select node) {
         Query query = node.query();
         boolean push = query.emit() != null;
-        AnalyzedQuery analyzed =
-                push ? context.queries().push(query) : context.queries().pull(query);
+        QueryAnalyzer analyzer = context.queries();
+        AnalyzedQuery analyzed = push
+                ? analyzer.push(query)
+                : analyzer.pull(query, context.topics().systemTables());
         TransientPlan.Kind kind = push
                 ? TransientPlan.Kind.PUSH
-                : analyzed.sources().get(0).isTable() ? TransientPlan.Kind.TABLE_PULL : TransientPlan.Kind.STREAM_PULL;
+                : analyzed.sources().stream().allMatch(Source::isTable)
+                        ? TransientPlan.Kind.TABLE_PULL
+                        : TransientPlan.Kind.STREAM_PULL;
         TransientPlan plan = new TransientPlan(
                 kind,
-                Optimizer.local(push ? new Surveys(context).started(analyzed.root()) : analyzed.root()),
+                push
+                        ? Optimizer.local(new Surveys(context).started(analyzed.root()))
+                        : Optimizer.pull(analyzed.root(), analyzer::narrow),
                 query.limit() == null || !query.orderBy().isEmpty()
                         ? Long.MAX_VALUE
                         : query.limit().rows(),

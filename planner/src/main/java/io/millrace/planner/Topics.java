@@ -3,9 +3,11 @@ package io.millrace.planner;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.schema.Schemas;
+import io.millrace.planner.type.SqlType;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What the planner needs to know of Kafka. It asks only about the topics that a statement touches. */
@@ -28,6 +30,11 @@ public interface Topics {
     /** The registry that holds the topics' schemas. */
     default Schemas schemas() {
         return Schemas.NONE;
+    }
+
+    /** The columns of the tables that are not in Kafka, by name. */
+    default Map<String, List<SqlType.Column>> systemTables() {
+        return Map.of();
     }
 
     /** An existing topic. A retention of -1 is unlimited; 0 replicas means that the broker has yet to choose. */

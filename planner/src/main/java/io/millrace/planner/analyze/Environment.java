@@ -3,9 +3,11 @@ package io.millrace.planner.analyze;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.settings.Settings;
+import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.error.ErrorCode;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,7 @@ final class Environment {
     private static final class Usage {
         final List<Source> sources = new ArrayList<>();
         final Set<String> views = new LinkedHashSet<>();
+        int reads;
         int subqueries;
     }
 
@@ -49,6 +53,7 @@ final class Environment {
             ExpressionAnalyzer expressions,
             Leaves leaves,
             boolean prefersTables,
+            @Nullable Map<String, List<SqlType.Column>> systemTables,
             Usage usage) {}
 
     private final Shared shared;
@@ -62,6 +67,11 @@ final class Environment {
 
     /** With {@code prefersTables}, OVER and deduplication give a table even where they could give a stream. */
     Environment(Catalog catalog, Settings settings, Leaves leaves, boolean prefersTables) {
+        this(catalog, settings, leaves, prefersTables, null);
+    }
+
+    /** {@code systemTables} is set just for a pull query, and has their columns by name. */
+    Environment(Catalog catalog, Settings settings, Leaves leaves, boolean prefersTables, @Nullable Map<String, List<SqlType.Column>> systemTables) {
         this(
                 new Shared(
                         catalog,
@@ -70,6 +80,7 @@ final class Environment {
                         Dialect.of(settings).expressions(catalog),
                         leaves,
                         prefersTables,
+                        systemTables,
                         new Usage()),
                 null,
                 false,
@@ -101,6 +112,19 @@ final class Environment {
 
     ExpressionAnalyzer expressions() {
         return shared.expressions();
+    }
+
+    /** Whether every input ends, as in a pull query. No row then changes, and each subquery gives a stream. */
+    boolean isFinite() {
+        return shared.systemTables() != null;
+    }
+
+    /** A stream or table of the same name hides it. */
+    Optional<GivenRows> systemTable(String name) {
+        return Optional.ofNullable(shared.systemTables())
+                .map(tables -> tables.get(name))
+                .filter(columns -> catalog().source(name).isEmpty())
+                .map(columns -> new GivenRows(name, columns));
     }
 
     /** Each common table can use those before it. */
@@ -141,16 +165,20 @@ final class Environment {
     }
 
     PlanNode read(Source source, Span span) {
-        if (shared.usage().sources.size() == MAX_READS) {
+        countRead(span);
+        shared.usage().sources.add(source);
+        PlanNode leaf = shared.leaves().read(source, lookedUp && source.isTable());
+        long ttlMillis = source.handling().ttlMillis();
+        return ttlMillis > 0 && leaf instanceof Scan && source.isTable() ? new Materialize(leaf, ttlMillis) : leaf;
+    }
+
+    void countRead(Span span) {
+        if (++shared.usage().reads > MAX_READS) {
             throw SqlException.at(span, ErrorCode.LIMIT_EXCEEDED)
                     .because(
                             "a query can read %d streams and tables, counting each mention in its views and common tables",
                             MAX_READS);
         }
-        shared.usage().sources.add(source);
-        PlanNode leaf = shared.leaves().read(source, lookedUp && source.isTable());
-        long ttlMillis = source.handling().ttlMillis();
-        return ttlMillis > 0 && leaf instanceof Scan && source.isTable() ? new Materialize(leaf, ttlMillis) : leaf;
     }
 
     void useView(String name) {

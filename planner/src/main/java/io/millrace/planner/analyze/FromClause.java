@@ -6,6 +6,8 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.View;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
+import io.millrace.planner.plan.FiniteJoin;
+import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
@@ -84,6 +86,13 @@ final class FromClause implements Relation.Visitor<Input> {
         if (view != null) {
             return expanded(view, node, alias).as(alias, name, view.describe(), analyzer, node.span());
         }
+        GivenRows given = environment.systemTable(name).orElse(null);
+        if (given != null) {
+            environment.countRead(node.span());
+            List<String> names =
+                    given.columns().stream().map(SqlType.Column::name).toList();
+            return new Subquery(given, names, null).as(alias, name, "system table " + name, analyzer, node.span());
+        }
         Source source = environment.catalog().require(node.name());
         PlanNode leaf = environment.read(source, node.span());
         Binding binding = Binding.of(alias, source, leaf);
@@ -141,12 +150,40 @@ final class FromClause implements Relation.Visitor<Input> {
 
     @Override
     public Input nothing(Relation.Nothing node) {
-        throw unsupported(node);
+        if (!environment.isFinite()) {
+            throw SqlException.at(node.span(), ErrorCode.INVALID_QUERY)
+                    .because("only a pull query can do without FROM");
+        }
+        environment.countRead(node.span());
+        return new Subquery(new GivenRows(null, List.of()), List.of(), null)
+                .as("", "", "a SELECT without FROM", analyzer, node.span());
     }
 
     @Override
     public Input join(Relation.Join node) {
-        return pair(node.left().accept(this), node);
+        Input left = node.left().accept(this);
+        return environment.isFinite() ? finite(left, node.right().accept(this), node) : pair(left, node);
+    }
+
+    private Input finite(Input left, Input right, Relation.Join written) {
+        if (written.within() != null || !written.using().isEmpty()) {
+            throw SqlException.at(written.span(), ErrorCode.INVALID_JOIN)
+                    .because("a pull query joins all the rows that there are, so it takes no WITHIN")
+                    .hint("Compare the times in ON, or add EMIT CHANGES.");
+        }
+        Binding joined = right.first();
+        if (left.rows().scope().bindings().stream()
+                .anyMatch(earlier -> earlier.alias().equals(joined.alias()))) {
+            throw SqlException.at(written.right().span(), ErrorCode.DUPLICATE_NAME)
+                    .because("two sources of this query are called %s", joined.alias());
+        }
+        RowScope scope =
+                extended(left, joined.shifted(left.node().traits().schema().size()));
+        List<Expr> on =
+                written.condition() == null ? List.of() : List.of(analyzer.condition(written.condition(), scope));
+        FiniteJoin join = new FiniteJoin(
+                left.node(), right.node(), Join.Kind.valueOf(written.kind().name()), on);
+        return new Input(join, new Rows(analyzer, scope), List.of(), null, List.of(), List.of(), false);
     }
 
     private Input pair(Input left, Relation.Join written) {

@@ -1,7 +1,6 @@
 package io.millrace.planner.analyze;
 
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
-import static io.millrace.sql.error.ErrorCode.NOT_SUPPORTED;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
@@ -13,8 +12,13 @@ import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.rule.ApplyLifetimes;
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Project;
+import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
+import io.millrace.planner.type.SqlType;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
@@ -23,8 +27,10 @@ import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a SELECT into a relational tree. Persistent, push and pull queries differ only in their leaves and root. */
 public final class QueryAnalyzer {
@@ -84,27 +90,35 @@ public final class QueryAnalyzer {
         return forClient(query, new Environment(catalog, settings, this::follow));
     }
 
-    /** A query without EMIT, over the records that a stream has or the rows that a table has now. */
-    public AnalyzedQuery pull(Query query) {
-        AnalyzedQuery analyzed = forClient(
-                query,
-                new Environment(
-                        catalog,
-                        settings,
-                        (source, lookedUp) -> source.isTable()
-                                ? Scans.currentRows(source)
-                                : Scans.allColumns(source, partitions.applyAsInt(source), true),
-                        true));
-        if (!query.partitionBy().isEmpty()
-                || analyzed.root().walk().anyMatch(node -> node.inputs().size() > 1 || node instanceof Grouping)) {
-            throw SqlException.at(query.span(), NOT_SUPPORTED)
-                    .because("a pull query cannot join, aggregate, or use WINDOW or PARTITION BY")
-                    .hint("Add EMIT CHANGES, or keep the result with CREATE ... AS SELECT and query that.");
-        }
+    /**
+     * A query without EMIT, over the records that streams have and the rows that tables have now.
+     *
+     * @param systemTables their columns by name
+     */
+    public AnalyzedQuery pull(Query query, Map<String, List<SqlType.Column>> systemTables) {
+        Environment.Leaves leaves = (source, lookedUp) -> source.isTable()
+                ? Scans.currentRows(source)
+                : Scans.allColumns(source, partitions.applyAsInt(source), true);
+        AnalyzedQuery analyzed = forClient(query, new Environment(catalog, settings, leaves, true, systemTables));
         if (!analyzed.sources().stream().allMatch(Source::isTable) && !settings.isOn(Setting.STREAM_PULLS)) {
             throw turnedOff(query, "pull queries on streams", Setting.STREAM_PULLS);
         }
         return analyzed;
+    }
+
+    /** The read of just the rows that a condition on them can match. Refuses a scan where those are turned off. */
+    public TableRead narrow(TableRead read, @Nullable Expr condition) {
+        Source table = catalog.source(read.table()).orElseThrow();
+        TableRead narrowed = condition == null ? read : TableLookup.narrow(read, table, condition);
+        boolean keyRange = condition != null && TableLookup.isKeyRange(table, condition);
+        if (!narrowed.isLookup() && !keyRange && !settings.isOn(Setting.TABLE_SCANS)) {
+            throw SqlException.of(INVALID_QUERY)
+                    .because("table scans are turned off by %s", Setting.TABLE_SCANS.key())
+                    .hint(
+                            "Give each key column one = or IN condition, or run SET '%s'='true'; first.",
+                            Setting.TABLE_SCANS.key());
+        }
+        return narrowed;
     }
 
     /** Checks the query of a view. */
@@ -148,7 +162,7 @@ public final class QueryAnalyzer {
         return items.get(0).span().to(items.get(items.size() - 1).span());
     }
 
-    static SqlException turnedOff(Query query, String what, Setting setting) {
+    private static SqlException turnedOff(Query query, String what, Setting setting) {
         return SqlException.at(query.span(), INVALID_QUERY).because("%s are turned off by %s", what, setting.key());
     }
 }

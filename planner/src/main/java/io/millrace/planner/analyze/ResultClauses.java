@@ -31,6 +31,7 @@ final class ResultClauses implements Scope {
     private final ExpressionAnalyzer analyzer;
     private final Dialect dialect;
     private final SelectBlock.Place place;
+    private final boolean finite;
     private final OverScope over;
     private List<SelectList.Item> items = List.of();
     private @Nullable Expr qualify;
@@ -42,6 +43,7 @@ final class ResultClauses implements Scope {
         this.analyzer = environment.expressions();
         this.dialect = environment.dialect();
         this.place = place;
+        this.finite = environment.isFinite();
         this.over = new OverScope(scope, analyzer, environment.prefersTables());
         RankLimit.in(query.qualify(), name -> unaliased(name, query, scope)).ifPresent(over::limit);
     }
@@ -88,6 +90,10 @@ final class ResultClauses implements Scope {
             keys = keys.stream().map(key -> key.rebound(column)).toList();
         }
         boolean nested = place == SelectBlock.Place.NESTED;
+        if (finite) {
+            boolean streams = keys.isEmpty() && query.offset() == 0 && !(nested && query.limit() != null);
+            return streams && !rows.input().traits().table() ? rows : collected(rows, keys);
+        }
         if (query.limit() != null && (nested || !keys.isEmpty())) {
             return first(rows, keys, query.limit().rows());
         }
@@ -147,6 +153,14 @@ final class ResultClauses implements Scope {
                         .map(item -> new KeyPart(List.of(item.written()), column.apply(item.value())))
                         .toList(),
                 List.of());
+    }
+
+    /** The final rows of a pull query or of one of its subqueries. */
+    private Selection collected(Selection rows, List<SortKeys.Key> keys) {
+        Widening widened = new Widening(rows.input());
+        List<SortKey> order = keys.stream().map(key -> key.in(widened)).toList();
+        long limit = query.limit() == null ? Collect.ALL : query.limit().rows();
+        return new Selection(new Collect(widened.node(), order, query.offset(), limit), rows.rows(), rows.items(), rows.key(), rows.windowBounds());
     }
 
     /** A table of the first rows, whose key is their place. */

@@ -4,14 +4,12 @@ import static io.millrace.sql.error.ErrorCode.INVALID_KEY;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
 
-import io.millrace.planner.catalog.Source;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.WindowSpec;
-import io.millrace.planner.settings.Setting;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
@@ -116,7 +114,9 @@ final class SelectBlock {
                     .because("PARTITION BY gives a stream a new key, but the result of this query is a table")
                     .hint("GROUP BY sets the key of a table.");
         }
-        Upkeep.requireRepeatable(selection.input(), query.span());
+        if (!environment.isFinite()) {
+ Upkeep.requireRepeatable(selection.input(), query.span());
+}
         Expr rowTime =
                 aggregates || query.distinct() ? null : input.first().columns().get(SystemColumns.ROWTIME);
         return new Result(
@@ -130,20 +130,8 @@ final class SelectBlock {
         Expression where = query.where();
         Expr condition =
                 where == null ? null : expressions.condition(where, input.rows().scope());
-        if (node instanceof TableRead all) {
-            Source table = environment.catalog().source(all.table()).orElseThrow();
-            if (where != null && dialect.checksLookupKeys()) {
-                TableLookup.checkListedKeys(where, input.rows());
-            }
-            TableRead read = condition == null ? all : TableLookup.narrow(all, table, condition);
-            boolean keyRange = condition != null && TableLookup.isKeyRange(table, condition);
-            if (!read.isLookup() && !keyRange && !environment.settings().isOn(Setting.TABLE_SCANS)) {
-                throw QueryAnalyzer.turnedOff(query, "table scans", Setting.TABLE_SCANS)
-                        .hint(
-                                "Give each key column one = or IN condition, or run SET '%s'='true'; first.",
-                                Setting.TABLE_SCANS.key());
-            }
-            node = read;
+        if (node instanceof TableRead && where != null && dialect.checksLookupKeys()) {
+            TableLookup.checkListedKeys(where, input.rows());
         }
         return condition == null ? node : new Filter(node, condition);
     }
@@ -194,6 +182,12 @@ final class SelectBlock {
 
     private void checkClauses(boolean aggregates) {
         Window window = query.window();
+        if (environment.isFinite() && (window != null || !query.partitionBy().isEmpty())) {
+            throw SqlException.at(query.span(), ErrorCode.NOT_SUPPORTED)
+                    .because("a pull query takes no WINDOW or PARTITION BY")
+                    .hint(
+                            "Add EMIT CHANGES. To count by the hour once, GROUP BY DATE_TRUNC('hour', FROM_UNIXTIME(ROWTIME)).");
+        }
         if (window != null && !aggregates) {
             throw SqlException.at(window.span(), INVALID_WINDOW)
                     .because("WINDOW needs GROUP BY or an aggregate function");

@@ -12,13 +12,14 @@ import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
+import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Expands, names and analyses the items of a SELECT list. */
@@ -51,10 +52,13 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     /** The scope is that of the rows, or of their groups. */
     static List<Item> analyze(Query query, Rows rows, Scope scope, Dialect dialect, SelectBlock.Place place) {
         SelectList list = new SelectList(query, rows, scope, dialect, place);
-        Map<String, Item> items = new LinkedHashMap<>();
+        List<Item> items = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        boolean mayRepeat = place == SelectBlock.Place.CLIENT && !dialect.refusesAsKsqlDb();
         for (SelectItem written : query.select()) {
             for (Item item : written.accept(list)) {
-                if (items.putIfAbsent(item.name(), item) != null) {
+                items.add(item);
+                if (!taken.add(item.name()) && !mayRepeat) {
                     throw SqlException.at(written.span(), DUPLICATE_NAME)
                             .because("the result has two columns called %s", item.name())
                             .hint("Rename one with AS.");
@@ -65,7 +69,10 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
                         .because("a query can select at most %d columns", MAX_COLUMNS);
             }
         }
-        return List.copyOf(items.values());
+        if (items.isEmpty()) {
+            throw SqlException.at(query.span(), ErrorCode.INVALID_QUERY).because("* stands for no column here");
+        }
+        return List.copyOf(items);
     }
 
     @Override

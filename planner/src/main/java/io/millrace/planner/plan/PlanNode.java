@@ -7,6 +7,9 @@ import java.util.stream.Stream;
 public sealed interface PlanNode
         permits Scan,
                 TableRead,
+                GivenRows,
+                Collect,
+                FiniteJoin,
                 Receive,
                 Filter,
                 Project,

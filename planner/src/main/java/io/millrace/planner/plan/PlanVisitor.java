@@ -6,6 +6,12 @@ public interface PlanVisitor<R> {
 
     R tableRead(TableRead node);
 
+    R givenRows(GivenRows node);
+
+    R collect(Collect node);
+
+    R finiteJoin(FiniteJoin node);
+
     R receive(Receive node);
 
     R filter(Filter node);

@@ -7,6 +7,15 @@ import java.util.List;
  * plan it is the root of the sending stage.
  */
 public record Repartition(PlanNode input, Partitioning partitioning) implements PlanNode {
+    /** In a pull query: brings rows from where they are read to the node that was asked, with no topic between. */
+    public static Repartition gather(PlanNode input) {
+        return new Repartition(input, Partitioning.arbitrary(0));
+    }
+
+    public boolean gathers() {
+        return partitioning.partitions() == 0;
+    }
+
     @Override
     public Traits traits() {
         Traits below = input.traits();

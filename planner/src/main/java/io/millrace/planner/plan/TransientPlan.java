@@ -19,9 +19,14 @@ public record TransientPlan(
         PUSH,
         /** As a push query, but it also gives the records that have no value. */
         PRINT,
-        /** Ends at the offsets that were the newest when it started. */
+        /** Reads a stream, up to the offsets that were the newest when it started, and perhaps tables too. */
         STREAM_PULL,
-        /** Has a {@link TableRead} as its leaf. */
+        /** Reads no topic. */
         TABLE_PULL
+    }
+
+    /** The part of a pull query that reads one stream. */
+    public TransientPlan history(PlanNode top) {
+        return new TransientPlan(Kind.STREAM_PULL, top, Long.MAX_VALUE, true, strictness);
     }
 }

@@ -1,12 +1,17 @@
 package io.millrace.planner.rule;
 
+import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.plan.TableRead;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a relational tree to the plan that runs. */
 public final class Optimizer {
@@ -27,6 +32,27 @@ public final class Optimizer {
     /** For a query that runs as one task over every partition. */
     public static PlanNode local(PlanNode root) {
         return finish(prepare(root), false);
+    }
+
+    /**
+     * For a query that reads what there is now, as much of it as can be on the nodes that hold it.
+     *
+     * @param narrowing is given each read of a table, and the condition on its rows if there is one
+     */
+    public static PlanNode pull(PlanNode root, BiFunction<TableRead, @Nullable Expr, TableRead> narrowing) {
+        PlanNode gathered =
+                new AddGathers().everywhere(narrow(new PushIntoFiniteJoins().everywhere(root), null, narrowing));
+        return finish(new TopBeforeGather().everywhere(new AggregateBeforeRepartition().everywhere(gathered)), false);
+    }
+
+    private static PlanNode narrow(
+            PlanNode node, @Nullable Expr above, BiFunction<TableRead, @Nullable Expr, TableRead> narrowing) {
+        Expr condition = node instanceof Filter filter ? filter.condition() : null;
+        return node instanceof TableRead read
+                ? narrowing.apply(read, above)
+                : node.withInputs(node.inputs().stream()
+                        .map(input -> narrow(input, condition, narrowing))
+                        .toList());
     }
 
     private static PlanNode prepare(PlanNode root) {

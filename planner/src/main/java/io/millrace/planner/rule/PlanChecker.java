@@ -5,8 +5,11 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
@@ -20,6 +23,7 @@ import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.SortKey;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.Traits;
 import io.millrace.planner.plan.Unnest;
@@ -49,7 +53,9 @@ final class PlanChecker implements PlanVisitor<Boolean> {
         if (MaterializeTables.lacksReplacedRows(plan)) {
             throw new IllegalStateException("a " + node + " cannot tell which row a change replaces");
         }
-        if (partitioned ? new AddRepartitions().apply(plan).isPresent() : plan instanceof Repartition) {
+        if (partitioned
+                ? new AddRepartitions().apply(plan).isPresent()
+                : plan instanceof Repartition moved && !moved.gathers()) {
             throw new IllegalStateException("the input of a " + node + " is wrongly partitioned");
         }
     }
@@ -73,6 +79,23 @@ final class PlanChecker implements PlanVisitor<Boolean> {
         return node.keys() == null
                 || node.keys().stream()
                         .allMatch(key -> key.stream().map(Expr::type).toList().equals(types.subList(0, key.size())));
+    }
+
+    @Override
+    public Boolean givenRows(GivenRows node) {
+        return true;
+    }
+
+    @Override
+    public Boolean collect(Collect node) {
+        return within(node.orderBy().stream().map(SortKey::column).toList(), node);
+    }
+
+    @Override
+    public Boolean finiteJoin(FiniteJoin node) {
+        List<SqlType> types = node.traits().types();
+        return node.inputs().stream().noneMatch(input -> input.traits().table())
+                && node.conditions().stream().allMatch(condition -> reads(condition, types));
     }
 
     @Override

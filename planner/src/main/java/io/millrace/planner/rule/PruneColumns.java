@@ -4,8 +4,11 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Over;
@@ -73,6 +76,33 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
     @Override
     public Pruned tableRead(TableRead node) {
         return whole(node);
+    }
+
+    @Override
+    public Pruned givenRows(GivenRows node) {
+        return whole(node);
+    }
+
+    @Override
+    public Pruned collect(Collect node) {
+        node.orderBy().forEach(key -> needed.set(key.column()));
+        Pruned input = exactly(node.input(), needed);
+        return new Pruned(node.rebound(input.node(), input.positions()::of), input.positions());
+    }
+
+    @Override
+    public Pruned finiteJoin(FiniteJoin node) {
+        int leftWidth = node.leftWidth();
+        node.conditions().forEach(condition -> needed.or(condition.columns()));
+        Positions kept = new Positions(needed);
+        return new Pruned(
+                new FiniteJoin(
+                        exactly(node.left(), needed.get(0, leftWidth)).node(),
+                        exactly(node.right(), needed.get(leftWidth, width(node)))
+                                .node(),
+                        node.kind(),
+                        node.conditions().stream().map(kept::rebind).toList()),
+                kept);
     }
 
     @Override

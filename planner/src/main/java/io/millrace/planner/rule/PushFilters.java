@@ -75,11 +75,11 @@ final class PushFilters implements Rule {
         return Optional.of(filtered(filter.input().withInputs(inputs), kept));
     }
 
-    private static List<Expr> conjuncts(Expr condition) {
+    static List<Expr> conjuncts(Expr condition) {
         return condition instanceof Expr.And and ? and.operands() : List.of(condition);
     }
 
-    private static PlanNode filtered(PlanNode input, List<Expr> conditions) {
+    static PlanNode filtered(PlanNode input, List<Expr> conditions) {
         if (conditions.isEmpty()) {
             return input;
         }

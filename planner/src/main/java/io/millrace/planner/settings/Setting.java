@@ -29,6 +29,9 @@ public enum Setting {
     STANDBY_LAG("ksql.query.pull.max.allowed.offset.lag", null, Scope.QUERY, Values.OFFSETS),
     /** How long a pull query may wait for its source to reflect earlier writes; 0 reads it as it is. */
     PULL_WAIT_MILLIS("millrace.query.pull.wait.ms", "0", Scope.QUERY, Values.COUNT),
+    /** 0 for no limit. */
+    PULL_TIMEOUT_MILLIS("millrace.query.pull.timeout.ms", "600000", Scope.QUERY, Values.COUNT),
+    PULL_MEMORY_BYTES("millrace.query.pull.memory.bytes", "134217728", Scope.QUERY, Values.COUNT),
     FAIL_ON_UNREADABLE("ksql.fail.on.deserialization.error", "false", Scope.QUERY, Values.FLAG),
     FAIL_ON_UNTIMED("ksql.timestamp.throw.on.invalid", "false", Scope.QUERY, Values.FLAG),
     COLLECT_LIST_LIMIT("ksql.functions.collect_list.limit", null, Scope.QUERY, Values.LIMIT),

@@ -6,7 +6,7 @@ import io.millrace.planner.json.PlanJson;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.Arguments;
-import io.millrace.runtime.read.Fragment;
+import io.millrace.runtime.read.PullProgram;
 import io.millrace.runtime.read.ReadPolicy;
 import io.millrace.sql.ast.Statement;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ record PullPlan(
         List<Expr.Parameter> parameters,
         List<SqlType> parameterTypes,
         ReadPolicy policy,
-        Fragment fragment) {
+        PullProgram program) {
     static List<Expr.Parameter> parametersOf(Action.RunQuery action) {
         return PlanJson.findAll(action.plan(), Expr.Parameter.class).stream()
                 .distinct()

@@ -77,7 +77,7 @@ final class Scripts {
         private Session session;
 
         Rehearsal(ClusterState state, Session session) {
-            this.view = new TopicView(topics, state);
+            this.view = queries.view(state);
             this.catalog = state.catalog();
             this.session = session;
         }
@@ -231,7 +231,7 @@ final class Scripts {
         }
 
         private Action plan() {
-            TopicView view = new TopicView(topics, state);
+            TopicView view = queries.view(state);
             return view.schemas()
                     .plan(() -> Planner.plan(statement.statement(), state.catalog(), view, session.settings()));
         }

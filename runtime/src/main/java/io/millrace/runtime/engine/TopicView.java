@@ -5,6 +5,7 @@ import io.millrace.planner.NewTopic;
 import io.millrace.planner.Start;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Partitioning;
+import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
@@ -29,9 +30,15 @@ final class TopicView implements io.millrace.planner.Topics {
     private final Topics topics;
     private final ClusterState state;
     private final SchemaView schemas;
+    private final Map<String, List<SqlType.Column>> systemTables;
     private final Map<String, Optional<Description>> known = new HashMap<>();
 
     TopicView(Topics topics, ClusterState state) {
+        this(topics, state, Map.of());
+    }
+
+    TopicView(Topics topics, ClusterState state, Map<String, List<SqlType.Column>> systemTables) {
+        this.systemTables = systemTables;
         this.topics = topics;
         this.state = state;
         this.schemas = new SchemaView(topics.registry());
@@ -40,6 +47,11 @@ final class TopicView implements io.millrace.planner.Topics {
     @Override
     public SchemaView schemas() {
         return schemas;
+    }
+
+    @Override
+    public Map<String, List<SqlType.Column>> systemTables() {
+        return systemTables;
     }
 
     @Override

@@ -6,30 +6,36 @@ import io.millrace.planner.Planner;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.expr.Expr;
-import io.millrace.planner.plan.Scan;
-import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.RowSink;
+import io.millrace.runtime.cluster.Running;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.node.TaskRuntime;
-import io.millrace.runtime.read.Fragment;
+import io.millrace.runtime.read.PullProgram;
 import io.millrace.runtime.read.ReadPolicy;
-import io.millrace.runtime.read.TableReads;
+import io.millrace.runtime.read.SystemTable;
 import io.millrace.runtime.row.Row;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Opens this node's push and pull queries, and keeps track of those that read topics. Thread-safe. */
@@ -39,6 +45,7 @@ public final class TransientQueries {
     private final CatalogWriter writer;
     private final TaskRuntime runtime;
     private final PlanCache plans = new PlanCache();
+    private final Map<String, SystemTable> systemTables = new ConcurrentHashMap<>();
     private final int limit;
     private final Semaphore room;
     private final ConcurrentMap<String, TransientQuery> open =
@@ -61,6 +68,7 @@ public final class TransientQueries {
         this.runtime = runtime;
         this.limit = limit;
         this.room = new Semaphore(limit);
+        offer(runtime.reads().running());
     }
 
     /** Null unless it is a pull query whose plan is at hand. Does not block. */
@@ -84,10 +92,14 @@ public final class TransientQueries {
         ParsedStatement select = request.parse(true);
         ClusterState state = log.state();
         RunQuery action = plan(select, request, state);
-        if (action.plan().kind() != TransientPlan.Kind.TABLE_PULL) {
-            return follow(select, action, request.session().settings());
+        TransientPlan.Kind kind = action.plan().kind();
+        if (kind == TransientPlan.Kind.PUSH || kind == TransientPlan.Kind.PRINT) {
+            return follow(select, action, request.session().settings(), sink -> runtime.run(action.plan(), sink));
         }
         PullPlan plan = ready(select, action, List.of(), request, state);
+        if (kind == TransientPlan.Kind.STREAM_PULL) { // Its plan knows its topics' partitions, so it is not kept.
+            return follow(select, action, request.session().settings(), launcher(plan, new Row(0)));
+        }
         plans.learn(request, plan, state.offset(), general -> {
             ParsedStatement unbound = general.parse(false);
             RunQuery prepared = plan(unbound, general, state);
@@ -113,7 +125,7 @@ public final class TransientQueries {
         return (RunQuery) Planner.plan(
                 select.statement(),
                 state.catalog(),
-                new TopicView(topics, state),
+                view(state),
                 request.session().settings());
     }
 
@@ -125,38 +137,66 @@ public final class TransientQueries {
             ClusterState state) {
         List<SqlType> types = PullPlan.typesOf(
                 parameters, parameters.isEmpty() ? 0 : request.values().size(), List.of());
-        Source table = action.sources().get(0);
-        Deployment keeper = keeper(state, table).orElseGet(() -> startKeeper(table));
         return new PullPlan(
                 select.statement(),
                 action,
                 parameters,
                 types,
                 ReadPolicy.of(request.session().settings()),
-                new Fragment(new Fragment.Plan(action.plan().root(), types), keeper));
+                new PullProgram(select.text(), action.plan(), types, new Leaves(state)));
     }
 
     private TransientQuery pull(QueryRequest request, String sql, PullPlan plan, Row arguments) {
-        TableReads reads = runtime.reads();
-        Fragment fragment = plan.fragment();
         return new TransientQuery(
                 "query_" + System.currentTimeMillis(),
                 sql,
                 plan.statement(),
                 plan.action(),
                 request.session().settings(),
-                sink -> reads.afterWrites(
-                        List.of(fragment.keeper),
-                        List.of(),
-                        plan.policy(),
-                        sink,
-                        () -> reads.pull(
-                                fragment, arguments, plan.action().plan().limit(), plan.policy(), sink)),
+                launcher(plan, arguments),
                 closed -> {});
     }
 
-    private TransientQuery follow(ParsedStatement select, RunQuery action, Settings settings) {
-        TransientPlan plan = action.plan();
+    private Function<RowSink, Running> launcher(PullPlan plan, Row arguments) {
+        return sink -> runtime.reads().pull(plan.program(), arguments, plan.policy(), sink);
+    }
+
+    private final class Leaves implements PullProgram.Leaves {
+        private final ClusterState state;
+
+        Leaves(ClusterState state) {
+            this.state = state;
+        }
+
+        @Override
+        public Deployment keeper(String name) {
+            Source table = state.catalog().source(name).orElseThrow();
+            return TransientQueries.keeper(state, table).orElseGet(() -> startKeeper(table));
+        }
+
+        @Override
+        public Supplier<List<List<@Nullable Object>>> systemTable(String name) {
+            SystemTable table = Objects.requireNonNull(systemTables.get(name));
+            return () -> table.rows().apply(log.state().catalog());
+        }
+    }
+
+    /** Makes a system table readable on this node. */
+    public void offer(SystemTable table) {
+        systemTables.put(table.name(), table);
+    }
+
+    /** What a statement that may be or explain a pull query is planned against. */
+    TopicView view(ClusterState state) {
+        return new TopicView(
+                topics,
+                state,
+                systemTables.values().stream().collect(Collectors.toMap(SystemTable::name, SystemTable::columns)));
+    }
+
+    /** A query that reads topics, of which a node runs only so many. */
+    private TransientQuery follow(
+            ParsedStatement select, RunQuery action, Settings settings, Function<RowSink, Running> launcher) {
         if (!room.tryAcquire()) {
             throw new TooManyException(limit);
         }
@@ -167,18 +207,7 @@ public final class TransientQueries {
                 select.statement(),
                 action,
                 settings,
-                sink -> plan.kind() == TransientPlan.Kind.STREAM_PULL
-                        ? runtime.reads()
-                                .afterWrites(
-                                        List.of(),
-                                        new Stage(plan.root())
-                                                .leaves().stream()
-                                                        .map(Scan.class::cast)
-                                                        .toList(),
-                                        ReadPolicy.of(settings),
-                                        sink,
-                                        () -> runtime.run(plan, sink))
-                        : runtime.run(plan, sink),
+                launcher,
                 closed -> {
                     open.remove(closed.id());
                     room.release();

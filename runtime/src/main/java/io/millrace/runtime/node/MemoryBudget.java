@@ -20,6 +20,11 @@ record MemoryBudget(long totalBytes, int workers) {
         return Math.min(MAX_EPOCH_BYTES, heapPerWorker() * workers / 24);
     }
 
+    /** For the rows and groups that all pull queries together hold. */
+    long pullBytes() {
+        return heapPerWorker() * workers / 4;
+    }
+
     /** For each worker, as are those below: uncommitted output and state. Publishing needs as much again. */
     long epochBytes() {
         return Math.min(MAX_EPOCH_BYTES, heapPerWorker() / 8);

@@ -115,7 +115,8 @@ public final class TaskRuntime implements AutoCloseable {
         housekeeper = new Housekeeper(services, moves.cleanupDelay());
         threads.addAll(List.of(board, restorer, new Standbys(services, memory.replayBytes()), housekeeper));
         pool = platform.pool("millrace-reads", options.workers());
-        reads = new TableReads(options.clusterIdentity(), services, pool);
+        reads = new TableReads(
+                options.clusterIdentity(), services, pool, options.workers(), memory.pullBytes(), this::run);
     }
 
     /** The slot topic must exist, and the command log must have been read to its end. */
@@ -163,7 +164,7 @@ public final class TaskRuntime implements AutoCloseable {
                 .toList();
     }
 
-    /** Starts a push query, or a pull query on a stream. */
+    /** Starts a push query, or the reading of a stream for a pull query. */
     public Running run(TransientPlan plan, RowSink sink) {
         int count = Math.floorMod(localQueries.getAndIncrement(), Integer.MAX_VALUE);
         LocalTask task = new LocalTask(-1 - count, plan, sink, services);

@@ -2,8 +2,11 @@ package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.ForeignKeyStep;
+import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Over;
@@ -250,6 +253,21 @@ public final class Pipeline {
         @Override
         public List<Entry> tableRead(TableRead node) {
             return leaf(node);
+        }
+
+        @Override
+        public List<Entry> givenRows(GivenRows node) {
+            return leaf(node);
+        }
+
+        @Override
+        public List<Entry> collect(Collect node) {
+            return feed(new CollectRows(node, next), node.input(), false);
+        }
+
+        @Override
+        public List<Entry> finiteJoin(FiniteJoin node) {
+            throw new IllegalStateException("a finite join is a step of its own");
         }
 
         @Override

@@ -149,7 +149,7 @@ final class EarlierWrites implements Running {
                             now.queryId(), last.error())
                     .hint("To read it as it is, run SET '%s'='0';", Setting.PULL_WAIT_MILLIS.key());
         }
-        boolean settled = last.status() != TaskReport.Status.STARTING;
+        boolean settled = last.status() != TaskReport.Status.STARTING && !last.hasBacklog();
         return last.inputs().stream().map(input -> settled ? input.offset() : -1);
     }
 

@@ -2,6 +2,8 @@ package io.millrace.runtime.read;
 
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.json.PlanJson;
+import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The part of a pull query that runs beside a table's state, on every node that holds some of it. It keeps its compiled
  * forms between runs, so a repeated query compiles nothing. Thread-safe.
  */
-public final class Fragment {
+final class Fragment {
     private static final int SPARE_SCANS = 8;
 
     /**
@@ -30,11 +32,11 @@ public final class Fragment {
      *
      * @param root has one leaf, a {@link TableRead}
      */
-    public record Plan(PlanNode root, List<SqlType> parameters) {}
+    record Plan(PlanNode root, List<SqlType> parameters) {}
 
     final Plan plan;
     final TableRead read;
-    public final Deployment keeper;
+    final Deployment keeper;
     final int stage;
     final int partitions;
     final RowCodec argumentCodec;
@@ -43,11 +45,16 @@ public final class Fragment {
     /** Whether it is so little work that a thread which may not block can do it: one entry, and no function. */
     final boolean quick;
 
+    /** Whether it gives groups or the first rows of an order, each time for the entries of one step. */
+    final boolean condenses;
+
+    final int entriesPerStep;
+
     private final Queue<TableScan> spares = new ArrayBlockingQueue<>(SPARE_SCANS);
     private volatile byte @Nullable [] json;
 
     /** {@code keeper} is the query whose last stage stores the table. */
-    public Fragment(Plan plan, Deployment keeper) {
+    Fragment(Plan plan, Deployment keeper) {
         this.plan = plan;
         this.read = (TableRead) new Stage(plan.root()).leaves().get(0);
         this.keeper = keeper;
@@ -57,6 +64,8 @@ public final class Fragment {
         this.rowCodec = codec(plan.root().traits().types());
         TableScan first = new TableScan(this);
         this.quick = first.routes.isOneEntry() && plan.root().walk().allMatch(Fragment::isCheap);
+        this.condenses = plan.root().walk().anyMatch(node -> node instanceof Aggregate || node instanceof Collect);
+        this.entriesPerStep = condenses ? 16_384 : 1_000;
         spares.add(first);
     }
 
@@ -110,6 +119,8 @@ public final class Fragment {
 
     void giveBack(TableScan scan) {
         scan.sendTo(TableScan.NOWHERE);
-        spares.offer(scan);
+        if (scan.isClean()) {
+            spares.offer(scan);
+        }
     }
 }

@@ -141,6 +141,11 @@ final class LocalRead implements AutoCloseable {
     Bookmark advance(int entries, Consumer<Row> rows, BooleanSupplier enough) {
         scan.sendTo(rows);
         budget = entries;
+        scan.step(() -> readBudget(enough));
+        return new Bookmark(copies.stream().map(Copy::partition).toList(), after);
+    }
+
+    private void readBudget(BooleanSupplier enough) {
         while (budget > 0 && !copies.isEmpty() && !enough.getAsBoolean()) {
             Copy copy = copies.element();
             if (ranges == null) {
@@ -155,7 +160,6 @@ final class LocalRead implements AutoCloseable {
                 ranges.remove();
             }
         }
-        return new Bookmark(copies.stream().map(Copy::partition).toList(), after);
     }
 
     /** Returns whether it came to the end of the range. */

@@ -29,7 +29,6 @@ final class PageServer {
 
     private static final int PAGE_BYTES = 256 << 10;
     private static final int MAX_PAGE_BYTES = 32 << 20;
-    private static final int ENTRIES_PER_STEP = 200;
     private static final long PAGE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final int MAX_LEASES = 256;
     private static final int CACHED_FRAGMENTS = 128;
@@ -104,7 +103,7 @@ final class PageServer {
             long startNanos = System.nanoTime();
             Bookmark left;
             do {
-                left = read.advance(ENTRIES_PER_STEP, rows, rows::isEnough);
+                left = read.advance(fragment.entriesPerStep, rows, rows::isEnough);
             } while (!left.isDone() && !rows.isEnough() && System.nanoTime() - startNanos < PAGE_NANOS);
             if (!left.isDone() && rows.count < request.limit() && leases.size() < MAX_LEASES) {
                 // A new name for each page, so that a request that is sent twice cannot skip one.

@@ -2,20 +2,14 @@ package io.millrace.runtime.read;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.RowSink;
-import io.millrace.runtime.cluster.Running;
 import io.millrace.runtime.row.Row;
-import io.millrace.runtime.task.TaskFailure;
-import io.millrace.sql.error.ErrorCode;
-import io.millrace.sql.error.SqlException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +18,10 @@ import org.jspecify.annotations.Nullable;
  * next from where it stopped. No row is given before every partition has a holder, and the query ends either whole or
  * with an error.
  *
- * <p>It runs in short turns on a shared pool. A turn of a {@linkplain Fragment#quick quick} lookup runs on whichever
+ * <p>A turn of a {@linkplain Fragment#quick quick} lookup runs on whichever
  * thread asks for it.
  */
-final class TablePull implements Running {
-    private static final int STALL_SECONDS = 120;
-    private static final int ENTRIES_PER_TURN = 1_000;
+final class TablePull extends Turns {
 
     /** The share of the work that one holder has. */
     private static final class Leg {
@@ -61,122 +53,62 @@ final class TablePull implements Running {
     private final TableReads reads;
     private final Fragment fragment;
     private final Demand demand;
-    private final RowSink sink;
+    private final IntPredicate share;
     private final Routing routing;
     private final List<Leg> legs = new ArrayList<>();
-
-    /** Requests for a turn that no turn has seen yet. Whoever raises it from 0 starts one, so turns never overlap. */
-    private final AtomicInteger wakeUps = new AtomicInteger();
-
-    private volatile boolean ended;
-    private volatile boolean alarmSet;
-    private volatile boolean alarmRang;
 
     /** To be asked if the likely partition has no row. Null before the first turn. */
     private @Nullable List<Integer> unlikely;
 
-    private long rowsLeft;
-    private boolean started;
     private int timeouts;
-    private long readNanos = System.nanoTime();
 
-    TablePull(TableReads reads, Demand demand, long limit, RowSink sink) {
+    /** {@code share} says which partitions are its to read. */
+    TablePull(TableReads reads, Demand demand, IntPredicate share, long limit, Duration timeLimit, RowSink sink) {
+        super(reads.pool, limit, timeLimit, sink);
         this.reads = reads;
         this.fragment = demand.fragment();
         this.demand = demand;
-        this.rowsLeft = limit;
-        this.sink = sink;
+        this.share = share;
         this.routing = new Routing(demand, reads.copies);
     }
 
     @Override
-    public void resume() {
-        wake(false);
+    void release() {
+        legs.forEach(Leg::close);
     }
 
     @Override
-    public void cancel() {
-        if (!ended) {
-            ended = true;
-            wake(false);
-        }
-    }
-
-    void wake(boolean atOnce) {
-        if (wakeUps.getAndIncrement() != 0) {
-            return;
-        }
-        if (atOnce && fragment.quick) {
-            turn(false);
-        } else {
-            schedule(() -> turn(true), 0);
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // A turn reports its own failures.
-    private void schedule(Runnable work, long delayMillis) {
-        try {
-            reads.pool.schedule(work, delayMillis, TimeUnit.MILLISECONDS);
-        } catch (RejectedExecutionException e) {
-            fail(SqlException.of(ErrorCode.UNAVAILABLE).because("the server is shutting down"));
-        }
-    }
-
-    private void turn(boolean mayBlock) {
-        int seen = wakeUps.get();
-        try {
-            if (!ended) {
-                work(mayBlock);
-            }
-        } catch (RuntimeException | StackOverflowError e) {
-            fail(TaskFailure.forClient(e));
-        }
-        if (ended) {
-            legs.forEach(Leg::close);
-        } else if (wakeUps.addAndGet(-seen) > 0) {
-            schedule(() -> turn(true), 0);
-        }
-    }
-
-    private void work(boolean mayBlock) {
+    void work(boolean mayBlock) {
         if (unlikely == null) {
             begin();
         }
-        if (alarmRang) {
-            alarmRang = false;
+        if (hasAlarmRung()) {
             routing.startOver();
         }
         legs.removeIf(leg -> !takeReply(leg));
         routing.assign(this::startLeg);
-        if (routing.hasWaiting() && !alarmSet) {
+        if (routing.hasWaiting() && !isAlarmSet()) {
             setAlarm(routing.pauseMillis());
         }
-        if (!started && (routing.hasWaiting() || isAwaitingReply())) {
-            readNanos = System.nanoTime();
+        if ((!hasStarted() && (routing.hasWaiting() || isAwaitingReply())) || awaitsClient()) {
             return;
         }
-        if (sink.isFull()) {
-            awaitClient();
-            return;
-        }
-        readNanos = System.nanoTime();
         legs.removeIf(leg -> !advance(leg, mayBlock));
-        if (rowsLeft > 0 && (routing.hasWaiting() || !legs.isEmpty())) {
+        if (rowsLeft() > 0 && (routing.hasWaiting() || !legs.isEmpty())) {
             sink.flush();
-        } else if (rowsLeft > 0 && !started && unlikely != null && !unlikely.isEmpty()) {
+        } else if (rowsLeft() > 0 && !hasStarted() && unlikely != null && !unlikely.isEmpty()) {
             routing.add(new Bookmark(unlikely, Bookmark.START));
             unlikely = List.of();
             work(mayBlock);
         } else {
-            start();
-            ended = true;
-            sink.complete(rowsLeft == 0);
+            complete();
         }
     }
 
     private void begin() {
         TableScan scan = fragment.borrow(demand.arguments());
-        List<Integer> partitions = rowsLeft == 0 ? List.of() : scan.routes.partitions();
+        List<Integer> partitions = new ArrayList<>(rowsLeft() == 0 ? List.of() : scan.routes.partitions());
+        partitions.removeIf(partition -> !share.test(partition));
         int likely = partitions.size() > 1 ? scan.routes.likelyPartition() : KeyRoutes.UNKNOWN;
         fragment.giveBack(scan);
         unlikely = new ArrayList<>();
@@ -199,10 +131,10 @@ final class TablePull implements Running {
     private void ask(Leg leg, long lease) {
         // Short at first, so that a standby soon steps in for an owner that hangs.
         Duration timeout = Duration.ofSeconds(1L + timeouts);
-        byte[] request =
-                PageRequest.of(reads.cluster, demand, rowsLeft, lease, leg.left).encode();
+        byte[] request = PageRequest.of(reads.cluster, demand, rowsLeft(), lease, leg.left)
+                .encode();
         leg.reply = reads.peers().ask(leg.holder, request, timeout);
-        leg.reply.whenComplete((bytes, failure) -> wake(true));
+        leg.reply.whenComplete((bytes, failure) -> wake(fragment.quick));
     }
 
     private boolean isAwaitingReply() {
@@ -244,7 +176,7 @@ final class TablePull implements Running {
 
     /** Gives the leg's next rows, if it has them. Returns whether it goes on. */
     private boolean advance(Leg leg, boolean mayBlock) {
-        if (rowsLeft == 0) {
+        if (rowsLeft() == 0) {
             return true;
         }
         if (leg.holder.equals(Copies.HERE)) {
@@ -259,7 +191,7 @@ final class TablePull implements Running {
                 fragment.rowCodec.read(page.rows(), row);
                 give(row);
             }
-            if (!leg.left.isDone() && rowsLeft > 0) {
+            if (!leg.left.isDone() && rowsLeft() > 0) {
                 ask(leg, page.lease());
             }
         }
@@ -275,7 +207,7 @@ final class TablePull implements Running {
                 resume();
                 return false;
             }
-            leg.left = leg.local.advance(ENTRIES_PER_TURN, this::give, () -> rowsLeft == 0 || sink.isFull());
+            leg.left = leg.local.advance(fragment.entriesPerStep, this::give, () -> rowsLeft() == 0 || sink.isFull());
             if (leg.left.isDone()) {
                 leg.close();
                 return false;
@@ -287,48 +219,5 @@ final class TablePull implements Running {
         }
         resume();
         return true;
-    }
-
-    private void give(Row row) {
-        if (rowsLeft > 0) {
-            start();
-            rowsLeft--;
-            sink.accept(row);
-        }
-    }
-
-    private void start() {
-        if (!started) {
-            started = true;
-            sink.started();
-        }
-    }
-
-    /** A snapshot keeps RocksDB from dropping old data, so a client that has stopped reading cannot keep one. */
-    private void awaitClient() {
-        if (System.nanoTime() - readNanos > TimeUnit.SECONDS.toNanos(STALL_SECONDS)) {
-            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED).because("the client read no rows for %d s", STALL_SECONDS);
-        }
-        if (!alarmSet) {
-            setAlarm(1_000);
-        }
-    }
-
-    private void setAlarm(long millis) {
-        alarmSet = true;
-        schedule(
-                () -> {
-                    alarmRang = true;
-                    alarmSet = false;
-                    resume();
-                },
-                millis);
-    }
-
-    private void fail(RuntimeException cause) {
-        if (!ended) {
-            ended = true;
-            sink.fail(cause);
-        }
     }
 }

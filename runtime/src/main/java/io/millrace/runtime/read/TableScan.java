@@ -21,21 +21,41 @@ final class TableScan {
     final TableView view;
     final KeyRoutes routes;
     private final Row arguments;
+    private final Pipeline pipeline;
+    private boolean clean = true;
     private Consumer<Row> target = NOWHERE;
 
     TableScan(Fragment fragment) {
         this.arguments = new Row(fragment.plan.parameters().size());
-        Origin origin = new Origin();
-        TaskContext context = new TaskContext(
-                new Store(new MemoryState()),
-                new EventClock(false, EventClock.UNSET, origin),
-                origin,
-                (reason, detail) -> LOG.debug("A pull query gave NULL for a value: {}", detail.get()),
-                arguments);
-        Pipeline pipeline = new Pipeline(fragment.plan.root(), context, (row, before) -> target.accept(row), false);
+        this.pipeline =
+                new Pipeline(fragment.plan.root(), newContext(arguments), (row, before) -> target.accept(row), false);
         this.view = new TableView(
                 fragment.keeper.plan().lastStage(), pipeline.entries().get(0).operator());
         this.routes = new KeyRoutes(fragment.read, view, fragment.partitions, arguments);
+    }
+
+    /** For operators whose state lasts no longer than the query. */
+    static TaskContext newContext(Row arguments) {
+        Origin origin = new Origin();
+        return new TaskContext(
+                new Store(new MemoryState()),
+                new EventClock(true, EventClock.UNSET, origin),
+                origin,
+                (reason, detail) -> LOG.debug("A pull query left out a value: {}", detail.get()),
+                arguments);
+    }
+
+    /** Reads some entries, and sends on all that comes of them. So the rows so far stand for just the entries so far. */
+    void step(Runnable reading) {
+        clean = false;
+        reading.run();
+        pipeline.flush();
+        clean = true;
+    }
+
+    /** False if a failure may have left rows in its operators. */
+    boolean isClean() {
+        return clean;
     }
 
     void bind(Row values) {

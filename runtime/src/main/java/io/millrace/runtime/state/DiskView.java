@@ -18,6 +18,7 @@ public class DiskView implements StoreView {
     private final ReadOptions options;
     private final ByteWriter fullKey;
     private final int prefixLength;
+    private final byte[] buffer = new byte[256];
 
     DiskView(RocksDB db, ReadOptions options, TaskId task) {
         this.db = db;
@@ -55,8 +56,7 @@ public class DiskView implements StoreView {
                 entries.seek(prefixed(range.from()));
             }
             while (entries.isValid()) {
-                byte[] key = entries.key();
-                if (!visitor.visit(Arrays.copyOfRange(key, prefixLength, key.length), entries.value())) {
+                if (!visitor.visit(key(entries), value(entries))) {
                     return;
                 }
                 if (range.descending()) {
@@ -69,6 +69,17 @@ public class DiskView implements StoreView {
         } catch (RocksDBException e) {
             throw new StateException("read local state", e);
         }
+    }
+
+    /** Through the buffer, since an array that native code makes costs several times as much as a copy. */
+    private byte[] key(RocksIterator entries) {
+        int length = entries.key(buffer);
+        return Arrays.copyOfRange(length > buffer.length ? entries.key() : buffer, prefixLength, length);
+    }
+
+    private byte[] value(RocksIterator entries) {
+        int length = entries.value(buffer);
+        return length > buffer.length ? entries.value() : Arrays.copyOf(buffer, length);
     }
 
     byte[] prefixed(byte[] key) {

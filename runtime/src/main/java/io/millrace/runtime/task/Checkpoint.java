@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param changelogOffset of the last change written, or -1
  * @param inputs in the order of the stage's leaves
  * @param outputOffsets of the last record written to each output partition that has had one
+ * @param hasBacklog whether some effects of the input before those offsets are still to come
  */
 public record Checkpoint(
         TaskReport.Status status,
@@ -31,7 +32,8 @@ public record Checkpoint(
         List<Position> inputs,
         Map<Integer, Long> outputOffsets,
         Counts counts,
-        Vitals vitals) {
+        Vitals vitals,
+        boolean hasBacklog) {
     private static final int VERSION = 1;
 
     /** The next record to process, how many of its rows are done, the input's clock, and what each sender has said. */
@@ -107,7 +109,8 @@ public record Checkpoint(
                 inputs,
                 Map.of(),
                 new Counts(0, 0, 0, 0, Map.of(), Map.of()),
-                Vitals.NONE);
+                Vitals.NONE,
+                false);
     }
 
     /** Null unless it has failed. */
@@ -116,18 +119,21 @@ public record Checkpoint(
     }
 
     public Checkpoint withStatus(TaskReport.Status status, Vitals vitals) {
-        return new Checkpoint(status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals);
+        return new Checkpoint(
+                status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals, hasBacklog);
     }
 
     /** The version never goes back. */
     public Checkpoint atLeast(int deployed) {
         int later = Math.max(version, deployed);
-        return new Checkpoint(status, later, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals);
+        return new Checkpoint(
+                status, later, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals, hasBacklog);
     }
 
     /** Once the broker has said where an epoch's records went. */
     public Checkpoint withWritten(long changelogOffset, Map<Integer, Long> outputOffsets) {
-        return new Checkpoint(status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals);
+        return new Checkpoint(
+                status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, vitals, hasBacklog);
     }
 
     /** For filling in offsets that were left as {@link Deployment#OLDEST}. */
@@ -141,7 +147,8 @@ public record Checkpoint(
                         inputs.get(i).keyEvidence,
                         inputs.get(i).newestMillis))
                 .toList();
-        return new Checkpoint(status, version, clockMillis, changelogOffset, moved, outputOffsets, counts, vitals);
+        return new Checkpoint(
+                status, version, clockMillis, changelogOffset, moved, outputOffsets, counts, vitals, hasBacklog);
     }
 
     public byte[] encode() {
@@ -166,7 +173,7 @@ public record Checkpoint(
             out.writeUnsigned(byReason.size());
             byReason.forEach((reason, count) -> out.writeByte(reason.ordinal()).writeUnsigned(count));
         }
-        return vitals.write(out).toArray();
+        return vitals.write(out).writeByte(hasBacklog ? 1 : 0).toArray();
     }
 
     /** Throws {@link TaskFailure} for a version that this release does not know. */
@@ -203,7 +210,15 @@ public record Checkpoint(
                 readSkipped(in),
                 readSkipped(in));
         return new Checkpoint(
-                status, version, clockMillis, changelogOffset, inputs, outputOffsets, counts, Vitals.read(in));
+                status,
+                version,
+                clockMillis,
+                changelogOffset,
+                inputs,
+                outputOffsets,
+                counts,
+                Vitals.read(in),
+                in.readByte() != 0);
     }
 
     private static List<Progress> readSenders(ByteReader in) {

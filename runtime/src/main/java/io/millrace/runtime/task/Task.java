@@ -315,7 +315,8 @@ public final class Task {
                 Arrays.stream(inputs).map(Input::checkpoint).toList(),
                 start.outputOffsets(),
                 counts(),
-                start.vitals());
+                start.vitals(),
+                hasDueTimers() || (republication != null && !republication.isDone()));
         return new Epoch(
                 output == null ? null : output.topic(),
                 records,
