@@ -103,8 +103,8 @@ final class ChangedRows {
                     alias,
                     span));
         }
-        AnalyzedQuery query =
-                context.queries().pull(Query.of(select, new Relation.Named(name, null, null, span), where, span), Map.of());
+        AnalyzedQuery query = context.queries()
+                .pull(Query.of(select, new Relation.Named(name, null, null, span), where, span), Map.of());
         Project root = query.root();
         if (!root.walk()
                 .allMatch(node -> node instanceof Project || node instanceof Filter || node instanceof TableRead)) {

@@ -2,8 +2,8 @@ package io.millrace.planner.analyze;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
-import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.GivenRows;
+import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.settings.Settings;
@@ -71,7 +71,12 @@ final class Environment {
     }
 
     /** {@code systemTables} is set just for a pull query, and has their columns by name. */
-    Environment(Catalog catalog, Settings settings, Leaves leaves, boolean prefersTables, @Nullable Map<String, List<SqlType.Column>> systemTables) {
+    Environment(
+            Catalog catalog,
+            Settings settings,
+            Leaves leaves,
+            boolean prefersTables,
+            @Nullable Map<String, List<SqlType.Column>> systemTables) {
         this(
                 new Shared(
                         catalog,

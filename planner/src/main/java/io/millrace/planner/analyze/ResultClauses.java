@@ -3,6 +3,7 @@ package io.millrace.planner.analyze;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Rank;
@@ -160,7 +161,12 @@ final class ResultClauses implements Scope {
         Widening widened = new Widening(rows.input());
         List<SortKey> order = keys.stream().map(key -> key.in(widened)).toList();
         long limit = query.limit() == null ? Collect.ALL : query.limit().rows();
-        return new Selection(new Collect(widened.node(), order, query.offset(), limit), rows.rows(), rows.items(), rows.key(), rows.windowBounds());
+        return new Selection(
+                new Collect(widened.node(), order, query.offset(), limit),
+                rows.rows(),
+                rows.items(),
+                rows.key(),
+                rows.windowBounds());
     }
 
     /** A table of the first rows, whose key is their place. */

@@ -115,8 +115,8 @@ final class SelectBlock {
                     .hint("GROUP BY sets the key of a table.");
         }
         if (!environment.isFinite()) {
- Upkeep.requireRepeatable(selection.input(), query.span());
-}
+            Upkeep.requireRepeatable(selection.input(), query.span());
+        }
         Expr rowTime =
                 aggregates || query.distinct() ? null : input.first().columns().get(SystemColumns.ROWTIME);
         return new Result(

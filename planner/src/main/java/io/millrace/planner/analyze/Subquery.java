@@ -1,7 +1,6 @@
 package io.millrace.planner.analyze;
 
 import io.millrace.planner.expr.Expr.ColumnRef;
-import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.Traits;
