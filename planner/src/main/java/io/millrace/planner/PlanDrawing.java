@@ -5,6 +5,7 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.ExprPrinter;
 import io.millrace.planner.function.CoreAggregate;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Await;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
@@ -17,6 +18,7 @@ import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.ProcessorCall;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
@@ -231,6 +233,22 @@ public final class PlanDrawing implements PlanVisitor<String> {
                         + names(node.rightKey(), node);
             case SETTLE -> "Keep the newest result by " + names(node.traits().key(), node);
         };
+    }
+
+    @Override
+    public String processorCall(ProcessorCall node) {
+        List<String> input = names(node.input());
+        return "Process by " + list(node.groupBy().stream().map(input::get).toList()) + " with "
+                + ExprPrinter.print(node.call(), input);
+    }
+
+    @Override
+    public String await(Await node) {
+        List<String> input = names(node.input());
+        return "Await "
+                + list(node.expressions().stream()
+                        .map(value -> ExprPrinter.print(value, input))
+                        .toList());
     }
 
     @Override

@@ -8,6 +8,8 @@ import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.json.PlanJson;
 import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.rule.AwaitFutures;
 import io.millrace.planner.schema.Schemas;
 import io.millrace.planner.settings.Settings;
 import io.millrace.sql.ast.Statement;
@@ -29,6 +31,9 @@ public final class Planner {
     public static Action plan(Statement statement, Catalog catalog, Topics topics, Settings settings) {
         try {
             Action action = statement.accept(new StatementPlanner(new Context(catalog, topics, settings)));
+            if (action instanceof Action.RunQuery query && query.plan().kind() != TransientPlan.Kind.PUSH) {
+                AwaitFutures.refuseIn(query.plan().root());
+            }
             return action instanceof Action.ChangeCatalog command ? storable(command) : action;
         } catch (SqlException e) {
             throw e.orAt(statement.span());

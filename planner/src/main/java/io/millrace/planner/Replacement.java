@@ -17,6 +17,7 @@ import io.millrace.planner.plan.Filter;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.ProcessorCall;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
@@ -102,6 +103,9 @@ final class Replacement {
             throw refusal(
                     "a query that ranks, uses OVER, CHANGES or a TTL, or groups more than once cannot be replaced");
         }
+        if (!storedSteps(old).equals(storedSteps(next))) {
+            throw refusal("the new query would give another meaning to the rows that the old one has stored");
+        }
         List<Aggregate> before = nodes(old, Aggregate.class);
         List<Aggregate> after = nodes(next, Aggregate.class);
         if (before.isEmpty() != after.isEmpty()) {
@@ -127,6 +131,20 @@ final class Replacement {
                                 || node instanceof Changes
                                 || (node instanceof Materialize rows && rows.ttlMillis() > 0)
                                 || (node instanceof Aggregate groups && groups.ttlMillis() > 0));
+    }
+
+    /** What must stay as it is, apart from aggregates. A processor names its states, so its arguments may change. */
+    private static List<Object> storedSteps(StagedPlan plan) {
+        return plan.stages().stream()
+                .flatMap(stage -> stage.statefulNodes().stream())
+                .filter(node -> !(node instanceof Aggregate || node instanceof Materialize))
+                .<Object>map(node -> node instanceof ProcessorCall processor
+                        ? List.of(
+                                processor.input(),
+                                processor.groupBy(),
+                                processor.call().name())
+                        : node)
+                .toList();
     }
 
     private void checkAggregate(Aggregate old, Aggregate next, StagedPlan plan, Dialect dialect) {

@@ -1,7 +1,6 @@
 package io.millrace.planner;
 
 import static io.millrace.sql.error.ErrorCode.ALREADY_EXISTS;
-import static io.millrace.sql.error.ErrorCode.FUNCTION_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.INVALID_QUERY;
 import static io.millrace.sql.error.ErrorCode.INVALID_SETTING;
 import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
@@ -12,7 +11,6 @@ import io.millrace.planner.analyze.QueryAnalyzer;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.Source;
-import io.millrace.planner.function.FunctionDescription;
 import io.millrace.planner.function.Functions;
 import io.millrace.planner.plan.Traits;
 import io.millrace.planner.plan.TransientPlan;
@@ -168,7 +166,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
             case QUERIES -> new Action.ListQueries(catalog.queries(), node.extended());
             case TOPICS -> new Action.ListTopics(false, node.extended());
             case ALL_TOPICS -> new Action.ListTopics(true, node.extended());
-            case FUNCTIONS -> new Action.ListFunctions(Functions.installed().describeAll());
+            case FUNCTIONS -> new Action.ListFunctions(catalog.functions().describeAll());
             case VIEWS -> new Action.ListViews(catalog.views());
             case TYPES -> new Action.ListTypes(catalog.types());
             case PROPERTIES -> new Action.ListSettings(context.settings().entries());
@@ -197,18 +195,19 @@ final class StatementPlanner implements Statement.Visitor<Action> {
 
     @Override
     public Action describeFunction(Statement.DescribeFunction node) {
-        String name = node.name().name();
-        Functions functions = Functions.installed();
-        return new Action.DescribeFunction(functions
-                .describe(name)
-                .orElseThrow(() -> SqlException.at(node.name().span(), FUNCTION_NOT_FOUND)
-                        .because("there is no function %s", name)
-                        .hint("SHOW FUNCTIONS lists them.")
-                        .suggest(
-                                name,
-                                functions.describeAll().stream()
-                                        .map(FunctionDescription::name)
-                                        .toList())));
+        Functions functions = catalog.functions();
+        return new Action.DescribeFunction(
+                functions.describe(node.name().name()).orElseThrow(() -> functions.unknown(node.name())));
+    }
+
+    @Override
+    public Action createFunction(Statement.CreateFunction node) {
+        return Routines.create(node, context);
+    }
+
+    @Override
+    public Action dropFunction(Statement.DropFunction node) {
+        return Routines.drop(node, catalog);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.millrace.server;
 
 import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.cluster.Moves;
+import io.millrace.runtime.extension.Watch;
 import io.millrace.server.boot.StartupException;
 import io.millrace.sql.error.Suggestions;
 import java.math.BigDecimal;
@@ -138,6 +139,7 @@ public final class ServerOptions {
                                 MEMORY,
                                 SLOTS,
                                 KAFKA_WAIT_SECONDS,
+                                Watch.TIMEOUT_SECONDS,
                                 HAND_OVER_SECONDS),
                         Arrays.stream(Setting.values()).map(Setting::key))
                 .toList();
@@ -163,6 +165,9 @@ public final class ServerOptions {
         kafkaWaitSeconds();
         maxPushQueries();
         moves();
+        if (settings.containsKey(Watch.TIMEOUT_SECONDS)) {
+            number(Watch.TIMEOUT_SECONDS, 1, 86_400);
+        }
         advertisedListener();
         if (!serviceId().matches("[A-Za-z0-9._-]{1,64}")) {
             throw invalid(SERVICE_ID, serviceId(), "up to 64 letters, digits, dots, underscores and hyphens");

@@ -12,6 +12,7 @@ import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.grammar.MillraceParser.BareQueryContext;
 import io.millrace.sql.grammar.MillraceParser.CommonTableContext;
+import io.millrace.sql.grammar.MillraceParser.ExpressionsContext;
 import io.millrace.sql.grammar.MillraceParser.GraceContext;
 import io.millrace.sql.grammar.MillraceParser.JoinContext;
 import io.millrace.sql.grammar.MillraceParser.KeysContext;
@@ -27,6 +28,7 @@ import io.millrace.sql.grammar.MillraceParser.RelationPrimaryContext;
 import io.millrace.sql.grammar.MillraceParser.SelectBlockContext;
 import io.millrace.sql.grammar.MillraceParser.SelectItemContext;
 import io.millrace.sql.grammar.MillraceParser.SetOperationContext;
+import io.millrace.sql.grammar.MillraceParser.TableArgumentsContext;
 import io.millrace.sql.grammar.MillraceParser.ValuesContext;
 import io.millrace.sql.grammar.MillraceParser.WindowContext;
 import io.millrace.sql.grammar.MillraceParser.WithinContext;
@@ -240,17 +242,30 @@ final class QueryBuilder {
         if (node.query() != null) {
             return new Relation.Derived(nested(node.query()), alias, terminals.names(node.names()), source.span(node));
         }
+        TableArgumentsContext call = node.tableArguments();
+        if (call != null) {
+            return new Relation.Function(
+                    terminals.name(node.name),
+                    primary(call.relationPrimary()),
+                    call.names() == null ? List.of(terminals.name(call.identifier())) : terminals.names(call.names()),
+                    values(call.expressions()),
+                    alias,
+                    source.span(node));
+        }
         return node.values() != null
-                ? new Relation.Function(terminals.name(node.name), values(node.values()), alias, source.span(node))
+                ? new Relation.Function(
+                        terminals.name(node.name), null, List.of(), values(node.values()), alias, source.span(node))
                 : new Relation.Named(terminals.sourceName(node.name), optional(node.asOf), alias, source.span(node));
     }
 
     List<Expression> values(ValuesContext node) {
-        return node.expressions() == null
+        return values(node.expressions());
+    }
+
+    private List<Expression> values(@Nullable ExpressionsContext node) {
+        return node == null
                 ? List.of()
-                : node.expressions().expression().stream()
-                        .map(expressions::build)
-                        .toList();
+                : node.expression().stream().map(expressions::build).toList();
     }
 
     private Relation.Within within(WithinContext node) {

@@ -104,8 +104,12 @@ final class QueryPrinter implements SelectItem.Visitor<String>, Relation.Visitor
 
     @Override
     public String function(Relation.Function node) {
-        return name(node.name()) + "(" + SqlPrinter.join(node.arguments(), SqlPrinter::print) + ")"
-                + clause(" AS ", node.alias(), SqlPrinter::name);
+        StringJoiner arguments = new StringJoiner(", ", "(", ")");
+        if (node.table() != null) {
+            arguments.add("TABLE " + node.table().accept(this) + " PARTITION BY" + names(node.partitionBy()));
+        }
+        node.arguments().forEach(argument -> arguments.add(SqlPrinter.print(argument)));
+        return name(node.name()) + arguments + clause(" AS ", node.alias(), SqlPrinter::name);
     }
 
     @Override

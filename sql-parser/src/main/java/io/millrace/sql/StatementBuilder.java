@@ -1,6 +1,7 @@
 package io.millrace.sql;
 
 import io.millrace.sql.ast.ColumnDefinition;
+import io.millrace.sql.ast.DataType;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Property;
@@ -21,6 +22,7 @@ import io.millrace.sql.grammar.MillraceParser.AssertValuesContext;
 import io.millrace.sql.grammar.MillraceParser.ColumnDefinitionsContext;
 import io.millrace.sql.grammar.MillraceParser.ControlQueryContext;
 import io.millrace.sql.grammar.MillraceParser.CreateConnectorContext;
+import io.millrace.sql.grammar.MillraceParser.CreateFunctionContext;
 import io.millrace.sql.grammar.MillraceParser.CreateSourceContext;
 import io.millrace.sql.grammar.MillraceParser.CreateTypeContext;
 import io.millrace.sql.grammar.MillraceParser.CreateViewContext;
@@ -31,6 +33,7 @@ import io.millrace.sql.grammar.MillraceParser.DescribeFunctionContext;
 import io.millrace.sql.grammar.MillraceParser.DescribeSourceContext;
 import io.millrace.sql.grammar.MillraceParser.DescribeSourcesContext;
 import io.millrace.sql.grammar.MillraceParser.DropConnectorContext;
+import io.millrace.sql.grammar.MillraceParser.DropFunctionContext;
 import io.millrace.sql.grammar.MillraceParser.DropSourceContext;
 import io.millrace.sql.grammar.MillraceParser.DropTypeContext;
 import io.millrace.sql.grammar.MillraceParser.DropViewContext;
@@ -165,6 +168,26 @@ final class StatementBuilder extends MillraceBaseVisitor<Statement> {
                 node.REPLACE() != null,
                 node.ifNotExists() != null,
                 source.span(node));
+    }
+
+    @Override
+    public Statement visitCreateFunction(CreateFunctionContext node) {
+        return new Statement.CreateFunction(
+                terminals.name(node.identifier()),
+                node.fieldType().stream()
+                        .map(field -> new DataType.Field(terminals.name(field.identifier()), types.type(field.type())))
+                        .toList(),
+                types.type(node.type()),
+                expressions.build(node.expression()),
+                node.REPLACE() != null,
+                node.ifNotExists() != null,
+                source.span(node));
+    }
+
+    @Override
+    public Statement visitDropFunction(DropFunctionContext node) {
+        return new Statement.DropFunction(
+                terminals.name(node.identifier()), node.ifExists() != null, source.span(node));
     }
 
     @Override

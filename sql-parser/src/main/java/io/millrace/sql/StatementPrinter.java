@@ -69,6 +69,22 @@ final class StatementPrinter implements Statement.Visitor<String> {
     }
 
     @Override
+    public String createFunction(Statement.CreateFunction node) {
+        return "CREATE " + when(node.orReplace(), "OR REPLACE ") + "FUNCTION"
+                + when(node.ifNotExists(), " IF NOT EXISTS")
+                + " " + name(node.name()) + "("
+                + join(
+                        node.parameters(),
+                        parameter -> name(parameter.name()) + " " + SqlPrinter.print(parameter.type()))
+                + ") RETURNS " + SqlPrinter.print(node.result()) + " RETURN " + SqlPrinter.print(node.body());
+    }
+
+    @Override
+    public String dropFunction(Statement.DropFunction node) {
+        return "DROP FUNCTION" + when(node.ifExists(), " IF EXISTS") + " " + name(node.name());
+    }
+
+    @Override
     public String dropView(Statement.DropView node) {
         return "DROP VIEW" + when(node.ifExists(), " IF EXISTS") + " " + name(node.name());
     }

@@ -1,7 +1,6 @@
 package io.millrace.planner.analyze;
 
 import io.millrace.planner.catalog.Catalog;
-import io.millrace.planner.function.Functions;
 import io.millrace.planner.plan.Within;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
@@ -29,7 +28,7 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
 
     public ExpressionAnalyzer expressions(Catalog catalog) {
         return new ExpressionAnalyzer(
-                Functions.installed(), new TypeResolver(catalog.types()), semantics, aggregateLimits);
+                catalog.functions(), new TypeResolver(catalog.types()), semantics, aggregateLimits);
     }
 
     /** Whether OR REPLACE refuses all that ksqlDB refuses, even where the stored state would keep its meaning. */

@@ -140,6 +140,12 @@ final class FromClause implements Relation.Visitor<Input> {
 
     @Override
     public Input function(Relation.Function node) {
+        if (node.table() != null) {
+            return Processed.of(
+                    node,
+                    node.table().accept(new FromClause(environment.nested(environment, node.span()), reader)),
+                    analyzer);
+        }
         return TableChanges.plan(node, new FromClause(environment.lookingUp(), reader));
     }
 

@@ -3,6 +3,8 @@ package io.millrace.planner.catalog;
 import static io.millrace.sql.error.ErrorCode.QUERY_NOT_FOUND;
 import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
 
+import io.millrace.planner.function.Functions;
+import io.millrace.planner.function.Routine;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.type.SqlType;
@@ -23,13 +25,19 @@ import java.util.stream.Stream;
 
 /** Everything that statements have created. Immutable, so a script can be tried on it without effect. */
 public final class Catalog {
-    public static final Catalog EMPTY =
-            new Catalog(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), /* lastQueryNumber= */ 0);
+    public static final Catalog EMPTY = new Catalog(
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            /* lastQueryNumber= */ 0);
 
     private final SortedMap<String, Source> sources;
     private final SortedMap<String, PersistentQuery> queries;
     private final SortedMap<String, SqlType> types;
     private final SortedMap<String, View> views;
+    private final SortedMap<String, Routine> routines;
     private final int lastQueryNumber;
 
     private Catalog(
@@ -37,7 +45,9 @@ public final class Catalog {
             SortedMap<String, PersistentQuery> queries,
             SortedMap<String, SqlType> types,
             SortedMap<String, View> views,
+            SortedMap<String, Routine> routines,
             int lastQueryNumber) {
+        this.routines = routines;
         this.sources = sources;
         this.queries = queries;
         this.types = types;
@@ -188,6 +198,16 @@ public final class Catalog {
         return List.copyOf(views.values());
     }
 
+    /** The functions made by CREATE FUNCTION, by name. */
+    public Map<String, Routine> routines() {
+        return Collections.unmodifiableMap(routines);
+    }
+
+    /** All that a statement can call. */
+    public Functions functions() {
+        return Functions.installed().with(routines);
+    }
+
     public int nextQueryNumber() {
         return lastQueryNumber + 1;
     }
@@ -208,24 +228,34 @@ public final class Catalog {
         @Override
         public Catalog putSource(CatalogChange.PutSource change) {
             return new Catalog(
-                    with(sources, change.source().name(), change.source()), queries, types, views, lastQueryNumber);
+                    with(sources, change.source().name(), change.source()),
+                    queries,
+                    types,
+                    views,
+                    routines,
+                    lastQueryNumber);
         }
 
         @Override
         public Catalog dropSource(CatalogChange.DropSource change) {
-            return new Catalog(without(sources, change.name()), queries, types, views, lastQueryNumber);
+            return new Catalog(without(sources, change.name()), queries, types, views, routines, lastQueryNumber);
         }
 
         @Override
         public Catalog startQuery(CatalogChange.StartQuery change) {
             PersistentQuery query = change.query();
             return new Catalog(
-                    sources, with(queries, query.id(), query), types, views, Math.max(lastQueryNumber, query.number()));
+                    sources,
+                    with(queries, query.id(), query),
+                    types,
+                    views,
+                    routines,
+                    Math.max(lastQueryNumber, query.number()));
         }
 
         @Override
         public Catalog stopQuery(CatalogChange.StopQuery change) {
-            return new Catalog(sources, without(queries, change.id()), types, views, lastQueryNumber);
+            return new Catalog(sources, without(queries, change.id()), types, views, routines, lastQueryNumber);
         }
 
         @Override
@@ -236,22 +266,44 @@ public final class Catalog {
         @Override
         public Catalog putView(CatalogChange.PutView change) {
             return new Catalog(
-                    sources, queries, types, with(views, change.view().name(), change.view()), lastQueryNumber);
+                    sources,
+                    queries,
+                    types,
+                    with(views, change.view().name(), change.view()),
+                    routines,
+                    lastQueryNumber);
         }
 
         @Override
         public Catalog dropView(CatalogChange.DropView change) {
-            return new Catalog(sources, queries, types, without(views, change.name()), lastQueryNumber);
+            return new Catalog(sources, queries, types, without(views, change.name()), routines, lastQueryNumber);
+        }
+
+        @Override
+        public Catalog putRoutine(CatalogChange.PutRoutine change) {
+            return new Catalog(
+                    sources,
+                    queries,
+                    types,
+                    views,
+                    with(routines, change.routine().name(), change.routine()),
+                    lastQueryNumber);
+        }
+
+        @Override
+        public Catalog dropRoutine(CatalogChange.DropRoutine change) {
+            return new Catalog(sources, queries, types, views, without(routines, change.name()), lastQueryNumber);
         }
 
         @Override
         public Catalog putType(CatalogChange.PutType change) {
-            return new Catalog(sources, queries, with(types, change.name(), change.type()), views, lastQueryNumber);
+            return new Catalog(
+                    sources, queries, with(types, change.name(), change.type()), views, routines, lastQueryNumber);
         }
 
         @Override
         public Catalog dropType(CatalogChange.DropType change) {
-            return new Catalog(sources, queries, without(types, change.name()), views, lastQueryNumber);
+            return new Catalog(sources, queries, without(types, change.name()), views, routines, lastQueryNumber);
         }
     }
 }

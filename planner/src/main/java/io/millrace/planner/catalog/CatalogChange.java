@@ -1,5 +1,6 @@
 package io.millrace.planner.catalog;
 
+import io.millrace.planner.function.Routine;
 import io.millrace.planner.type.SqlType;
 
 /** One step from a catalog to the next, as the command topic stores it. It was validated when it was planned. */
@@ -17,6 +18,10 @@ public sealed interface CatalogChange {
         R stopQuery(StopQuery change);
 
         R pauseQuery(PauseQuery change);
+
+        R putRoutine(PutRoutine change);
+
+        R dropRoutine(DropRoutine change);
 
         R putType(PutType change);
 
@@ -77,6 +82,21 @@ public sealed interface CatalogChange {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.dropView(this);
+        }
+    }
+
+    /** Adds a SQL function, or replaces the one of its name. */
+    record PutRoutine(Routine routine) implements CatalogChange {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.putRoutine(this);
+        }
+    }
+
+    record DropRoutine(String name) implements CatalogChange {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.dropRoutine(this);
         }
     }
 

@@ -30,7 +30,6 @@ import io.millrace.sql.error.SqlException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -46,17 +45,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Java functions that SQL can call. Names ignore case. Immutable. Functions belong to the process, as their classes
+ * The functions that SQL can call. Names ignore case. Immutable. Those in Java belong to the process, as their classes
  * do: {@link #installed()} has the built-in ones, and those of the extensions that are installed now.
  */
 public final class Functions {
     private static volatile @Nullable Functions extended;
 
-    private final Map<String, List<Overload>> overloads = new HashMap<>();
-    private final Map<String, String> categories = new HashMap<>();
+    private final Map<String, List<Overload>> overloads;
+    private final Map<String, String> categories;
 
     /** Why each of the functions that could not be loaded was not. */
-    private final Map<String, String> refusals = new HashMap<>();
+    private final Map<String, String> refusals;
+
+    private final Map<String, Routine> routines;
 
     /** Listed by hand, since scanning the class path would slow every start. */
     private static final class BuiltIn {
@@ -80,7 +81,29 @@ public final class Functions {
                 .add("AGGREGATE", StatisticalAggregates.class);
     }
 
-    private Functions() {}
+    private Functions() {
+        this(new HashMap<>(), new HashMap<>(), new HashMap<>(), Map.of());
+    }
+
+    private Functions(
+            Map<String, List<Overload>> overloads,
+            Map<String, String> categories,
+            Map<String, String> refusals,
+            Map<String, Routine> routines) {
+        this.overloads = overloads;
+        this.categories = categories;
+        this.refusals = refusals;
+        this.routines = routines;
+    }
+
+    /** With a catalog's SQL functions, which keep their names when a function in Java comes to have one of them. */
+    public Functions with(Map<String, Routine> inSql) {
+        return new Functions(overloads, categories, refusals, inSql);
+    }
+
+    public Optional<Routine> routine(String name) {
+        return Optional.ofNullable(routines.get(normal(name)));
+    }
 
     public static Functions builtIn() {
         return BuiltIn.INSTANCE;
@@ -136,12 +159,13 @@ public final class Functions {
     public Set<String> names() {
         Set<String> names = new TreeSet<>(overloads.keySet());
         Arrays.stream(CoreAggregate.values()).forEach(core -> names.add(core.name()));
+        names.addAll(routines.keySet());
         return names;
     }
 
-    /** Empty for an unknown name or a {@link CoreAggregate}. */
+    /** Empty for an unknown name, a {@link Routine} or a {@link CoreAggregate}. */
     public List<Overload> overloads(String name) {
-        return overloads.getOrDefault(normal(name), List.of());
+        return routines.containsKey(normal(name)) ? List.of() : overloads.getOrDefault(normal(name), List.of());
     }
 
     public boolean isAggregate(String name) {
@@ -154,17 +178,14 @@ public final class Functions {
     }
 
     /** Says that there is no function of a name, or why it could not be loaded. */
-    public SqlException unknown(Identifier name, Collection<String> otherNames) {
+    public SqlException unknown(Identifier name) {
         String refusal = refusals.get(normal(name.name()));
         SqlException.Builder error = SqlException.at(name.span(), FUNCTION_NOT_FOUND);
         return refusal != null
                 ? error.because("function %s could not be loaded: %s", normal(name.name()), refusal)
                 : error.because("there is no function %s", normal(name.name()))
                         .hint("SHOW FUNCTIONS lists them.")
-                        .suggest(
-                                normal(name.name()),
-                                Stream.concat(names().stream(), otherNames.stream())
-                                        .toList());
+                        .suggest(normal(name.name()), names());
     }
 
     /** The method behind a call in a plan. */
@@ -212,7 +233,9 @@ public final class Functions {
     public Optional<FunctionDescription> describe(String name) {
         List<Overload> named = overloads(name);
         if (named.isEmpty()) {
-            return CoreAggregate.named(name).map(CoreAggregate::describe);
+            return CoreAggregate.named(name)
+                    .map(CoreAggregate::describe)
+                    .or(() -> routine(name).map(Routine::describe));
         }
         Declaration first = named.get(0).declared();
         return Optional.of(new FunctionDescription(

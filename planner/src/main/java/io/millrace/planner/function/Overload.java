@@ -192,7 +192,8 @@ public record Overload(
     public String signature() {
         return parameters.stream().map(slot -> slot.pattern().toString()).collect(joining(", "))
                 + (isVariadic() ? "..." : "")
-                + (isExtension() ? " -> " + (returnsFuture() ? "FUTURE " : "") + result : "");
+                + (isExtension() ? " -> " + (returnsFuture() ? "FUTURE " : "") + result : "")
+                + (processed == null ? "" : " OF " + processed);
     }
 
     /** The type of the result, once the arguments have settled the type variables. */

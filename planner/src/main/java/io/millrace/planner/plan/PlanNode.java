@@ -20,6 +20,8 @@ public sealed interface PlanNode
                 Join,
                 ForeignKeyStep,
                 Unnest,
+                ProcessorCall,
+                Await,
                 Materialize,
                 Repartition,
                 Sink {

@@ -32,6 +32,10 @@ public interface PlanVisitor<R> {
 
     R unnest(Unnest node);
 
+    R processorCall(ProcessorCall node);
+
+    R await(Await node);
+
     R materialize(Materialize node);
 
     R repartition(Repartition node);

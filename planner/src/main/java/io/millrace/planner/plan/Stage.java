@@ -44,6 +44,7 @@ public record Stage(PlanNode root) {
                 : node instanceof Grouping
                         || node instanceof Join
                         || node instanceof ForeignKeyStep
+                        || node instanceof Await
                         || node instanceof Materialize;
     }
 }

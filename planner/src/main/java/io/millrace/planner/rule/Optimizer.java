@@ -56,7 +56,7 @@ public final class Optimizer {
     }
 
     private static PlanNode prepare(PlanNode root) {
-        return new MaterializeTables().everywhere(new PushFilters().everywhere(root));
+        return new MaterializeTables().everywhere(new PushFilters().everywhere(AwaitFutures.in(root)));
     }
 
     private static PlanNode finish(PlanNode plan, boolean partitioned) {

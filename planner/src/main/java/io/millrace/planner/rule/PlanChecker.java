@@ -4,6 +4,7 @@ import io.millrace.planner.expr.AggregateCall;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Await;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
@@ -16,6 +17,7 @@ import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.ProcessorCall;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
@@ -163,6 +165,17 @@ final class PlanChecker implements PlanVisitor<Boolean> {
     @Override
     public Boolean foreignKeyStep(ForeignKeyStep node) {
         return false;
+    }
+
+    @Override
+    public Boolean processorCall(ProcessorCall node) {
+        return readsWithin(node) && !node.input().traits().table();
+    }
+
+    @Override
+    public Boolean await(Await node) {
+        Traits input = node.input().traits();
+        return !input.table() && node.expressions().stream().allMatch(value -> reads(value, input.types()));
     }
 
     @Override

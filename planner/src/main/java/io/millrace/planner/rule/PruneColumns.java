@@ -3,6 +3,7 @@ package io.millrace.planner.rule;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Await;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
@@ -15,6 +16,7 @@ import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.ProcessorCall;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
@@ -147,6 +149,27 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
     @Override
     public Pruned over(Over node) {
         return extending(node, node.reads(), node::rebound);
+    }
+
+    @Override
+    public Pruned processorCall(ProcessorCall node) {
+        Pruned input = prune(node.input(), node.reads());
+        return whole(node.rebound(input.node(), input.positions()::of));
+    }
+
+    @Override
+    public Pruned await(Await node) {
+        BitSet reads = new BitSet();
+        node.expressions().forEach(value -> reads.or(value.columns()));
+        return extending(
+                node,
+                reads,
+                (input, moved) -> new Await(
+                        input,
+                        node.expressions().stream()
+                                .map(value -> value.substitute(
+                                        column -> new ColumnRef(moved.apply(column.index()), column.type())))
+                                .toList()));
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.function.Functions;
 import io.millrace.planner.type.SqlType;
 import io.millrace.sql.ast.Expression;
+import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.error.Span;
 import java.util.List;
 import java.util.Locale;
@@ -50,6 +51,23 @@ public final class ExpressionAnalyzer {
     /** Analyses a constant for a column, whose type also settles that of {@code ARRAY[]} or {@code STRUCT(a := NULL)}. */
     public Expr value(Expression expression, SqlType target) {
         return coerce(translation(Scope.EMPTY).translate(expression), target, expression.span());
+    }
+
+    /** The body of a SQL function. Arithmetic on decimals widens them, so it is rounded to the declared type. */
+    public Expr returned(Expression body, Scope scope, SqlType declared) {
+        Expr value = translation(scope).translate(body);
+        return value.type().kind() == SqlType.Kind.DECIMAL && declared.kind() == SqlType.Kind.DECIMAL
+                ? new Expr.Cast(value, declared, Expr.Cast.Mode.CHECKED)
+                : coerce(value, declared, body.span());
+    }
+
+    /** Plans a processor over rows with these columns. */
+    public ProcessorCalls.Resolved processor(
+            Identifier name, Map<String, Expr> columns, List<Expression> constants, Span span) {
+        return new ProcessorCalls(functions, name, columns, span)
+                .resolve(constants.stream()
+                        .map(constant -> analyze(constant, Scope.EMPTY))
+                        .toList());
     }
 
     public boolean isAggregate(String functionName) {

@@ -9,6 +9,7 @@ import io.millrace.planner.expr.Expr.Literal;
 import io.millrace.planner.function.FunctionDescription;
 import io.millrace.planner.function.Functions;
 import io.millrace.planner.function.Overload;
+import io.millrace.planner.function.Routine;
 import io.millrace.planner.function.TypeBindings;
 import io.millrace.planner.function.TypePattern;
 import io.millrace.planner.function.TypePattern.LambdaOf;
@@ -50,7 +51,11 @@ final class ScalarCalls {
         String name = call.name().name().toUpperCase(Locale.ROOT);
         List<Overload> overloads = functions.overloads(name);
         if (overloads.isEmpty()) {
-            throw functions.unknown(call.name(), List.of());
+            return inlined(functions.routine(name).orElseThrow(() -> functions.unknown(call.name())), call);
+        } else if (overloads.get(0).processed() != null) {
+            throw SqlException.at(call.span(), INVALID_ARGUMENTS)
+                    .because("%s is a processor, which is called in FROM", name)
+                    .hint("Write FROM %s(TABLE stream PARTITION BY column, ...).", name);
         }
         // Lambdas wait until the other arguments have settled the types of their parameters.
         Map<Integer, Expr> values = new HashMap<>();
@@ -82,7 +87,25 @@ final class ScalarCalls {
                 overload.signature(),
                 arguments,
                 type,
-                !overload.declared().deterministic());
+                !overload.declared().deterministic() || overload.returnsFuture());
+    }
+
+    private Expr inlined(Routine routine, Expression.Call call) {
+        List<Expr> values =
+                call.arguments().stream().map(translation::translate).toList();
+        if (call.star() || values.size() != routine.parameters().size()) {
+            throw refusal(
+                    functions,
+                    call,
+                    values.stream().map(value -> value.type().toString()).toList());
+        }
+        List<Expr> arguments = new ArrayList<>();
+        for (SqlType.Column parameter : routine.parameters()) {
+            Expression written = call.arguments().get(arguments.size());
+            Expr value = Arguments.placed(written, values.get(arguments.size()), parameter.type(), false);
+            arguments.add(Coercions.assign(value, parameter.type(), written.span()));
+        }
+        return routine.applyTo(arguments);
     }
 
     /** Where a unit is wanted, a singular such as DAY is one and not a column. */
@@ -176,14 +199,20 @@ final class ScalarCalls {
 
     /** Says that no form of a function takes the arguments, and lists the forms. */
     static SqlException refusal(Functions functions, Expression.Call call, List<String> argumentTypes) {
-        FunctionDescription function = functions.describe(call.name().name()).orElseThrow();
+        return refusal(
+                functions.describe(call.name().name()).orElseThrow(),
+                call.star() ? "*" : String.join(", ", argumentTypes),
+                call.span());
+    }
+
+    static SqlException refusal(FunctionDescription function, String arguments, Span span) {
         String forms = function.variants().stream()
                 .map(variant -> variant.arguments().stream()
                         .map(argument -> argument.type() + (argument.variadic() ? "..." : ""))
                         .collect(joining(", ", "(", ")")))
                 .collect(joining(" or "));
-        return SqlException.at(call.span(), INVALID_ARGUMENTS)
-                .because("%s does not take (%s)", function.name(), call.star() ? "*" : String.join(", ", argumentTypes))
+        return SqlException.at(span, INVALID_ARGUMENTS)
+                .because("%s does not take (%s)", function.name(), arguments)
                 .hint("It takes %s.", forms);
     }
 }

@@ -14,6 +14,7 @@ import io.millrace.runtime.command.CommandBackup;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.durable.Replicas;
+import io.millrace.runtime.extension.Watch;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.runtime.read.TableReads;
 import io.millrace.runtime.registry.SchemaView;
@@ -246,7 +247,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public @Nullable String workerProblem() {
-        return runtime.problem();
+        return Watch.problem().orElse(runtime.problem());
     }
 
     public @Nullable String commandProblem() {

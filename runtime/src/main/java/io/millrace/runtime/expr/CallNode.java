@@ -8,6 +8,7 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.Text;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +22,14 @@ final class CallNode extends Node {
     private final MethodHandle handle;
     private final boolean returnsPrimitive;
     private final Conversions.Conversion adoption;
+    private final @Nullable Awaiting awaiting;
+    private final long timeoutMillis;
 
-    CallNode(Expr.Call call, Overload overload, Node[] arguments) {
+    /** {@code awaiting} is for a function that returns a future. */
+    CallNode(Expr.Call call, Overload overload, Node[] arguments, @Nullable Awaiting awaiting) {
         super(call.type());
+        this.awaiting = awaiting;
+        this.timeoutMillis = overload.declared().timeoutMillis();
         this.name = call.name();
         this.arguments = new Node[arguments.length];
         acceptsNull = new boolean[arguments.length];
@@ -100,7 +106,14 @@ final class CallNode extends Node {
             return null;
         }
         try {
-            return adoption.applyNullable((Object) handle.invokeExact(frame));
+            return adoption.applyNullable(
+                    awaiting == null
+                            ? (Object) handle.invokeExact(frame)
+                            : awaiting.outcome(
+                                    this,
+                                    timeoutMillis,
+                                    () -> FunctionHandles.apply(
+                                            handle.asType(MethodType.methodType(Object.class, Object.class)), frame)));
         } catch (Throwable failure) {
             throw failed(failure);
         }

@@ -9,6 +9,9 @@ public final class FunctionFailures {
 
     /** A missing class or a failed assertion is the function's failure too. Running out of memory is not. */
     public static EvaluationException of(String function, Throwable failure) {
+        if (failure instanceof Awaiting.Pending pending) {
+            throw pending;
+        }
         if (failure instanceof VirtualMachineError fatal && !(failure instanceof StackOverflowError)) {
             throw fatal;
         }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.ExprVisitor;
 import io.millrace.planner.function.Functions;
+import io.millrace.planner.function.Overload;
+import io.millrace.planner.rule.AwaitFutures;
 import io.millrace.planner.type.SqlType.ArrayType;
 import io.millrace.runtime.expr.ValueNodes.Constant;
 import io.millrace.runtime.expr.ValueNodes.Variable;
@@ -20,12 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class NodeBuilder implements ExprVisitor<Node> {
     private final Consumer<RuntimeException> onFailure;
     private final Row arguments;
+    private final @Nullable Awaiting awaiting;
     private Map<String, Variable> variables = Map.of();
     private @Nullable LambdaNode enclosingLambda;
     /** Counts the nodes so far that are not constants; one that adds none to the count has only constant operands. */
     private int varying;
 
     NodeBuilder(Consumer<RuntimeException> onFailure, Row arguments) {
+        this(onFailure, arguments, null);
+    }
+
+    NodeBuilder(Consumer<RuntimeException> onFailure, Row arguments, @Nullable Awaiting awaiting) {
+        this.awaiting = awaiting;
         this.arguments = arguments;
         this.onFailure = onFailure;
     }
@@ -192,6 +200,13 @@ final class NodeBuilder implements ExprVisitor<Node> {
 
     @Override
     public Node call(Expr.Call node) {
-        return new CallNode(node, Functions.installed().overloadOf(node), build(node.arguments()));
+        Overload overload = Functions.installed().overloadOf(node);
+        if (!overload.returnsFuture()) {
+            return new CallNode(node, overload, build(node.arguments()), null);
+        } else if (awaiting == null) {
+            throw AwaitFutures.misplaced(node);
+        }
+        awaiting.limit(overload.declared().concurrency());
+        return new CallNode(node, overload, build(node.arguments()), awaiting);
     }
 }

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ public final class Extensions implements AutoCloseable {
      */
     public static Extensions install(@Nullable Path directory, List<Class<?>> classes, Map<String, String> settings) {
         Extensions extensions = new Extensions();
+        Optional.ofNullable(settings.get(Watch.TIMEOUT_SECONDS))
+                .map(Long::valueOf)
+                .ifPresent(Watch::timeOutAfter);
         if (directory != null) {
             extensions.load(directory, settings);
         }

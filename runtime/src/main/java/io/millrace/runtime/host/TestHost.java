@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ public final class TestHost {
     /** Far enough apart that nothing waits on a rate limit. */
     private static final long EPOCH_MILLIS = 60_000;
 
+    private static final long FUTURE_POLL_NANOS = 200_000;
     private static final int ROWS_PER_TURN = 4_096;
 
     private record Written(String topic, Incoming record) {}
@@ -230,6 +232,10 @@ public final class TestHost {
             boolean more = !paused.contains(wiring.query());
             while (more) {
                 more = task.run(ROWS_PER_TURN);
+                if (!more && task.isWaiting()) {
+                    LockSupport.parkNanos(FUTURE_POLL_NANOS);
+                    more = true;
+                }
             }
             task.tick(clockMillis);
             wallMillis += EPOCH_MILLIS;

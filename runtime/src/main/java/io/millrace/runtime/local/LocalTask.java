@@ -2,6 +2,9 @@ package io.millrace.runtime.local;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.planner.function.Functions;
+import io.millrace.planner.function.Overload;
+import io.millrace.planner.plan.Parts;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
@@ -100,7 +103,7 @@ public final class LocalTask {
 
     /** Whether it is waiting for other threads, and so should get turns often. */
     boolean isExpectant() {
-        return task == null || (fetching && !task.isDrained());
+        return task == null || task.isWaiting() || (fetching && !task.isDrained());
     }
 
     /** Returns whether more work is ready. */
@@ -164,7 +167,12 @@ public final class LocalTask {
         found.forEach(extent -> extent.bound(started));
         started.reportSkipsTo(services.processingLog());
         started.findSchemasIn(services.kafka().registry().writerSchemas());
-        if (scans.size() == 1 && plan.idleMillis() == 0 && plan.kind() != TransientPlan.Kind.STREAM_PULL) {
+        // A shared scan cannot be held back or watched for one query's functions.
+        if (plan.idleMillis() == 0
+                && scans.size() == 1
+                && plan.kind() != TransientPlan.Kind.STREAM_PULL
+                && !(Functions.areExtended()
+                        && Parts.functionsOf(plan.root()).stream().anyMatch(Overload::isExtension))) {
             shareable = new SharedScan.Key(
                     scans.get(0), plan.strictness(), found.get(0).topic());
         }

@@ -10,4 +10,14 @@ interface Backlog {
 
     /** Touches about {@code budget} rows at most. */
     void catchUp(int budget);
+
+    /** Whether the task should take no more rows for now. */
+    default boolean isFull() {
+        return false;
+    }
+
+    /** Whether it holds rows that wait for another thread. */
+    default boolean isWaiting() {
+        return false;
+    }
 }

@@ -1,6 +1,7 @@
 package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Aggregate;
+import io.millrace.planner.plan.Await;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.Filter;
@@ -12,6 +13,7 @@ import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
+import io.millrace.planner.plan.ProcessorCall;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Receive;
@@ -150,6 +152,21 @@ public final class Pipeline {
             }
         }
         return false;
+    }
+
+    /** Whether it should be given no more rows until it has caught up. */
+    public boolean isFull() {
+        for (int at = 0; at < backlogs.size(); at++) {
+            if (backlogs.get(at).isFull()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether rows wait for another thread. */
+    public boolean isWaiting() {
+        return backlogs.stream().anyMatch(Backlog::isWaiting);
     }
 
     /** Whether one row can turn into very many. */
@@ -371,6 +388,22 @@ public final class Pipeline {
                 }
                 case SETTLE -> feed(new SettleAnswers(node, storeId, context.store(), next), first, false);
             };
+        }
+
+        @Override
+        public List<Entry> processorCall(ProcessorCall node) {
+            EventClock clock = newClock(node.input());
+            ProcessRows rows = new ProcessRows(node, storeId(stateful, node), clock, context, next);
+            backlogs.add(rows);
+            return timedBy(clock).feed(rows, node.input(), false);
+        }
+
+        @Override
+        public List<Entry> await(Await node) {
+            EventClock clock = newClock(node.input());
+            AwaitRows rows = new AwaitRows(node, storeId(stateful, node), clock, context, next);
+            backlogs.add(rows);
+            return timedBy(clock).feed(rows, node.input(), false);
         }
 
         @Override

@@ -9,6 +9,7 @@ import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.extension.Watch;
 import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Operator;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,7 @@ public final class Task {
     private final Checkpoint start;
     private final boolean mergesUpdates;
     private final SkipLog skips;
+    private final Watch watch;
     private final TaskContext context;
     private final @Nullable Output output;
     private final Pipeline pipeline;
@@ -58,6 +61,7 @@ public final class Task {
         Origin origin = new Origin();
         this.start = from;
         this.mergesUpdates = wiring.plan().mergesUpdates();
+        this.watch = new Watch(wiring.query());
         this.skips = new SkipLog(wiring.query(), origin, wiring.plan().strictness(), from.counts());
         EventClock clock = EventClock.of(root, wiring.singlePartition(), origin);
         this.context = new TaskContext(new Store(committed), clock, origin, skips);
@@ -123,6 +127,7 @@ public final class Task {
         Origin origin = new Origin();
         this.start = Checkpoint.startingAt(List.of());
         this.mergesUpdates = plan.mergesUpdates();
+        this.watch = new Watch(query);
         this.skips = new SkipLog(query, origin, plan.strictness(), start.counts());
         partitionClocks = PartitionClocks.of(plan.root(), offsets, origin);
         EventClock clock =
@@ -191,14 +196,37 @@ public final class Task {
             touched = true;
             return true;
         }
-        boolean more;
+        return watched(() -> {
+            boolean more;
+            try {
+                more = takeRows(maxRows);
+            } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
+                throw TaskFailure.at(context.origin(), e);
+            }
+            boolean full = pipeline.isFull();
+            touched |= pipeline.catchUp();
+            return more || (full && !pipeline.isFull());
+        });
+    }
+
+    /** Whether rows wait for a function's future, so that it should get turns often. */
+    public boolean isWaiting() {
+        return pipeline.isWaiting();
+    }
+
+    private boolean watched(BooleanSupplier work) {
+        failFor(watch.begin());
         try {
-            more = takeRows(maxRows);
-        } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
-            throw TaskFailure.at(context.origin(), e);
+            return work.getAsBoolean();
+        } finally {
+            failFor(watch.end());
         }
-        touched |= pipeline.catchUp();
-        return more;
+    }
+
+    private static void failFor(@Nullable String stuckCall) {
+        if (stuckCall != null) {
+            throw new TaskFailure(stuckCall);
+        }
     }
 
     /** For a push query with one scan: processes the row that another task is reading, as if from its own input. */
@@ -223,7 +251,7 @@ public final class Task {
         int lookMask = pipeline.fansOut() ? 0 : ROWS_PER_LOOK - 1;
         for (int rows = 0; rows < maxRows; rows++) {
             Input next = inputs.length == 1 ? (inputs[0].peek() ? inputs[0] : null) : earliest();
-            if (next == null) {
+            if (next == null || pipeline.isFull()) {
                 return false;
             }
             next.process();
@@ -231,7 +259,7 @@ public final class Task {
             if (!mergesUpdates) {
                 pipeline.flush();
             }
-            if ((rows & lookMask) == 0 && heldBytes() > heldLimit) {
+            if (watch.isHurried() || ((rows & lookMask) == 0 && heldBytes() > heldLimit)) {
                 break;
             }
         }
@@ -298,7 +326,10 @@ public final class Task {
 
     /** Makes the operators pass on what they hold. */
     public void flush() {
-        pipeline.flush();
+        watched(() -> {
+            pipeline.flush();
+            return true;
+        });
         touched = false;
         Arrays.setAll(positions, i -> inputs[i].position());
     }
@@ -374,6 +405,7 @@ public final class Task {
 
     private Progress progress() {
         return new Progress(
-                Math.min(context.clock().announcedMillis(), pipeline.settledMillis()), isDrained() && !hasDueTimers());
+                Math.min(context.clock().announcedMillis(), pipeline.settledMillis()),
+                isDrained() && !hasDueTimers() && !isWaiting());
     }
 }

@@ -31,6 +31,9 @@ command
     | ALTER sourceKind identifier addedColumn (',' addedColumn)*                        #alterSource
     | CREATE (OR REPLACE)? VIEW ifNotExists? identifier names? AS query                 #createView
     | DROP VIEW ifExists? identifier                                                    #dropView
+    | CREATE (OR REPLACE)? FUNCTION ifNotExists? identifier '(' (fieldType (',' fieldType)*)? ')'
+        RETURNS type RETURN expression                                                  #createFunction
+    | DROP FUNCTION ifExists? identifier                                                #dropFunction
     | DELETE FROM identifier (WHERE expression)?                                        #delete
     | UPDATE identifier SET assignment (',' assignment)* (WHERE expression)?            #update
     | CREATE TYPE ifNotExists? identifier AS type                                       #createType
@@ -108,9 +111,11 @@ relation: relationPrimary join*;
 
 // The alias is reluctant, so that CROSS before JOIN is not taken for one.
 relationPrimary
-    : name=identifier (values | FOR SYSTEM_TIME AS OF asOf=operand)? (AS? alias=identifier)??
+    : name=identifier (values | tableArguments | FOR SYSTEM_TIME AS OF asOf=operand)? (AS? alias=identifier)??
     | '(' query ')' (AS? alias=identifier names?)??
     ;
+
+tableArguments: '(' TABLE relationPrimary PARTITION BY (identifier | names) (',' expressions)? ')';
 
 join
     : ',' relationPrimary
@@ -224,7 +229,7 @@ functionName
     | NULLS | OF | OFFSET | ORDER | OVER | PARTITION | PERIOD | PLUGINS | PRECEDING | PRIMARY | PROCESSING | QUALIFY | RANGE
     | REPLACE | ROW | ROWS | SCHEMA | SECOND | SESSION | SET | SHOW | SINK | SOURCE | STRING | SUBJECT | SYSTEM
     | SYSTEM_TIME | TABLES | TIME | TIMEOUT | TIMESTAMP | TYPE | TYPES | UNBOUNDED | UNDEFINE | UNION | UPDATE
-    | USING | VARIABLES | VIEWS | WEEK | WEEKS | YEAR | ZONE
+    | RETURN | RETURNS | USING | VARIABLES | VIEWS | WEEK | WEEKS | YEAR | ZONE
     ;
 
 // Tokens
@@ -344,6 +349,8 @@ RENAME: 'RENAME';
 REPLACE: 'REPLACE';
 RESUME: 'RESUME';
 RETENTION: 'RETENTION';
+RETURN: 'RETURN';
+RETURNS: 'RETURNS';
 RIGHT: 'RIGHT';
 ROW: 'ROW';
 ROWS: 'ROWS';

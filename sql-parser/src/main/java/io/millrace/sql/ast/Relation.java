@@ -50,13 +50,17 @@ public sealed interface Relation {
         }
     }
 
-    /** {@code name(arguments) [AS alias]}. */
+    /** {@code name([TABLE table PARTITION BY partitionBy,] arguments) [AS alias]}. */
     record Function(
             Identifier name,
+            @Nullable Relation table,
+            List<Identifier> partitionBy,
             List<Expression> arguments,
             @Nullable Identifier alias,
-            Span span) implements Relation {
+            Span span)
+            implements Relation {
         public Function {
+            partitionBy = List.copyOf(partitionBy);
             arguments = List.copyOf(arguments);
         }
 

@@ -30,6 +30,10 @@ public sealed interface Statement {
 
         R dropView(DropView node);
 
+        R createFunction(CreateFunction node);
+
+        R dropFunction(DropFunction node);
+
         R dropSource(DropSource node);
 
         R alterSource(AlterSource node);
@@ -198,6 +202,35 @@ public sealed interface Statement {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.createView(this);
+        }
+    }
+
+    /** {@code CREATE [OR REPLACE] FUNCTION [IF NOT EXISTS] name (parameters) RETURNS result RETURN body}. */
+    record CreateFunction(
+            Identifier name,
+            List<DataType.Field> parameters,
+            DataType result,
+            Expression body,
+            boolean orReplace,
+            boolean ifNotExists,
+            Span span)
+            implements Statement {
+        public CreateFunction {
+            parameters = List.copyOf(parameters);
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.createFunction(this);
+        }
+    }
+
+    /** {@code DROP FUNCTION [IF EXISTS] name}. */
+    record DropFunction(Identifier name, boolean ifExists, Span span) implements Statement {
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.dropFunction(this);
         }
     }
 
