@@ -2,6 +2,7 @@ package io.millrace.bench;
 
 import io.millrace.bench.core.CoreOptions;
 import io.millrace.bench.core.CoreSuite;
+import io.millrace.bench.failover.FailoverSuite;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
 import io.millrace.bench.operations.OperationsOptions;
@@ -31,6 +32,7 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
     enum Suite {
         CORE,
+        FAILOVER,
         RESPONSE,
         SERVING,
         OPERATIONS
@@ -51,6 +53,9 @@ public final class Bench implements Callable<Integer> {
     @Mixin
     private OperationsOptions operations = new OperationsOptions();
 
+    @Mixin
+    private FailoverSuite.Options failover = new FailoverSuite.Options();
+
     @Option(names = "--help", usageHelp = true, description = "Shows this.")
     boolean help;
 
@@ -67,6 +72,9 @@ public final class Bench implements Callable<Integer> {
         try {
             if (suites.contains(Suite.CORE)) {
                 new CoreSuite(checkout, core, report).run();
+            }
+            if (suites.contains(Suite.FAILOVER)) {
+                new FailoverSuite(checkout, failover, report).run();
             }
             if (suites.contains(Suite.RESPONSE)) {
                 new ResponseSuite(checkout, report).run();

@@ -14,6 +14,8 @@ import io.millrace.server.boot.DataDirectory;
 import io.millrace.server.boot.StartupException;
 import io.millrace.server.http.HttpApi;
 import io.millrace.server.kafka.EmbeddedKafka;
+import io.millrace.server.metrics.Instruments;
+import io.millrace.server.metrics.Tracing;
 import io.millrace.sql.error.SqlException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -105,7 +107,9 @@ public final class MillraceServer implements AutoCloseable {
         own(() -> loading.join().close());
         CompletableFuture<Void> warm = loading.thenRunAsync(WarmUp::run, background);
 
-        KafkaAccess kafka = kafka(options, directory);
+        Tracing tracing = Tracing.open(options.settings(), directory.nodeId().toString());
+        Instruments instruments = own(new Instruments(options.dataDir(), options.memoryBytes(), tracing));
+        KafkaAccess kafka = kafka(options, directory).reportingTo(instruments);
         KafkaConnection connection = own(KafkaConnection.open(kafka, Duration.ofSeconds(options.kafkaWaitSeconds())));
         connection.wakeCoordinators(kafka);
         Engine engine = own(KafkaConnection.persist(
@@ -125,11 +129,13 @@ public final class MillraceServer implements AutoCloseable {
                                 reason -> ended.complete(Optional.of(reason))),
                         connection.admin())));
 
+        instruments.watch(engine);
         engine.declareProcessingLog(settings);
         warm.join();
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
         int port = http.listen(
-                address, new HttpApi.Node(engine, settings, access, options.serviceId(), connection.clusterId()));
+                address,
+                new HttpApi.Node(engine, settings, access, options.serviceId(), connection.clusterId(), instruments));
         boolean everywhere = address.getAddress().isAnyLocalAddress();
         url = urlOf(everywhere ? "127.0.0.1" : options.bind(), port);
         engine.advertise(options.advertisedListener().orElseGet(() -> everywhere ? urlOf(ownAddress(), port) : url));

@@ -58,6 +58,10 @@ public final class ServerOptions {
             List.of("security.", "sasl.", "ssl.", "config.providers", "client.dns.lookup", "client.rack");
     private static final Pattern SIZE = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)(?:([kmgt])i?)?b?");
     private static final long LEAST_MEMORY_BYTES = 512L << 20;
+
+    /** With less of the budget each, the workers' least buffers would fill the heap. */
+    private static final long WORKER_BYTES = 256L << 20;
+
     private static final int MOST_SLOTS = 1024;
     private static final int CLUSTER_SLOTS = 64;
     /** Each slot is a partition that the embedded broker must create or recover before the node is healthy. */
@@ -81,9 +85,6 @@ public final class ServerOptions {
                 PORT, "8088",
                 PG_PORT, "5488",
                 KAFKA_PORT, "9092",
-                WORKERS,
-                        Integer.toString(
-                                Math.min(MOST_SLOTS, Runtime.getRuntime().availableProcessors())),
                 MEMORY, "2g",
                 SERVICE_ID, "default_",
                 KAFKA_WAIT_SECONDS, "60",
@@ -220,7 +221,10 @@ public final class ServerOptions {
     }
 
     public int workers() {
-        return number(WORKERS, 1, MOST_SLOTS);
+        long affordable = Math.min(MOST_SLOTS, memoryBytes() / WORKER_BYTES);
+        return settings.containsKey(WORKERS)
+                ? number(WORKERS, 1, MOST_SLOTS)
+                : (int) Math.min(affordable, Runtime.getRuntime().availableProcessors());
     }
 
     public long memoryBytes() {

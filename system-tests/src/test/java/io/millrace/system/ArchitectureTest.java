@@ -40,6 +40,8 @@ class ArchitectureTest {
         confine("org.antlr..", "io.millrace.sql..");
         confine("org.rocksdb..", "io.millrace.runtime.state..");
         confine("io.vertx..", "io.millrace.server..");
+        confine("io.micrometer..", "io.millrace.server.metrics..");
+        confine("io.opentelemetry..", "io.millrace.server.metrics..");
         forbid("io.millrace..", "org.apache.kafka.streams..");
     }
 

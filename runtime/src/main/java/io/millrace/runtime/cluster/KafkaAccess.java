@@ -19,6 +19,16 @@ public record KafkaAccess(String serviceId, Map<String, Object> common, Platform
         this(serviceId, common, Platform.REAL);
     }
 
+    /** On the real platform. */
+    public KafkaAccess reportingTo(Telemetry listener) {
+        return new KafkaAccess(serviceId, common, new Platform() {
+            @Override
+            public Telemetry telemetry() {
+                return listener;
+            }
+        });
+    }
+
     /** Starts the name of every internal topic, group and transactional id, so that ksqlDB's ACLs cover them. */
     public String prefix() {
         return "_confluent-ksql-" + serviceId + "millrace_";

@@ -34,6 +34,10 @@ public interface Platform {
         return new Database(directory, memoryBytes, clusterIdentity);
     }
 
+    default Telemetry telemetry() {
+        return Telemetry.OFF;
+    }
+
     default long wallMillis() {
         return System.currentTimeMillis();
     }

@@ -59,13 +59,13 @@ public final class DurableHost implements AutoCloseable {
     private volatile boolean ready;
     private volatile @Nullable String problem;
 
-    public DurableHost(Services services, Fetcher fetcher, int worker, long maxEpochBytes) {
+    public DurableHost(Services services, Fetcher fetcher, int worker, long maxEpochBytes, long sendBufferBytes) {
         this.kafka = services.kafka();
         this.roster = services.roster();
 
         this.slots = new OwnedSlots(services, fetcher);
         this.producer = new TransactionalProducer(
-                kafka, Roster.identity(services.roster().nodeId(), worker));
+                kafka, Roster.identity(services.roster().nodeId(), worker), sendBufferBytes);
         this.membership = new Membership(kafka, services.roster(), worker, slots);
         this.maxEpochBytes = maxEpochBytes;
         this.epochBytes = maxEpochBytes;

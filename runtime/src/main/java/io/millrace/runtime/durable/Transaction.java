@@ -2,8 +2,10 @@ package io.millrace.runtime.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.planner.plan.Sink;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
+import io.millrace.runtime.cluster.Telemetry;
 import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.slot.Membership;
@@ -35,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes the epochs of some tasks: outputs, changelogs and checkpoints, all or nothing. Used once. */
 final class Transaction {
+    private static final int LATENCY_SAMPLES = 8;
+
     /** The first record that was refused. Later refusals may only be its consequence. */
     record Refusal(DurableTask task, String topic, Exception cause) {}
 
@@ -89,8 +93,22 @@ final class Transaction {
     void commit(Membership membership, long nowMillis) throws InterruptedException, ExecutionException {
         ConsumerGroupMetadata fence =
                 membership.fence(slots.keySet().stream().map(Slot::number).toList());
+        Telemetry.Publication publication = platform.telemetry().publish();
+        boolean committed = false;
+        try {
+            publish(fence, publication);
+            committed = true;
+        } finally {
+            publication.end(committed);
+        }
+        parts.forEach((task, part) -> sampleLatency(task.spec(), part.epoch.records()));
+        parts.forEach((task, part) -> task.onCommitted(part.epoch, part.checkpoint, nowMillis));
+    }
+
+    private void publish(ConsumerGroupMetadata fence, Telemetry.Publication publication)
+            throws InterruptedException, ExecutionException {
         producer.beginTransaction();
-        parts.forEach(this::sendRecords);
+        parts.forEach((task, part) -> sendRecords(task, part, publication));
         // Bounded by the delivery timeout. It does not throw for a failed send.
         producer.flush();
         throwIfRefused();
@@ -105,10 +123,35 @@ final class Transaction {
         producer.sendOffsetsToTransaction(sendCheckpoints(afterCommit), fence);
         producer.commitTransaction();
         afterCommit.forEach(Runnable::run);
-        parts.forEach((task, part) -> task.onCommitted(part.epoch, part.checkpoint, nowMillis));
     }
 
-    private void sendRecords(DurableTask task, Part part) {
+    private void sampleLatency(TaskSpec task, List<Outgoing> records) {
+        if (task.stage().root() instanceof Sink) {
+            long wallMillis = platform.wallMillis();
+            for (int i = 0; i < records.size(); i += 1 + records.size() / LATENCY_SAMPLES) {
+                long latencyMillis = Math.max(0, wallMillis - records.get(i).timestampMillis());
+                platform.telemetry().delivered(task.deployment().queryId(), latencyMillis);
+            }
+        }
+    }
+
+    private static Outgoing traced(Outgoing record, DurableTask task, String topic, Telemetry.Publication publication) {
+        for (int i = 0; i < record.headers().size(); i++) {
+            Header header = record.headers().get(i);
+            if (header.name().equals(Telemetry.TRACE_HEADER) && header.value() != null) {
+                String query = task.spec().deployment().queryId();
+                List<Header> headers = new ArrayList<>(record.headers());
+                headers.set(
+                        i,
+                        new Header(header.name(), publication.trace(query, topic, record.partition(), header.value())));
+                return new Outgoing(
+                        record.partition(), record.timestampMillis(), record.key(), record.value(), headers);
+            }
+        }
+        return record;
+    }
+
+    private void sendRecords(DurableTask task, Part part, Telemetry.Publication publication) {
         String topic = part.epoch.topic();
         if (topic != null) {
             Callback callback = blaming(task, topic);
@@ -116,7 +159,8 @@ final class Transaction {
                 while (part.lastOutputs.size() <= record.partition()) {
                     part.lastOutputs.add(null);
                 }
-                part.lastOutputs.set(record.partition(), send(toKafka(topic, record), callback));
+                Outgoing written = traced(record, task, topic, publication);
+                part.lastOutputs.set(record.partition(), send(toKafka(topic, written), callback));
             }
         }
         part.epoch.deadLetters().forEach((letterTopic, letters) -> {

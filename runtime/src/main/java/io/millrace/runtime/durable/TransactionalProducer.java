@@ -29,7 +29,7 @@ final class TransactionalProducer implements AutoCloseable {
     private volatile boolean closed;
 
     /** The identity must be the same after a restart, which then settles its own leftovers at once. */
-    TransactionalProducer(KafkaAccess kafka, String identity) {
+    TransactionalProducer(KafkaAccess kafka, String identity, long bufferBytes) {
         platform = kafka.platform();
         settings = kafka.client("worker-" + identity);
         settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, kafka.prefix() + identity);
@@ -43,7 +43,7 @@ final class TransactionalProducer implements AutoCloseable {
         // Every epoch ends with a flush, so lingering only fills batches.
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 100);
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
-        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 32L << 20);
+        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, bufferBytes);
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Outgoing.MAX_BATCH_BYTES);
         settings.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         replace();

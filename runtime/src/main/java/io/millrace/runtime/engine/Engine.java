@@ -18,6 +18,7 @@ import io.millrace.runtime.extension.Watch;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.runtime.read.TableReads;
 import io.millrace.runtime.registry.SchemaView;
+import io.millrace.runtime.state.DatabaseUsage;
 import io.millrace.runtime.status.Monitor;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
@@ -216,6 +217,10 @@ public final class Engine implements AutoCloseable {
 
     public TransientQueries queries() {
         return queries;
+    }
+
+    public DatabaseUsage databaseUsage() {
+        return runtime.databaseUsage();
     }
 
     public Monitor monitor() {

@@ -23,8 +23,10 @@ import io.millrace.runtime.local.LocalTask;
 import io.millrace.runtime.read.TableReads;
 import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.slot.Roster;
+import io.millrace.runtime.slot.SlotCopy;
 import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.state.Database;
+import io.millrace.runtime.state.DatabaseUsage;
 import io.millrace.runtime.state.TaskId;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,7 +97,7 @@ public final class TaskRuntime implements AutoCloseable {
                 options.kafka(),
                 brokers,
                 deployments,
-                copies::bySlot);
+                () -> offer(copies.bySlot()));
         Map<TaskId, Object> readable = new ConcurrentHashMap<>();
         services = new Services(
                 options.kafka(),
@@ -119,6 +121,18 @@ public final class TaskRuntime implements AutoCloseable {
                 options.clusterIdentity(), services, pool, options.workers(), memory.pullBytes(), this::run);
     }
 
+    /** A node that could not yet run and serve a slot claims to be far behind, so that it takes none from one that can. */
+    private List<SlotCopy> offer(List<SlotCopy> copies) {
+        boolean able = !services.roster().endpoint().isEmpty()
+                && services.board().isLoaded()
+                && workers.stream().allMatch(Worker::hasStarted);
+        return able
+                ? copies
+                : copies.stream()
+                        .map(copy -> new SlotCopy(copy.stored(), SlotCopy.UNKNOWN))
+                        .toList();
+    }
+
     /** The slot topic must exist, and the command log must have been read to its end. */
     public static TaskRuntime start(Options options, Admin admin, Deployments deployments) {
         TaskRuntime runtime = new TaskRuntime(options, admin, deployments);
@@ -131,6 +145,10 @@ public final class TaskRuntime implements AutoCloseable {
     /** To be called after {@link Deployments#current()} has changed. Does not block. */
     public void deploymentsChanged() {
         housekeeper.noteDeployments();
+    }
+
+    public DatabaseUsage databaseUsage() {
+        return services.database().usage();
     }
 
     /** Which nodes can serve reads of a task. */

@@ -36,12 +36,17 @@ final class Worker extends ClientThread {
         originMillis = platform.steadyMillis();
         cacheBytes = memory.cacheBytes();
         fetcher = new Fetcher(services.kafka(), index, memory.queueBytes());
-        durable = new DurableHost(services, fetcher, index, memory.epochBytes());
+        durable = new DurableHost(services, fetcher, index, memory.epochBytes(), memory.sendBufferBytes());
         local = new LocalHost(fetcher);
     }
 
     boolean isReady() {
         return platform.steadyMillis() - originMillis < healthyUntilMillis || durable.isReady();
+    }
+
+    /** Whether it has ever been ready. */
+    boolean hasStarted() {
+        return healthyUntilMillis != Long.MIN_VALUE;
     }
 
     void submit(LocalTask task) {

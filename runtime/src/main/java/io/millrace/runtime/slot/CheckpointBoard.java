@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * answers status requests, tells idle tasks how far their siblings are, and carries out takeovers. Thread-safe.
  */
 public final class CheckpointBoard extends ClientThread {
-    private static final Duration PATIENCE = Duration.ofMillis(200);
+    private static final long LEAST_PATIENCE_MILLIS = 200;
+    private static final long MOST_PATIENCE_MILLIS = 1_600;
 
     private static final class Takeover {
         final TopicPartition slot;
@@ -52,6 +53,7 @@ public final class CheckpointBoard extends ClientThread {
     private final Queue<Takeover> takeovers = new ConcurrentLinkedQueue<>();
     private final Consumer<byte[], byte[]> consumer;
     private boolean positioned;
+    private long patienceMillis = LEAST_PATIENCE_MILLIS;
     private @Nullable CompletableFuture<List<Long>> endsAtStart;
     private volatile boolean loaded;
 
@@ -144,10 +146,14 @@ public final class CheckpointBoard extends ClientThread {
         Map<TopicPartition, OffsetAndMetadata> offsets;
         try {
             offsets = consumer.committed(
-                    waiting.stream().map(takeover -> takeover.slot).collect(Collectors.toSet()), PATIENCE);
+                    waiting.stream().map(takeover -> takeover.slot).collect(Collectors.toSet()),
+                    Duration.ofMillis(patienceMillis));
         } catch (TimeoutException e) {
+            // Asking about other slots throws the answer away, so one that is merely slow might never be heard.
+            patienceMillis = Math.min(MOST_PATIENCE_MILLIS, patienceMillis + LEAST_PATIENCE_MILLIS / 2);
             return false;
         }
+        patienceMillis = Math.max(LEAST_PATIENCE_MILLIS, patienceMillis / 2);
         for (Takeover takeover : waiting) {
             OffsetAndMetadata offset = offsets.get(takeover.slot);
             takeover.resumeOffset = offset == null ? 0 : offset.offset();

@@ -1,6 +1,7 @@
 package io.millrace.runtime.slot;
 
 import io.millrace.runtime.cluster.KafkaAccess;
+import io.millrace.runtime.cluster.Telemetry;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -32,6 +33,7 @@ public final class Membership implements AutoCloseable {
 
     private final Consumer<byte[], byte[]> consumer;
     private final String slotTopic;
+    private final Telemetry telemetry;
     private final Roster roster;
     private final int worker;
     private boolean joining = true;
@@ -42,6 +44,7 @@ public final class Membership implements AutoCloseable {
 
     /** It is a static member, so a quick restart keeps its slots. */
     public Membership(KafkaAccess kafka, Roster roster, int worker, Owner owner) {
+        this.telemetry = kafka.platform().telemetry();
         this.roster = roster;
         this.worker = worker;
         String identity = Roster.identity(roster.nodeId(), worker);
@@ -143,6 +146,9 @@ public final class Membership implements AutoCloseable {
         public void dealt(SlotMap dealt, int inGeneration) {
             map = dealt;
             generation = inGeneration;
+            if (worker == 0) {
+                telemetry.rebalanced();
+            }
             roster.dealt(dealt);
         }
 

@@ -32,6 +32,7 @@ public final class Roster {
     private final Supplier<List<SlotCopy>> copies;
 
     private volatile SlotMap map = SlotMap.EMPTY;
+    private String logged = "";
     private volatile String endpoint = "";
     private volatile State state = State.ACTIVE;
     /** The stages whose spread was last judged. Only the node's first worker touches it. */
@@ -147,13 +148,15 @@ public final class Roster {
         if (!vanished.isEmpty()) {
             brokers.fence(vanished);
         }
-        if (next.complete() && next.nodes().size() + before.nodes().size() > 2 && !next.equals(before)) {
-            LOG.info(
-                    "This node is one of {}. Of {} slots it owns {} and follows {}",
-                    next.nodes().size(),
-                    next.places().size(),
-                    slots().filter(this::owns).count(),
-                    followed().size());
+        String standing = "This node is one of %d. Of %d slots it owns %d and follows %d"
+                .formatted(
+                        next.nodes().size(),
+                        next.places().size(),
+                        slots().filter(this::owns).count(),
+                        followed().size());
+        if (next.complete() && !standing.equals(logged) && (next.nodes().size() > 1 || !logged.isEmpty())) {
+            logged = standing;
+            LOG.info("{}", standing);
         }
     }
 

@@ -7,7 +7,7 @@ package io.millrace.runtime.slot;
  * @param lag how many changelog offsets it would have to replay in order to run the slot
  */
 public record SlotCopy(boolean stored, long lag) {
-    /** The lag of a node that has yet to read the checkpoints. */
+    /** The lag of a node that is still starting. */
     public static final long UNKNOWN = Long.MAX_VALUE >> 16;
     /** A replay of this many takes a fraction of a second. */
     static final long WARM_LAG = 50_000;

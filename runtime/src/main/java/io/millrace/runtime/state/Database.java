@@ -36,6 +36,7 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.RocksObject;
 import org.rocksdb.SizeApproximationFlag;
 import org.rocksdb.Slice;
+import org.rocksdb.TablePropertiesCollectorFactory;
 import org.rocksdb.WriteBufferManager;
 import org.rocksdb.WriteOptions;
 
@@ -46,6 +47,7 @@ import org.rocksdb.WriteOptions;
  */
 public final class Database implements AutoCloseable {
     private static final int FORMAT_VERSION = 1;
+    private static final double MOSTLY_DELETES = 0.5;
     private static final long WORTH_RECLAIMING_BYTES = 8 << 20;
     /** Sorts before every task. Its value names the format and the cluster. */
     private static final byte[] OWNER_KEY = {0};
@@ -95,8 +97,12 @@ public final class Database implements AutoCloseable {
                 .setPartitionFilters(true)
                 .setCacheIndexAndFilterBlocks(true)
                 .setPinL0FilterAndIndexBlocksInCache(true);
-        return own(new Options())
-                .setCreateIfMissing(true)
+        Options options = own(new Options());
+        // Otherwise a file of deletes, such as expired windows leave, would wait for more writes before it frees
+        // anything.
+        options.setTablePropertiesCollectorFactory(List.of(
+                own(TablePropertiesCollectorFactory.NewCompactOnDeletionCollectorFactory(0, 0, MOSTLY_DELETES))));
+        return options.setCreateIfMissing(true)
                 .setAtomicFlush(true)
                 .setTableFormatConfig(tables)
                 .setWriteBufferManager(own(new WriteBufferManager(memoryBytes / 2, cache)))
@@ -217,10 +223,24 @@ public final class Database implements AutoCloseable {
         return new Snapshot();
     }
 
+    public DatabaseUsage usage() {
+        return new DatabaseUsage(
+                property("block-cache-usage"),
+                property("block-cache-capacity"),
+                property("size-all-mem-tables"),
+                property("total-sst-files-size"),
+                property("estimate-pending-compaction-bytes"),
+                property("is-write-stopped") + property("actual-delayed-write-rate") > 0);
+    }
+
     /** The size of the memtable that is being filled. */
     public long unflushedBytes() {
+        return property("cur-size-active-mem-table");
+    }
+
+    private long property(String name) {
         try {
-            return db.getLongProperty("rocksdb.cur-size-active-mem-table");
+            return db.getLongProperty("rocksdb." + name);
         } catch (RocksDBException e) {
             throw new StateException("measure local state", e);
         }

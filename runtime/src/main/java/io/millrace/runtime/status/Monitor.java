@@ -184,7 +184,9 @@ public final class Monitor extends ClientThread {
         nodes();
         List<QueryStatus> queries = measure();
         growths.keySet().retainAll(partitionsOf(queries));
-        groups.retain(queries.stream().map(query -> query.query().id()).collect(Collectors.toSet()));
+        Set<String> ids = queries.stream().map(query -> query.query().id()).collect(Collectors.toSet());
+        platform.telemetry().retain(ids);
+        groups.retain(ids);
         // The owner of a query's first task speaks for it.
         groups.copy(
                 queries.stream()

@@ -164,6 +164,15 @@ class SlotDealerTest {
     }
 
     @Test
+    void aNodeThatIsStillStartingGetsOnlyWhatNoOtherCouldRun() {
+        SlotCopy starting = new SlotCopy(false, SlotCopy.UNKNOWN);
+        Group group = new Group(6).join("a").join("b").with("c", State.ACTIVE, starting);
+        assertThat(group.owners()).containsOnly("a", "b");
+        assertThat(group.kill("b").owners()).containsOnly("a");
+        assertThat(group.kill("a").owners()).containsOnly("c");
+    }
+
+    @Test
     void aLeavingNodeKeepsItsSlotsUntilAnotherIsWarmOrItRetires() {
         Group group = new Group(4).join("a").with("b", State.ACTIVE, COLD).with("a", State.LEAVING, WARM);
         assertThat(group.owners()).containsOnly("a");

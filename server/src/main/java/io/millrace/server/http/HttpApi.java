@@ -4,6 +4,7 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.server.access.Access;
 import io.millrace.server.boot.StartupException;
+import io.millrace.server.metrics.Instruments;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
@@ -42,7 +43,13 @@ public final class HttpApi implements AutoCloseable {
     private final Pools pools = Pools.create();
 
     /** What the API serves. {@code settings} are those that each request starts from. */
-    public record Node(Engine engine, Settings settings, Access access, String serviceId, String kafkaClusterId) {}
+    public record Node(
+            Engine engine,
+            Settings settings,
+            Access access,
+            String serviceId,
+            String kafkaClusterId,
+            Instruments instruments) {}
 
     /**
      * Checks that the address can be listened on, before anything slow is started.

@@ -15,6 +15,7 @@ public record Pools(ExecutorService statements, ExecutorService queries, Executo
         implements AutoCloseable {
     private static final int MOST_STATEMENTS = 128;
     private static final int MOST_WAITING = 10_000;
+    private static final int STOP_SECONDS = 2;
     private static final int IDLE_SECONDS = 10;
 
     static Pools create() {
@@ -39,5 +40,12 @@ public record Pools(ExecutorService statements, ExecutorService queries, Executo
     @Override
     public void close() {
         List.of(statements, queries, inserts).forEach(ExecutorService::shutdownNow);
+        try {
+            // Some of their work reads the database, which is closed next.
+            statements.awaitTermination(STOP_SECONDS, SECONDS);
+            queries.awaitTermination(STOP_SECONDS, SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

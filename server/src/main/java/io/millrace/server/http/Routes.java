@@ -5,6 +5,7 @@ import io.millrace.runtime.engine.Engine;
 import io.millrace.server.access.Access;
 import io.millrace.server.access.Privilege;
 import io.millrace.server.entity.ClusterEntity;
+import io.millrace.server.metrics.Instruments;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Handler;
@@ -16,6 +17,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Which request goes where. Every one of them first passes {@link #admit}. */
 final class Routes {
@@ -37,6 +39,7 @@ final class Routes {
         NodeEndpoints about = new NodeEndpoints(node);
         SameSite sites = new SameSite(node.settings(), loopbackOnly);
         Router router = Router.router(vertx);
+        router.route().handler(new RequestWatch(node.instruments()));
         router.route().handler(context -> admit(context, sites));
         router.post("/query-stream").handler(needs(Privilege.READ)).handler(sql::queryStream);
         router.post("/query").handler(needs(Privilege.READ)).handler(sql::query);
@@ -60,7 +63,13 @@ final class Routes {
         router.delete(RegistryRoute.PATH + "/*").handler(needs(Privilege.ADMIN)).handler(registry);
         router.get("/info").handler(json(context -> about.info()));
         router.get("/healthcheck").handler(json(context -> about.health()));
-        router.get("/clusterStatus").handler(needs(Privilege.READ)).handler(this::clusterStatus);
+        router.get("/clusterStatus")
+                .handler(needs(Privilege.READ))
+                .handler(measured(
+                        "application/json", () -> ClusterEntity.of(engine).toString()));
+        router.get("/metrics")
+                .handler(needs(Privilege.READ))
+                .handler(measured(Instruments.MEDIA_TYPE, node.instruments()::scrape));
         router.get("/status").handler(needs(Privilege.READ)).handler(json(context -> about.commandStatuses()));
         router.get("/status/:type/:entity/:action")
                 .handler(needs(Privilege.READ))
@@ -134,11 +143,17 @@ final class Routes {
         request.connection().close();
     }
 
-    private void clusterStatus(RoutingContext context) {
-        io.vertx.core.Future.fromCompletionStage(
-                        CompletableFuture.supplyAsync(() -> ClusterEntity.of(engine), pools.statements()),
+    /** For a reply that waits for Kafka. */
+    private Handler<RoutingContext> measured(String mediaType, Supplier<String> reply) {
+        return context -> io.vertx.core.Future.fromCompletionStage(
+                        CompletableFuture.supplyAsync(reply, pools.statements()),
                         context.vertx().getOrCreateContext())
-                .onComplete(status -> json(unused -> status).handle(context), context::fail);
+                .onComplete(
+                        body -> context.response()
+                                .putHeader(HttpHeaders.CONTENT_TYPE, mediaType)
+                                .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+                                .end(body),
+                        context::fail);
     }
 
     private void inserts(RoutingContext context) {

@@ -125,7 +125,17 @@ class IsolationTest {
         api.awaitRows("SELECT n FROM steady_copy;", "[1]", "[2]");
         assertThat(api.ksql("EXPLAIN " + ids.get("steady") + ";").findValuesAsText("errorMessage"))
                 .isEmpty();
-        assertThat(Node.shared().kafka().topics()).doesNotContain("SINKLESS_COPY");
+
+        Node.shared().kafka().write(List.of(new ProducerRecord<>("grown", 2, null, "{\"n\":3}")));
+        String offsets =
+                String.join(",", api.ksql("EXPLAIN " + ids.get("grown") + ";").findValuesAsText("committedOffset"));
+        String successor = api.startQuery("""
+                TERMINATE %s;
+                CREATE OR REPLACE STREAM grown (id STRING, n INT) WITH (kafka_topic='grown', value_format='JSON');
+                SET 'millrace.start.from' = 'offsets:%s,0';
+                INSERT INTO grown_copy SELECT * FROM grown;""".formatted(ids.get("grown"), offsets));
+        api.awaitRows("SELECT n FROM grown_copy;", "[1]", "[3]");
+        api.ksql("TERMINATE " + successor + ";");
         ids.keySet().forEach(name -> api.ksql("DROP STREAM " + name + "_copy;"));
     }
 

@@ -174,7 +174,7 @@ class StatementsTest {
         api.awaitCaughtUp(id);
 
         JsonNode description = api.ksql("DESCRIBE sifted EXTENDED;").at("/0/sourceDescription");
-        assertThat(description.path("statistics").asText()).isEqualTo("records-in: 2  records-out: 1");
+        assertThat(description.path("statistics").asText()).isEqualTo("records-in: 3  records-out: 1  filtered: 1");
         assertThat(description.path("errorStats").asText()).isEqualTo("skipped-unreadable: 1");
         assertThat(description.findValue("consumerOffset").asInt()).isEqualTo(3);
     }

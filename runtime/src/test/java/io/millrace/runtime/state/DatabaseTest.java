@@ -1,0 +1,55 @@
+package io.millrace.runtime.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.runtime.row.ByteWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DatabaseTest {
+    private static final int KEYS = 8_000;
+
+    @Test
+    void deletedEntriesLeaveTheDiskWithoutFurtherWrites(@TempDir Path directory) {
+        Random random = new Random(1);
+        List<Change> entries = new ArrayList<>();
+        for (int key = 0; key < KEYS; key++) {
+            byte[] value = new byte[1_000];
+            random.nextBytes(value);
+            entries.add(new Change(new ByteWriter().writeInt(key).toArray(), value));
+        }
+        try (Database database = new Database(directory, 256 << 20, "test")) {
+            TaskState state = database.claim(new TaskId(1, 0, 0));
+            state.apply(entries, new byte[] {1});
+            database.flush();
+            awaitFiles(directory, bytes -> bytes > KEYS * 1_000L);
+            assertThat(database.approximateBytes(new TaskId(1, 0, 0))).isBetween(KEYS * 900L, KEYS * 2_200L);
+            assertThat(database.approximateBytes(new TaskId(1, 0, 1))).isLessThan(10_000);
+
+            state.apply(
+                    entries.stream().map(entry -> new Change(entry.key(), null)).toList(), new byte[] {2});
+            database.flush();
+            awaitFiles(directory, bytes -> bytes < 100_000);
+        }
+    }
+
+    /** The limit only ends a test that has failed. */
+    private static void awaitFiles(Path directory, LongPredicate size) {
+        long began = System.nanoTime();
+        while (!size.test(
+                Stream.of(directory.resolve("rocksdb").toFile().listFiles((parent, name) -> name.endsWith(".sst")))
+                        .mapToLong(java.io.File::length)
+                        .sum())) {
+            assertThat(Duration.ofNanos(System.nanoTime() - began)).isLessThan(Duration.ofSeconds(30));
+            LockSupport.parkNanos(10_000_000);
+        }
+    }
+}
