@@ -150,14 +150,8 @@ INSERT INTO asks (rowtime, k, q) VALUES (3500, 'x', 2);
 INSERT INTO bids (rowtime, k, r) VALUES (3600, 'x', 9);
 ASSERT VALUES o (s_k, windowstart, windowend, q, r) VALUES ('x', 2000, 3000, 1, 9);
 --@drained: o
---@refused: INVALID_JOIN
-CREATE STREAM p AS SELECT s.k, r FROM s JOIN bids WITHIN 1 HOUR ON s.k = bids.k;
---@refused: NOT_SUPPORTED
-CREATE STREAM p AS SELECT q, s.k FROM s JOIN l WITHIN 1 HOUR ON q = r;
 
 --@test: refusals
---@refused: INVALID_JOIN
-CREATE STREAM o AS SELECT a.k, r FROM asks a JOIN bids b ON a.k = b.k;
 --@refused: TYPE_MISMATCH
 CREATE STREAM o AS SELECT a.k, r FROM asks a JOIN bids b WITHIN 1 HOUR ON a.k = r;
 --@refused: INVALID_WINDOW

@@ -124,8 +124,4 @@ ASSERT NULL VALUES o KEY (1);
 
 --@test: refusals
 --@refused: INVALID_JOIN
-CREATE TABLE o AS SELECT v.id, town FROM vans v RIGHT JOIN depots d ON depot = d.id;
---@refused: INVALID_JOIN
-CREATE TABLE o AS SELECT d.id, town FROM depots d JOIN vans v ON d.id = depot;
---@refused: INVALID_JOIN
 CREATE TABLE o AS SELECT v.id, town FROM vans v JOIN depots d WITHIN 1 HOUR ON v.id = d.id;

@@ -109,7 +109,7 @@ final class PersistentQueries {
                 "");
         context.requireWritable(sink, with.span(Name.KAFKA_TOPIC));
         sink = SchemaChoice.settle(sink, with, context.topics().schemas())
-                .withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE, 0));
+                .withHandling(new Source.Handling(with.partitioner(), Strictness.Policy.NONE, 0, with.global(sink)));
         sink = sink.withSql(SqlPrinter.print(new Statement.CreateAsSelect(
                 statement.kind(),
                 name,

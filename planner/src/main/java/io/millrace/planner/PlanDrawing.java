@@ -15,6 +15,7 @@ import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
@@ -31,6 +32,7 @@ import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.TransientPlan;
+import io.millrace.planner.plan.Union;
 import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.plan.Within;
@@ -210,16 +212,38 @@ public final class PlanDrawing implements PlanVisitor<String> {
             case FULL -> "Full join";
         };
         return verb + " on " + names(node.leftKey(), node.left()) + " = " + names(node.rightKey(), node.right())
-                + (node.within() == null ? "" : within(node.within(), node.kind()));
+                + (node.condition() == null ? "" : " and " + ExprPrinter.print(node.condition(), names(node)))
+                + (node.within() == null ? "" : within(node.within(), node.kind()))
+                + (node.method() == Join.Method.VERSIONED
+                        ? ", as of each row's time" + ttl(node.strategy().historyMillis())
+                        : "")
+                + switch (node.supply()) {
+                    case IN_STEP -> "";
+                    case FIRST -> ", with the table loaded first";
+                    case COPIED -> ", with a whole copy of the table";
+                };
     }
 
     private static String within(Within within, Join.Kind kind) {
+        if (within.isUnbounded()) {
+            return " at any time";
+        }
         String padding = within.padding() == Within.Padding.AT_ONCE
                 ? ", padded at once"
                 : ", padded after a grace of " + duration(within.graceMillis());
         return " within (" + duration(within.beforeMillis()) + " before, " + duration(within.afterMillis())
                 + " after, retention " + duration(within.retentionMillis()) + (kind == Join.Kind.INNER ? "" : padding)
                 + ")";
+    }
+
+    @Override
+    public String union(Union node) {
+        return "Union";
+    }
+
+    @Override
+    public String numbered(Numbered node) {
+        return "Number rows by " + names(node.groupBy(), node.input());
     }
 
     @Override

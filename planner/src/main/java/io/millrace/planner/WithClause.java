@@ -57,8 +57,11 @@ final class WithClause {
         TTL,
         IDLE_TIMEOUT,
         GRACE_PERIOD,
+        GLOBAL,
         QUERY_ID
     }
+
+    private static final int MAX_GLOBAL_PARTITIONS = 128;
 
     private final Map<Name, Expression.Literal> values = new EnumMap<>(Name.class);
     private final Span statement;
@@ -182,6 +185,21 @@ final class WithClause {
             }
         }
         return result;
+    }
+
+    /** Whether each task of a join to a stream is to read the whole table. */
+    boolean global(Source source) {
+        boolean global = flag(Name.GLOBAL).orElse(false);
+        if (global && !source.isTable()) {
+            throw invalid(Name.GLOBAL).because("only a table can be GLOBAL");
+        }
+        if (global && source.partitions() > MAX_GLOBAL_PARTITIONS) {
+            throw invalid(Name.GLOBAL)
+                    .because(
+                            "a GLOBAL table can have %d partitions, since every task reads them all, and this has %d",
+                            MAX_GLOBAL_PARTITIONS, source.partitions());
+        }
+        return global;
     }
 
     /** The clause with its defaults spelled out, in order of name. */

@@ -32,7 +32,7 @@ class ErrorsTest {
             RESERVED_NAME | ROWTIME | CREATE STREAM s AS SELECT id, ROWTIME FROM orders
             TYPE_MISMATCH | NULL | SELECT NULL FROM orders
             TYPE_MISMATCH | qty | SELECT qty->* FROM orders
-            TYPE_MISMATCH | qty | SELECT id FROM orders JOIN items ON qty = name EMIT CHANGES
+            TYPE_MISMATCH | qty = name | SELECT id FROM orders JOIN items ON qty = name EMIT CHANGES
             INVALID_KEY | MAP('a' := qty) | SELECT id FROM orders PARTITION BY MAP('a' := qty) EMIT CHANGES
             INVALID_KEY | NULL | SELECT id FROM orders PARTITION BY id, NULL EMIT CHANGES
             INVALID_QUERY | id | CREATE STREAM s AS SELECT id FROM orders
@@ -44,11 +44,9 @@ class ErrorsTest {
             INVALID_WINDOW | 0 SECONDS | SELECT COUNT(*) FROM orders WINDOW SESSION (0 SECONDS) GROUP BY id EMIT CHANGES
             INVALID_WINDOW | 1 DAY | SELECT COUNT(*) FROM orders WINDOW SESSION (1 HOUR, RETENTION 1 DAY, GRACE PERIOD 24 HOURS) GROUP BY id EMIT CHANGES
             LIMIT_EXCEEDED | 1 MILLISECOND | SELECT COUNT(*) FROM orders WINDOW HOPPING (SIZE 1 DAY, ADVANCE BY 1 MILLISECOND) GROUP BY id EMIT CHANGES
-            INVALID_JOIN | city | SELECT id FROM orders JOIN shops ON item = city EMIT CHANGES
-            INVALID_JOIN | 'a' | SELECT id FROM orders JOIN items ON name = 'a' EMIT CHANGES
+            INVALID_JOIN | name = 'a' | SELECT id FROM orders JOIN items ON name = 'a' EMIT CHANGES
             INVALID_JOIN | item = note | SELECT id FROM orders JOIN items ON item = note EMIT CHANGES
             INVALID_VALUE | NULL | SELECT * FROM items WHERE name IN ('a', NULL)
-            INVALID_JOIN | visits | SELECT id FROM orders JOIN visits ON item = who EMIT CHANGES
             NOT_SUPPORTED | LATEST_BY_OFFSET(staff) | SELECT LATEST_BY_OFFSET(staff) FROM shops GROUP BY city EMIT CHANGES
             SCHEMA_NOT_FOUND | 'avro' | CREATE STREAM s WITH (kafka_topic='orders', value_format='avro')
             WRONG_KIND | t | CREATE TABLE t AS SELECT * FROM orders

@@ -10,10 +10,6 @@ import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
-import io.millrace.planner.plan.RecordLayout.KeyWindow;
-import io.millrace.planner.plan.Traits;
-import io.millrace.planner.plan.Within;
-import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
@@ -22,9 +18,7 @@ import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans what a query reads: one source, or several joined from left to right. */
@@ -32,17 +26,21 @@ final class FromClause implements Relation.Visitor<Input> {
 
     private final Environment environment;
     private final Query reader;
-    private final Dialect dialect;
     private final ExpressionAnalyzer analyzer;
+    /** What all its rows will have to meet, which gives commas their equalities. */
+    private final List<Expression> where;
 
-    FromClause(Environment environment, Query reader) {
+    FromClause(Environment environment, Query reader) { this(environment, reader, Conjuncts.of(reader.where())); }
+
+    private FromClause(Environment environment, Query reader, List<Expression> where) {
         this.reader = reader;
         this.environment = environment;
-        this.dialect = environment.dialect();
+        this.where = where;
         this.analyzer = environment.expressions();
     }
 
     Input plan(Relation relation) {
+        requireNoVersions(relation);
         Input input = relation.accept(this);
         if (!input.named()
                 || input.key().size() != 1
@@ -66,9 +64,6 @@ final class FromClause implements Relation.Visitor<Input> {
     public Input named(Relation.Named node) {
         String name = node.name().name();
         String alias = node.alias() == null ? name : node.alias().name();
-        if (node.asOf() != null) {
-            throw unsupported(node);
-        }
         Environment.CommonTable common = environment.commonTable(name).orElse(null);
         if (common != null) {
             return Subquery.plan(
@@ -151,7 +146,8 @@ final class FromClause implements Relation.Visitor<Input> {
 
     @Override
     public Input setOperation(Relation.SetOperation node) {
-        throw unsupported(node);
+        String name = node.kind().name();
+        return new SetOperations(node, environment).plan().as(name, name, "the " + name, analyzer, node.span());
     }
 
     @Override
@@ -167,127 +163,19 @@ final class FromClause implements Relation.Visitor<Input> {
 
     @Override
     public Input join(Relation.Join node) {
-        Input left = node.left().accept(this);
-        return environment.isFinite() ? finite(left, node.right().accept(this), node) : pair(left, node);
+        // Under a join that pads the left, a row that fails WHERE still matters, as a match.
+        boolean padsLeft = node.kind() == Relation.Join.Kind.RIGHT || node.kind() == Relation.Join.Kind.FULL;
+        requireNoVersions(node.left());
+        Input left = node.left().accept(padsLeft ? new FromClause(environment, reader, List.of()) : this);
+        Input right = node.right().accept(new FromClause(padsLeft ? environment : environment.lookingUp(), reader));
+        return new JoinClause(node, left, right, environment).plan(where);
     }
 
-    private Input finite(Input left, Input right, Relation.Join written) {
-        if (written.within() != null || !written.using().isEmpty()) {
-            throw SqlException.at(written.span(), ErrorCode.INVALID_JOIN)
-                    .because("a pull query joins all the rows that there are, so it takes no WITHIN")
-                    .hint("Compare the times in ON, or add EMIT CHANGES.");
+    private static void requireNoVersions(Relation relation) {
+        if (relation instanceof Relation.Named named && named.asOf() != null) {
+            throw SqlException.at(relation.span(), ErrorCode.INVALID_JOIN)
+                    .because("FOR SYSTEM_TIME AS OF is for a table on the right of a join to a stream");
         }
-        Binding joined = right.first();
-        if (left.rows().scope().bindings().stream()
-                .anyMatch(earlier -> earlier.alias().equals(joined.alias()))) {
-            throw SqlException.at(written.right().span(), ErrorCode.DUPLICATE_NAME)
-                    .because("two sources of this query are called %s", joined.alias());
-        }
-        RowScope scope =
-                extended(left, joined.shifted(left.node().traits().schema().size()));
-        List<Expr> on =
-                written.condition() == null ? List.of() : List.of(analyzer.condition(written.condition(), scope));
-        FiniteJoin join = new FiniteJoin(
-                left.node(), right.node(), Join.Kind.valueOf(written.kind().name()), on);
-        return new Input(join, new Rows(analyzer, scope), List.of(), null, List.of(), List.of(), false);
-    }
-
-    private Input pair(Input left, Relation.Join written) {
-        if (written.condition() == null) {
-            throw unsupported(written);
-        }
-        Join.Kind kind = Join.Kind.valueOf(written.kind().name());
-        Input right =
-                written.right().accept(kind.keepsRight() ? this : new FromClause(environment.lookingUp(), reader));
-        Binding unplaced = right.rows().scope().bindings().get(0);
-        JoinChecks checks = new JoinChecks(written, left, right);
-        checks.requireDistinctSources();
-        Equality on = Equality.of(written.condition(), extended(left, unplaced), unplaced);
-        Expr earlier = left.rows().analyze(on.earlier());
-        Expr joined = right.rows().analyze(on.joined());
-        boolean sameKey = left.equated().contains(earlier);
-        Expr leftValue = sameKey && (dialect.joinsOnKeyOfMissingRow() || !hasOuterJoin(left.node()))
-                ? left.key().get(0).value()
-                : earlier;
-        checks.requireJoinable(on, leftValue, joined);
-
-        // Windowed keys are equal if their windows start together; and end together, unless their sizes differ.
-        int bounds = sizeMillis(left) == sizeMillis(right) ? left.windowBounds().size() : 1;
-        Widening leftRows = new Widening(left.node());
-        Widening rightRows = new Widening(right.node());
-        List<Integer> leftKey = columns(leftRows, leftValue, left.windowBounds().subList(0, bounds));
-        List<Integer> rightKey = columns(rightRows, joined, right.windowBounds().subList(0, bounds));
-        Within within = written.within() == null ? null : Windows.resolve(written.within(), kind, dialect);
-        Join join =
-                new Join(leftRows.node(), rightRows.node(), leftKey, rightKey, kind, within, dialect.repeatsDeletes());
-
-        int leftWidth = join.left().traits().schema().size();
-        Rows rows = new Rows(analyzer, extended(left, unplaced.shifted(leftWidth)));
-        if (join.method() == Join.Method.FOREIGN_KEY) {
-            checks.requireForeignKeyJoin();
-            return new Input(join, rows, left.key(), null, List.of(), left.equated(), true);
-        }
-        List<Expression> spellings = new ArrayList<>();
-        List<Expr> equated = new ArrayList<>();
-        if (kind != Join.Kind.FULL) {
-            spellings.addAll(sameKey ? left.key().get(0).spellings() : spelling(on.earlier(), left));
-            spellings.addAll(spelling(on.joined(), right));
-            equated.addAll(sameKey ? left.equated() : List.of(earlier));
-            equated.add(joined.substitute(column -> new ColumnRef(leftWidth + column.index(), column.type())));
-        }
-        List<Expr> key = keyOf(join, left.window());
-        return new Input(
-                join,
-                rows,
-                List.of(new KeyPart(spellings, key.get(0))),
-                left.window(),
-                key.subList(1, key.size()),
-                equated,
-                true);
-    }
-
-    private static List<Integer> columns(Widening rows, Expr value, List<Expr> windowBounds) {
-        return Stream.concat(Stream.of(value), windowBounds.stream())
-                .map(rows::column)
-                .toList();
-    }
-
-    /** The join's key, followed by both bounds if it has a window. */
-    private static List<Expr> keyOf(Join join, @Nullable KeyWindow window) {
-        Traits traits = join.traits();
-        List<Expr> key = new ArrayList<>();
-        traits.key()
-                .forEach(column -> key.add(
-                        new ColumnRef(column, traits.schema().get(column).type())));
-        if (window != null && key.size() == 2) {
-            Expr size = Expr.Literal.of(window.sizeMillis(), SqlType.BIGINT);
-            key.add(new Expr.Arithmetic(Expr.Arithmetic.Operator.ADD, key.get(1), size, SqlType.BIGINT, true));
-        }
-        return key;
-    }
-
-    private static long sizeMillis(Input input) {
-        KeyWindow window = input.window();
-        return window == null ? 0 : window.sizeMillis();
-    }
-
-    private static RowScope extended(Input left, Binding right) {
-        return new RowScope(Stream.concat(left.rows().scope().bindings().stream(), Stream.of(right))
-                .toList());
-    }
-
-    /** A plain column can stand for the key. It is qualified, so that a source joined later cannot make it ambiguous. */
-    private static List<Expression> spelling(Expression side, Input input) {
-        return side instanceof Expression.Column column
-                ? List.of(input.rows()
-                        .scope()
-                        .owner(column)
-                        .reference(column.name().name(), column.span()))
-                : List.of();
-    }
-
-    private static boolean hasOuterJoin(PlanNode plan) {
-        return plan.walk().anyMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER);
     }
 
     private static SqlException unsupported(Relation relation) {

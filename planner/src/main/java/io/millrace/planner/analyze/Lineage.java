@@ -12,6 +12,7 @@ import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
 import io.millrace.planner.plan.Rank;
 import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Union;
 import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.type.SqlType;
 import java.util.List;
@@ -43,6 +44,9 @@ final class Lineage {
         }
         if (stream instanceof Project project) {
             return isEventTime(project.input(), project.expressions().get(column.index()));
+        }
+        if (stream instanceof Union) {
+            return stream.inputs().stream().allMatch(input -> isEventTime(input, column));
         }
         boolean keepsTime = stream instanceof Join join
                 ? join.right().traits().table()

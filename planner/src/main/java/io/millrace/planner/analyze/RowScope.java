@@ -6,7 +6,6 @@ import static io.millrace.sql.error.ErrorCode.SOURCE_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.expr.Expr;
-import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.typing.Scope;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Expression;
@@ -16,11 +15,14 @@ import io.millrace.sql.error.SqlException;
 import io.millrace.sql.error.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a query's sources, before any grouping. */
@@ -28,37 +30,77 @@ final class RowScope implements Scope {
     private final List<Binding> bindings;
     private final Set<String> columnNames = new LinkedHashSet<>();
 
-    private final @Nullable SyntheticKey syntheticKey;
-
-    /** The key of a join, where no column of a source stands for it. */
-    private record SyntheticKey(String name, ColumnRef column) {}
+    /** Names that belong to no one source: those of USING, and the synthetic key. */
+    private final Map<String, Expr> shared;
+    /** The name of a join's key, where no column of a source stands for it. */
+    private final @Nullable String syntheticKey;
+    /** The values of the subqueries that have been joined to the rows. */
+    private final Map<Expression, Expr> subqueries;
 
     RowScope(List<Binding> bindings) {
-        this(bindings, null);
+        this(bindings, Map.of(), null, Map.of());
     }
 
-    private RowScope(List<Binding> bindings, @Nullable SyntheticKey syntheticKey) {
+    private RowScope(
+            List<Binding> bindings,
+            Map<String, Expr> shared,
+            @Nullable String syntheticKey,
+            Map<Expression, Expr> subqueries) {
         this.bindings = List.copyOf(bindings);
+        this.shared = shared;
         this.syntheticKey = syntheticKey;
+        this.subqueries = subqueries;
         bindings.forEach(binding -> columnNames.addAll(binding.columns().keySet()));
-        if (syntheticKey != null) {
-            columnNames.add(syntheticKey.name());
-        }
+        columnNames.addAll(shared.keySet());
+    }
+
+    /** These sources, then those of the other side of a join. */
+    RowScope beside(RowScope right) {
+        return new RowScope(
+                Stream.concat(bindings.stream(), right.bindings.stream()).toList(), shared, null, Map.of());
+    }
+
+    /** For a row that has {@code offset} more columns in front. */
+    RowScope shifted(int offset) {
+        Map<String, Expr> moved = new HashMap<>();
+        shared.forEach((name, value) -> moved.put(name, Columns.shifted(value, offset)));
+        return new RowScope(
+                bindings.stream().map(binding -> binding.shifted(offset)).toList(), moved, syntheticKey, Map.of());
+    }
+
+    RowScope withName(String name, Expr value) {
+        Map<String, Expr> more = new HashMap<>(shared);
+        more.put(name, value);
+        return new RowScope(bindings, more, syntheticKey, subqueries);
+    }
+
+    RowScope withSubquery(Expression subquery, Expr value) {
+        Map<Expression, Expr> more = new HashMap<>(subqueries);
+        more.put(subquery, value);
+        return new RowScope(bindings, shared, syntheticKey, more);
     }
 
     /** Gives a column the first free name of ROWKEY, ROWKEY_1 and so on. */
-    RowScope withSyntheticKey(ColumnRef column) {
+    RowScope withSyntheticKey(Expr column) {
         String name = "ROWKEY";
         for (int number = 1; columnNames.contains(name); number++) {
             name = "ROWKEY_" + number;
         }
-        return new RowScope(bindings, new SyntheticKey(name, column));
+        return new RowScope(bindings, withName(name, column).shared, name, subqueries);
     }
 
     /** The synthetic key as a user could have written it at the span. */
     Optional<Expression.Column> syntheticKey(Span span) {
         return Optional.ofNullable(syntheticKey)
-                .map(key -> new Expression.Column(null, new Identifier(key.name(), span), span));
+                .map(name -> new Expression.Column(null, new Identifier(name, span), span));
+    }
+
+    /** Whether the name is one of its own, and so not that of an enclosing query. */
+    boolean knows(Expression.Column column) {
+        Identifier source = column.source();
+        return source == null
+                ? columnNames.contains(column.name().name())
+                : bindings.stream().anyMatch(binding -> binding.alias().equals(source.name()));
     }
 
     /** The ways to name a column of the row, as a user could have written them at the span. */
@@ -71,6 +113,11 @@ final class RowScope implements Scope {
                 }
             });
         }
+        shared.forEach((name, value) -> {
+            if (value.equals(column)) {
+                spellings.add(new Expression.Column(null, new Identifier(name, span), span));
+            }
+        });
         return spellings;
     }
 
@@ -129,13 +176,16 @@ final class RowScope implements Scope {
     }
 
     @Override
-    public ColumnRef column(Expression.Column column) {
-        if (syntheticKey != null
-                && column.source() == null
-                && column.name().name().equals(syntheticKey.name())) {
-            return syntheticKey.column();
-        }
-        return requireNonNull(owner(column).columns().get(column.name().name()));
+    public Expr column(Expression.Column column) {
+        Expr named = column.source() == null ? shared.get(column.name().name()) : null;
+        return named != null
+                ? named
+                : requireNonNull(owner(column).columns().get(column.name().name()));
+    }
+
+    @Override
+    public @Nullable Expr intercept(Expression expression) {
+        return expression instanceof Expression.Subquery ? subqueries.get(expression) : null;
     }
 
     @Override

@@ -96,13 +96,7 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
         }
         // A topic needs a key to be compacted by, and pull queries need the rows to be stored by that key.
         Traits traits = result.traits();
-        return new Project(
-                new Materialize(result),
-                IntStream.range(0, names.size())
-                        .<Expr>mapToObj(column -> Columns.at(traits, column))
-                        .toList(),
-                result.names(),
-                keyColumns);
+        return new Project(new Materialize(result), Columns.all(traits), result.names(), keyColumns);
     }
 
     boolean selectsOnlyKey() {

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,13 @@ record Subquery(PlanNode node, List<String> names, @Nullable KeyWindow window) {
         return new Subquery(node, List.copyOf(seen), window);
     }
 
+    @Nullable
+    ColumnRef rowTime() {
+        Traits traits = node.traits();
+        int last = traits.schema().size() - 1;
+        return last >= names.size() && !traits.key().contains(last) ? Columns.at(traits, last) : null;
+    }
+
     /** As a FROM clause sees it. */
     Input as(String alias, String name, String description, ExpressionAnalyzer analyzer, Span span) {
         Traits traits = node.traits();
@@ -66,10 +74,7 @@ record Subquery(PlanNode node, List<String> names, @Nullable KeyWindow window) {
         for (int bound = parts; bound < key.size(); bound++) {
             columns.putIfAbsent(SystemColumns.WINDOW_BOUNDS.get(bound - parts), key.get(bound));
         }
-        int last = traits.schema().size() - 1;
-        if (last >= names.size() && !traits.key().contains(last)) {
-            columns.putIfAbsent(SystemColumns.ROWTIME, Columns.at(traits, last));
-        }
+        Optional.ofNullable(rowTime()).ifPresent(time -> columns.putIfAbsent(SystemColumns.ROWTIME, time));
         List<String> keyNames = key.subList(0, parts).stream()
                 .filter(part -> part.index() < names.size())
                 .map(part -> names.get(part.index()))

@@ -40,7 +40,7 @@ final class UnnestScope implements Scope {
     public @Nullable Expr intercept(Expression expression) {
         if (!(expression instanceof Expression.Call call)
                 || !rows.analyzer().isTableFunction(call.name().name())) {
-            return null;
+            return rows.scope().intercept(expression);
         }
         if (traits.table()) {
             throw SqlException.at(call.span(), INVALID_QUERY)

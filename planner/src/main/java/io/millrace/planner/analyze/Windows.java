@@ -81,6 +81,16 @@ final class Windows {
                 : new Within(before, after, grace, retention, padding);
     }
 
+    /** For a range in a join's condition, which is as a WITHIN with no GRACE PERIOD under standard semantics. */
+    static Within between(long beforeMillis, long afterMillis) {
+        return new Within(
+                beforeMillis,
+                afterMillis,
+                0,
+                beforeMillis + afterMillis + DEFAULT_SPAN_MILLIS,
+                Within.Padding.AFTER_GRACE);
+    }
+
     static KeyWindow ofKey(WindowSpec window) {
         return new KeyWindow(window.kind(), window.kind() == WindowSpec.Kind.SESSION ? 0 : window.sizeMillis());
     }

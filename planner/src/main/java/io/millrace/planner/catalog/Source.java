@@ -65,11 +65,16 @@ public record Source(
                 time,
                 origin,
                 sql,
-                new Handling(null, Strictness.Policy.NONE, 0));
+                new Handling(null, Strictness.Policy.NONE, 0, false));
     }
 
-    /** What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records and, if it is a table with a time to live, with old rows. */
-    public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError, long ttlMillis) {}
+    /**
+     * What its WITH clause says of how its keys are placed, and of what its readers are to do with bad records.
+     *
+     * @param ttlMillis for a table, how long its readers keep a row; 0 for ever
+     * @param global whether each task of a join to a stream reads the whole table
+     */
+    public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError, long ttlMillis, boolean global) {}
 
     public enum Origin {
         /** Declared over a topic. */

@@ -7,8 +7,14 @@ import java.util.List;
  * Keeps the rows for which the condition is true. On a stream it drops tombstones. On a table it deletes a row that
  * stops matching, so the nearest stateful node below must be an {@link Aggregate} or a {@link Materialize}, which
  * know the row that a change replaces.
+ *
+ * @param blind whether it does without that, and deletes every row of a table that does not match
  */
-public record Filter(PlanNode input, Expr condition) implements PlanNode {
+public record Filter(PlanNode input, Expr condition, boolean blind) implements PlanNode {
+    public Filter(PlanNode input, Expr condition) {
+        this(input, condition, false);
+    }
+
     @Override
     public Traits traits() {
         return input.traits();
@@ -26,7 +32,7 @@ public record Filter(PlanNode input, Expr condition) implements PlanNode {
 
     @Override
     public PlanNode withInputs(List<PlanNode> inputs) {
-        return new Filter(inputs.get(0), condition);
+        return new Filter(inputs.get(0), condition, blind);
     }
 
     @Override

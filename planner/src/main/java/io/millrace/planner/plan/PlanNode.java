@@ -18,6 +18,8 @@ public sealed interface PlanNode
                 Over,
                 Changes,
                 Join,
+                Union,
+                Numbered,
                 ForeignKeyStep,
                 Unnest,
                 ProcessorCall,

@@ -28,6 +28,10 @@ public interface PlanVisitor<R> {
 
     R join(Join node);
 
+    R union(Union node);
+
+    R numbered(Numbered node);
+
     R foreignKeyStep(ForeignKeyStep node);
 
     R unnest(Unnest node);

@@ -2,7 +2,13 @@ package io.millrace.planner.plan;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The part of a plan between repartitions. It runs as one task per partition.
@@ -31,6 +37,41 @@ public record Stage(PlanNode root) {
                 new ArrayList<>(root.walk().filter(Stage::keepsState).toList());
         Collections.reverse(nodes);
         return nodes;
+    }
+
+    /** For each leaf, whether a join wants all that it has before any row of a stream. */
+    public List<Boolean> leavesReadFirst() {
+        Set<PlanNode> first = Collections.newSetFromMap(new IdentityHashMap<>());
+        supplied(supply -> supply != Join.Supply.IN_STEP).forEach(table -> first.addAll(table.leaves()));
+        return leaves().stream().map(first::contains).toList();
+    }
+
+    /** Whether the rows of those leaves pass a step that may hold its results back. */
+    public boolean computesTableReadFirst() {
+        return supplied(supply -> supply == Join.Supply.FIRST)
+                .flatMap(table -> table.statefulNodes().stream())
+                .anyMatch(node -> !(node instanceof Materialize));
+    }
+
+    /** For each leaf, the partition that a task reads: its own, but for the scans of a copied table, which take one each. */
+    public List<Integer> partitionsRead(int task) {
+        IdentityHashMap<PlanNode, Integer> copied = new IdentityHashMap<>();
+        supplied(supply -> supply == Join.Supply.COPIED)
+                .map(Stage::leaves)
+                .forEach(scans -> IntStream.range(0, scans.size())
+                        .forEach(partition -> copied.put(scans.get(partition), partition)));
+        return leaves().stream().map(leaf -> copied.getOrDefault(leaf, task)).toList();
+    }
+
+    public boolean isCopied(int leaf) {
+        return partitionsRead(-1).get(leaf) >= 0;
+    }
+
+    private Stream<Stage> supplied(Predicate<Join.Supply> how) {
+        return root.walk()
+                .flatMap(node -> node instanceof Join join && how.test(join.supply())
+                        ? Stream.of(new Stage(join.right()))
+                        : Stream.empty());
     }
 
     /** Whether its state needs a changelog. A table that is only kept readable restores from its own topic. */

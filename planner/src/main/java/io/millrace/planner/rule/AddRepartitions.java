@@ -4,13 +4,16 @@ import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
+import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.plan.Union;
 import io.millrace.planner.type.SqlType;
 import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,7 +31,34 @@ final class AddRepartitions implements Rule {
             boolean partial = node instanceof Aggregate aggregate && aggregate.phase() == Aggregate.Phase.PARTIAL;
             return partial ? Optional.empty() : group(grouping);
         }
-        return node instanceof Join join && join.method() != Join.Method.FOREIGN_KEY ? align(join) : Optional.empty();
+        if (node instanceof Union union) {
+            return widen(union);
+        }
+        return node instanceof Join join
+                        && join.method() != Join.Method.FOREIGN_KEY
+                        && join.supply() != Join.Supply.COPIED
+                ? align(join)
+                : Optional.empty();
+    }
+
+    /** A task reads the same partition of each input, so they must have equally many. */
+    private static Optional<PlanNode> widen(Union union) {
+        IntSummaryStatistics counts = union.inputs().stream()
+                .mapToInt(input -> input.traits().partitioning().partitions())
+                .summaryStatistics();
+        return counts.getMin() == counts.getMax()
+                ? Optional.empty()
+                : Optional.of(union.withInputs(union.inputs().stream()
+                        .map(input -> input.traits().partitioning().partitions() == counts.getMax()
+                                ? input
+                                : new Repartition(
+                                        input,
+                                        new Partitioning(
+                                                counts.getMax(),
+                                                input.traits().key(),
+                                                null,
+                                                Partitioning.Hash.MURMUR2)))
+                        .toList()));
     }
 
     /** Rows that agree in all grouping columns agree in any of them, so any hash of some of them will do. */
@@ -37,6 +67,7 @@ final class AddRepartitions implements Rule {
         List<Integer> groupBy = aggregate.groupBy();
         // Kafka scatters records that have no key, which matters when they form a group. A table has none.
         boolean splitsNullGroup = has.keyFormat() != null
+                && !(aggregate.input() instanceof Repartition)
                 && !aggregate.dropsNullKeys()
                 && !aggregate.input().traits().table();
         boolean together = has.isBy(groupBy) && !splitsNullGroup;
@@ -53,7 +84,7 @@ final class AddRepartitions implements Rule {
      * looked up, or else the side with more partitions.
      */
     private static Optional<PlanNode> align(Join join) {
-        boolean lookup = join.method() == Join.Method.LOOKUP;
+        boolean lookup = join.looksUp();
         // The table's own spelling of its keys is checked, and a stream that is placed like it need only agree.
         PlanNode left = lookup ? join.left() : predictable(join.left(), join.leftKey());
         PlanNode right = lookup ? hashed(join.right(), join.rightKey()) : predictable(join.right(), join.rightKey());
@@ -133,6 +164,12 @@ final class AddRepartitions implements Rule {
         Partitioning has = node.traits().partitioning();
         if (node instanceof Repartition moved && !has.equals(wanted)) {
             return new Repartition(moved.input(), wanted);
+        }
+        if (node instanceof Numbered numbered
+                && numbered.input() instanceof Repartition
+                && !has.equals(wanted)
+                && wanted.isBy(numbered.groupBy())) {
+            return numbered.withInputs(List.of(placed(numbered.input(), wanted)));
         }
         boolean inPlace = has.partitions() == 1
                 ? wanted.partitions() == 1

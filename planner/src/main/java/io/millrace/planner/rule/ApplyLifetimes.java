@@ -33,6 +33,8 @@ public record ApplyLifetimes(long ttlMillis, long graceMillis) {
         if (node instanceof Scan) {
             return onlyTables ? expiring(node) : node;
         }
+        if (node instanceof Join join) { return join.withTtl(ttlMillis); }
+        if (node instanceof Numbered) { return expiring(node); }
         if (!(node instanceof Grouping grouping) || grouping.input().traits().table()) {
             return node;
         }

@@ -23,7 +23,7 @@ public final class Optimizer {
         if (mergesUpdates) {
             plan = new AggregateBeforeRepartition().everywhere(plan);
         }
-        plan = finish(plan, true);
+        plan = new CopyGlobalTables().everywhere(finish(plan, true));
         List<Stage> stages = new ArrayList<>();
         stages.add(new Stage(cut(plan, stages)));
         return new StagedPlan(List.copyOf(stages), mergesUpdates);

@@ -14,6 +14,7 @@ import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
@@ -28,6 +29,7 @@ import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.SortKey;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.plan.Union;
 import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
@@ -149,17 +151,35 @@ final class PlanChecker implements PlanVisitor<Boolean> {
     public Boolean join(Join node) {
         Traits left = node.left().traits();
         Traits right = node.right().traits();
-        boolean lookedUp =
-                node.within() == null && right.table() && node.rightKey().equals(right.key());
+        boolean byKey = right.table() && node.rightKey().equals(right.key());
         boolean fits = switch (node.method()) {
-            case STREAMS -> !right.table();
-            case PRIMARY_KEY -> lookedUp;
-            case LOOKUP, FOREIGN_KEY -> lookedUp && !node.kind().keepsRight();
+            case STREAMS -> !left.table() && !right.table();
+            case PRIMARY_KEY -> byKey && left.table() && node.leftKey().equals(left.key());
+            case FOREIGN_KEY -> byKey && left.table() && !node.kind().keepsRight();
+            case LOOKUP, VERSIONED -> byKey && !left.table() && !node.kind().keepsRight();
+            case MANY -> right.table() && (left.table() || !node.kind().keepsRight());
         };
         return fits
+                && (node.condition() == null
+                        || reads(node.condition(), node.traits().types()))
                 && within(node.leftKey(), node.left())
                 && within(node.rightKey(), node.right())
                 && typesAt(node.leftKey(), left).equals(typesAt(node.rightKey(), right));
+    }
+
+    @Override
+    public Boolean union(Union node) {
+        Traits all = node.traits();
+        return node.inputs().stream()
+                .map(PlanNode::traits)
+                .allMatch(input -> input.types().equals(all.types())
+                        && input.table() == all.table()
+                        && input.key().equals(all.key()));
+    }
+
+    @Override
+    public Boolean numbered(Numbered node) {
+        return readsWithin(node) && !node.input().traits().table();
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.millrace.planner.plan.ForeignKeyStep;
 import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
@@ -26,6 +27,7 @@ import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.plan.Union;
 import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.type.SqlType.Column;
 import java.util.BitSet;
@@ -116,7 +118,8 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
     public Pruned filter(Filter node) {
         needed.or(node.condition().columns());
         Pruned input = prune(node.input(), needed);
-        return new Pruned(new Filter(input.node(), input.positions().rebind(node.condition())), input.positions());
+        return new Pruned(
+                new Filter(input.node(), input.positions().rebind(node.condition()), node.blind()), input.positions());
     }
 
     @Override
@@ -192,6 +195,10 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
     public Pruned join(Join node) {
         int leftWidth = width(node.left());
         int bothWidths = leftWidth + width(node.right());
+        Expr condition = node.condition();
+        if (condition != null) {
+            needed.or(condition.columns());
+        }
         BitSet ofLeft = needed.get(0, leftWidth);
         BitSet ofRight = needed.get(leftWidth, bothWidths);
         node.leftKey().forEach(ofLeft::set);
@@ -208,9 +215,23 @@ final class PruneColumns implements PlanVisitor<PruneColumns.Pruned> {
                         left.positions().ofKept(node.leftKey()),
                         right.positions().ofKept(node.rightKey()),
                         node.kind(),
-                        node.within(),
-                        node.repeatsDeletes()),
+                        condition == null ? null : new Positions(kept).rebind(condition),
+                        node.strategy()),
                 new Positions(kept));
+    }
+
+    @Override
+    public Pruned union(Union node) {
+        return new Pruned(
+                new Union(node.inputs().stream()
+                        .map(input -> exactly(input, needed).node())
+                        .toList()),
+                new Positions(needed));
+    }
+
+    @Override
+    public Pruned numbered(Numbered node) {
+        return extending(node, node.reads(), node::rebound);
     }
 
     @Override

@@ -33,7 +33,15 @@ class PlanCheckerTest {
     @Test
     void aJoinOfRowsThatLieApartIsCaught() {
         assertThatThrownBy(() -> PlanChecker.check(
-                        new Join(orders, shops, List.of(1), List.of(0), Join.Kind.INNER, null, false), true))
+                        new Join(
+                                orders,
+                                shops,
+                                List.of(1),
+                                List.of(0),
+                                Join.Kind.INNER,
+                                null,
+                                Join.Strategy.ofLookup(Join.Method.LOOKUP, Join.Supply.IN_STEP)),
+                        true))
                 .hasMessage("the input of a Join is wrongly partitioned");
     }
 }

@@ -134,9 +134,9 @@ class RulesTest {
                         Stage 1: 2 tasks
                           Write to topic S with key [ITEM]
                             Project [ITEM, PRICE]
-                              Filter PRICE > 2.00
-                                Join on [ITEM] = [NAME]
-                                  Receive [ITEM] from stage 0
+                              Join on [ITEM] = [NAME]
+                                Receive [ITEM] from stage 0
+                                Filter PRICE > 2.00
                                   Scan ITEMS [NAME, PRICE] from the beginning, checking where keys lie
                         """);
     }

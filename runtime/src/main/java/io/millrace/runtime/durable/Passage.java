@@ -39,7 +39,8 @@ final class Passage {
         List<PlanNode> leaves = query.plan().stages().get(stage).leaves();
         for (int index = 0; index < leaves.size(); index++) {
             int leaf = index;
-            if (leaves.get(leaf).traits().table() && !tables) {
+            if ((leaves.get(leaf).traits().table() && !tables)
+                    || query.plan().stages().get(stage).isCopied(leaf)) {
                 continue;
             }
             Brokers.Mark end = Brokers.Mark.LAST_STABLE;

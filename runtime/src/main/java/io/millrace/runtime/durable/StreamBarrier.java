@@ -40,10 +40,7 @@ final class StreamBarrier {
     /** One for each table among the task's inputs if a repartitioned stream is among them too, and the other way round. */
     static List<StreamBarrier> allOf(TaskSpec spec, Task task, Services services) {
         List<PlanNode> leaves = spec.stage().leaves();
-        boolean looksUp = spec.stage()
-                .root()
-                .walk()
-                .anyMatch(node -> node instanceof Join join && join.method() == Join.Method.LOOKUP);
+        boolean looksUp = spec.stage().root().walk().anyMatch(node -> node instanceof Join join && join.looksUp());
         return IntStream.range(0, looksUp ? leaves.size() : 0)
                 .filter(leaf -> leaves.stream()
                         .anyMatch(other -> other instanceof Receive

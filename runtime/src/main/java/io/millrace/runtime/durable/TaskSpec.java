@@ -20,6 +20,7 @@ import io.millrace.runtime.task.Wiring;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -82,8 +83,10 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
     /** One for each leaf of the stage. */
     public List<TopicPartition> inputs() {
         Wiring wiring = wiring();
-        return stage().leaves().stream()
-                .map(leaf -> new TopicPartition(wiring.topicOf(leaf), partition))
+        List<PlanNode> leaves = stage().leaves();
+        List<Integer> partitions = stage().partitionsRead(partition);
+        return IntStream.range(0, leaves.size())
+                .mapToObj(leaf -> new TopicPartition(wiring.topicOf(leaves.get(leaf)), partitions.get(leaf)))
                 .toList();
     }
 
@@ -120,7 +123,9 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
         List<TaskReport.Position> positions = new ArrayList<>();
         for (int i = 0; i < inputs.size(); i++) {
             positions.add(new TaskReport.Position(
-                    inputs.get(i).topic(), partition, checkpoint.inputs().get(i).offset()));
+                    inputs.get(i).topic(),
+                    inputs.get(i).partition(),
+                    checkpoint.inputs().get(i).offset()));
         }
         Checkpoint.Counts counts = checkpoint.counts();
         return new TaskReport(
@@ -142,8 +147,9 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
     /** The topics that it reads and writes, as they must still be. */
     List<ExpectedTopic> topics() {
         List<ExpectedTopic> topics = new ArrayList<>();
-        int tasks = stage().partitions();
-        inputs().forEach(input -> topics.add(expect(input.topic(), tasks)));
+        stage().leaves()
+                .forEach(leaf -> topics.add(expect(
+                        wiring().topicOf(leaf), leaf.traits().partitioning().partitions())));
         String changelog = changelogTopic();
         if (changelog != null) {
             topics.add(expect(changelog, ExpectedTopic.ANY));

@@ -17,6 +17,7 @@ final class FilterRows implements Operator {
     private final Row tombstone;
     private final TaskContext.Skips skips;
     private final boolean table;
+    private final boolean blind;
     private final Operator next;
 
     FilterRows(Filter node, Compilers compilers, TaskContext.Skips skips, Operator next) {
@@ -29,6 +30,7 @@ final class FilterRows implements Operator {
         this.tombstone = new Row(traits.schema().size());
         this.skips = skips;
         this.table = traits.table();
+        this.blind = node.blind();
         this.next = next;
     }
 
@@ -41,7 +43,7 @@ final class FilterRows implements Operator {
         }
         if (matches) {
             next.accept(row, visible);
-        } else if (visible != null) {
+        } else if (visible != null || blind) {
             for (int column : key) {
                 tombstone.copy(column, row, column);
             }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Within;
 import io.millrace.runtime.cluster.SkipReason;
+import io.millrace.runtime.expr.Condition;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
@@ -39,6 +40,7 @@ final class JoinStreams implements Operator, Backlog {
     private final Timers waiting;
     private final long longestWaitMillis;
     private final JoinedRows results;
+    private final Condition condition;
     private final Operator next;
     private final ByteWriter progressKey;
     private final ByteWriter scratch = new ByteWriter();
@@ -55,6 +57,8 @@ final class JoinStreams implements Operator, Backlog {
         this.context = context;
         this.passedOn = context.clock();
         this.results = new JoinedRows(node);
+        this.condition = JoinedRows.condition(
+                node, Compilers.reportingTo(context.skips()).reporting());
         this.next = next;
         this.sides[LEFT] = new Side(node, LEFT, storeId, left);
         this.sides[RIGHT] = new Side(node, RIGHT, storeId, right);
@@ -177,14 +181,20 @@ final class JoinStreams implements Operator, Backlog {
                 row,
                 Math.max(time - own.backMillis, other.oldestMillis()),
                 EventClock.plus(time, own.aheadMillis));
+        boolean matched = false;
         for (RecentRows.Entry entry : matches) {
             Row match = other.rows.read(entry);
+            Row pair = results.of(own.isLeft, row, match, Math.max(time, match.timeMillis()));
+            if (!condition.test(pair)) {
+                continue;
+            }
+            matched = true;
             if (other.waits) {
                 waiting.cancel(other.releaseMillis(match), scratch.clear().write(entry.key()));
             }
-            emit(results.of(own.isLeft, row, match, Math.max(time, match.timeMillis())), streamTimeMillis);
+            emit(pair, streamTimeMillis);
         }
-        return !matches.isEmpty();
+        return matched;
     }
 
     private boolean mayWait(Side side, Row row) {

@@ -40,14 +40,15 @@ final class JoinTables {
     }
 
     private void change(Side own, Side other, Row row) {
-        if (own.key().hasNull(row)) {
+        boolean keyless = own.key().hasNull(row);
+        if (keyless && (repeatsDeletes || !own.kept() || other.kept())) {
             context.skips().skipped(SkipReason.NULL_KEY, () -> "its join key is NULL");
             return;
         }
         Store store = context.store();
         boolean deletesNothing = row.isTombstone() && own.rows().replacedBy(store, row) == null;
         own.rows().update(store, row);
-        Row match = other.rows().find(store, own.key(), row);
+        Row match = keyless ? null : other.rows().find(store, own.key(), row);
         if (match == null ? !own.kept() || deletesNothing : deletesNothing && !repeatsDeletes) {
             return;
         }

@@ -10,11 +10,12 @@ import io.millrace.runtime.row.RowCodec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Joins each row of a stream to the table's row as it then stood. Changes to the table emit nothing. */
+/** Joins each row of a stream to the table's row as it then stood, or to its version of that time. Changes to the table emit nothing. */
 final class JoinToTable implements Operator {
     private final TaskContext context;
     private final TableRows table;
     private final ReplacedRows replaced;
+    private final @Nullable TableVersions versions;
     private final RowCodec streamKey;
     private final boolean outer;
     private final boolean tableMoved;
@@ -27,6 +28,10 @@ final class JoinToTable implements Operator {
         this.table = new TableRows(node.right().traits(), storeId);
         this.streamKey = RowCodec.forKey(node.left().traits().types(), node.leftKey());
         this.replaced = new ReplacedRows(context.store(), storeId);
+        this.versions = node.method() == Join.Method.VERSIONED
+                ? new TableVersions(
+                        context.store(), table, storeId, node.strategy().historyMillis())
+                : null;
         this.outer = node.kind().keepsLeft();
         this.tableMoved = new Stage(node.right()).leaves().get(0) instanceof Receive;
         this.padding = new Row(node.right().traits().schema().size());
@@ -35,6 +40,10 @@ final class JoinToTable implements Operator {
     }
 
     Operator tableSide() {
+        if (versions != null) {
+            TableVersions history = versions;
+            return (row, before) -> history.add(row);
+        }
         return (row, before) -> {
             Origin origin = context.origin();
             long changeMillis = Math.max(row.timeMillis(), origin.streamTimeMillis);
@@ -47,12 +56,14 @@ final class JoinToTable implements Operator {
 
     @Override
     public List<Timers> timers() {
-        return List.of(replaced.timers());
+        return List.of(versions == null ? replaced.timers() : versions.timers());
     }
 
     private @Nullable Row find(Row row) {
         ByteWriter key = table.key(streamKey, row);
-        byte[] value = replaced.valueAt(key, Math.max(row.timeMillis(), context.origin().streamTimeMillis));
+        byte[] value = versions != null
+                ? versions.valueAt(key, row.timeMillis())
+                : replaced.valueAt(key, Math.max(row.timeMillis(), context.origin().streamTimeMillis));
         return value == null ? null : table.read(key.array(), value, EventClock.UNSET);
     }
 
@@ -61,6 +72,13 @@ final class JoinToTable implements Operator {
         if (row.isTombstone()) {
             context.skips().skipped(SkipReason.NULL_VALUE, () -> "it has no value to join");
             return;
+        }
+        if (versions != null) {
+            long streamTime = context.clock().observe(row);
+            if (versions.hasForgotten(row.timeMillis(), streamTime)) {
+                context.skips().skipped(SkipReason.LATE, () -> WindowLifecycle.lateness(row.timeMillis(), streamTime));
+                return;
+            }
         }
         boolean keyless = streamKey.hasNull(row);
         Row match = keyless ? null : find(row);

@@ -2,8 +2,11 @@ package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.expr.Condition;
+import io.millrace.runtime.expr.ExpressionCompiler;
 import io.millrace.runtime.row.Row;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Lays out the output of a {@link Join}. Each row is valid until the next call. */
@@ -12,7 +15,11 @@ final class JoinedRows {
     private final int rightWidth;
     private final List<Integer> leftKey;
     private final List<Integer> rightKey;
+    /** Where the output has the key that is joined on. */
     private final List<Integer> key;
+    /** The column that marks a padded right row; negative if there is none. */
+    private final int rightOnly;
+
     private final Row output;
 
     JoinedRows(Join node) {
@@ -21,8 +28,19 @@ final class JoinedRows {
         this.rightWidth = node.right().traits().schema().size();
         this.leftKey = node.leftKey();
         this.rightKey = node.rightKey();
-        this.key = traits.key();
+        int both = leftWidth + rightWidth;
+        this.key = switch (node.kind()) {
+            case INNER, LEFT -> leftKey;
+            case RIGHT -> rightKey.stream().map(column -> leftWidth + column).toList();
+            case FULL -> IntStream.range(both, both + leftKey.size()).boxed().toList();
+        };
+        this.rightOnly = node.kind() == Join.Kind.FULL && node.method() == Join.Method.MANY ? both + key.size() : -1;
         this.output = new Row(traits.schema().size());
+    }
+
+    /** What a pair must meet besides equal keys. */
+    static Condition condition(Join node, ExpressionCompiler compiler) {
+        return node.condition() == null ? pair -> true : compiler.condition(node.condition());
     }
 
     /** A row of one side with its match, or padded if it has none. */
@@ -32,6 +50,13 @@ final class JoinedRows {
         if (match != null) {
             place(!isLeft, match);
         }
+        if (rightOnly >= 0) {
+            output.setLong(rightOnly, !isLeft && match == null ? 1 : 0);
+        }
+        return output;
+    }
+
+    Row last() {
         return output;
     }
 

@@ -10,6 +10,7 @@ import io.millrace.planner.plan.ForeignKeyStep;
 import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.PlanVisitor;
@@ -22,6 +23,7 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TableRead;
+import io.millrace.planner.plan.Union;
 import io.millrace.planner.plan.Unnest;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.row.Row;
@@ -177,7 +179,8 @@ public final class Pipeline {
     private static boolean multipliesRows(PlanNode node) {
         WindowSpec window = node instanceof Aggregate aggregate ? aggregate.window() : null;
         return node instanceof Unnest
-                || (node instanceof Join join && !join.right().traits().table())
+                || (node instanceof Join join
+                        && (join.method() == Join.Method.STREAMS || join.method() == Join.Method.MANY))
                 || (window != null && window.kind() == WindowSpec.Kind.HOPPING);
     }
 
@@ -355,7 +358,14 @@ public final class Pipeline {
         public List<Entry> join(Join node) {
             int storeId = storeId(stateful, node);
             return switch (node.method()) {
-                case LOOKUP -> {
+                case MANY -> {
+                    JoinMany join = new JoinMany(node, storeId, context, next);
+                    backlogs.add(join);
+                    List<Entry> both = new ArrayList<>(feed(join.side(true), node.left(), true));
+                    both.addAll(timedBy(newClock(node.right())).feed(join.side(false), node.right(), true));
+                    yield both;
+                }
+                case LOOKUP, VERSIONED -> {
                     JoinToTable join = new JoinToTable(node, storeId, context, next);
 
                     yield feedBoth(node, join, join.tableSide());
@@ -373,6 +383,23 @@ public final class Pipeline {
                 }
                 case FOREIGN_KEY -> throw new IllegalStateException("a foreign-key join runs in steps");
             };
+        }
+
+        @Override
+        public List<Entry> union(Union node) {
+            UniteRows union = new UniteRows(context, next);
+            backlogs.add(union);
+            List<Entry> all = new ArrayList<>();
+            for (PlanNode input : node.inputs()) {
+                EventClock clock = newClock(input);
+                all.addAll(timedBy(clock).feed(union.input(clock), input, needsBefore));
+            }
+            return all;
+        }
+
+        @Override
+        public List<Entry> numbered(Numbered node) {
+            return feed(new NumberRows(node, storeId(stateful, node), context, next), node.input(), false);
         }
 
         @Override

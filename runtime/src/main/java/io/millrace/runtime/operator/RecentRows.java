@@ -1,6 +1,7 @@
 package io.millrace.runtime.operator;
 
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.plan.Within;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
@@ -71,7 +72,9 @@ final class RecentRows {
     ByteWriter add(Row added, long sequence) {
         RowCodec.writeLong(sequence, keyAt(keyCodec, added, added.timeMillis()));
         store.put(key, valueCodec.write(added, value.clear()).toArray());
-        expiry.set(EventClock.plus(added.timeMillis(), retentionMillis), key);
+        if (retentionMillis < Within.FOR_EVER) {
+            expiry.set(EventClock.plus(added.timeMillis(), retentionMillis), key);
+        }
         return key;
     }
 

@@ -45,12 +45,14 @@ final class TableRows implements StoredTable {
         if (change.isTombstone()) {
             store.delete(key);
         } else {
-            store.put(
-                    key,
-                    valueCodec
-                            .write(change, value.clear().writeSigned(change.timeMillis()))
-                            .toArray());
+            store.put(key, value(change));
         }
+    }
+
+    byte[] value(Row row) {
+        return valueCodec
+                .write(row, value.clear().writeSigned(row.timeMillis()))
+                .toArray();
     }
 
     /** The stored row that a change would replace, valid until the next call. */

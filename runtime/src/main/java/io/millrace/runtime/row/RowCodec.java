@@ -93,6 +93,13 @@ public final class RowCodec {
         return out;
     }
 
+    /** Whether two rows give the same bytes. */
+    public boolean same(Row first, Row second, ByteWriter scratch) {
+        int middle = write(first, scratch.clear()).length();
+        write(second, scratch);
+        return Arrays.equals(scratch.array(), 0, middle, scratch.array(), middle, scratch.length());
+    }
+
     /** Columns that the bytes end before are NULL, so a stored row outlives the appending of columns. */
     public void read(ByteReader in, Row row) {
         for (int i = 0; i < columns.length; i++) {

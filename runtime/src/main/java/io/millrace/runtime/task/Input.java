@@ -26,6 +26,9 @@ public abstract class Input {
 
     WriterSchemas.@Nullable Pending awaitedSchema;
 
+    /** Whether all that it has goes before any row of an input that is not such. */
+    boolean readFirst;
+
     private final EventClock clock;
     private boolean ready;
     private long nextOffset;
@@ -133,6 +136,15 @@ public abstract class Input {
     /** Whether everything there is has been processed, but for rows that wait to be released. */
     boolean isDrained() {
         return awaitsRelease || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
+    }
+
+    /** For two inputs with rows: the older goes first, and of equally old ones a table's. */
+    final boolean goesBefore(Input other) {
+        if (readFirst != other.readFirst) {
+            return readFirst;
+        }
+        return row.timeMillis() < other.row.timeMillis()
+                || (row.timeMillis() == other.row.timeMillis() && table && !other.table);
     }
 
     /** For an input without a row: whether one may be on its way that should go before the other input's. */

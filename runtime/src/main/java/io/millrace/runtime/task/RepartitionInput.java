@@ -80,7 +80,7 @@ final class RepartitionInput extends Input {
         // A table's rows go first on a tie, so its senders must be beyond the stream's time.
         long timeMillis = lookedUp ? other.reachedMillis() + 1 : other.row.timeMillis();
         return super.mayPrecede(other)
-                || !allCaughtUpOrPast(timeMillis)
+                || !allCaughtUpOrPast(readFirst ? Long.MAX_VALUE : timeMillis)
                 || (other.table != table && clock().nowMillis() < timeMillis && other.askForRelease());
     }
 

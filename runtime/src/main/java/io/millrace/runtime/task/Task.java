@@ -23,6 +23,7 @@ import io.millrace.runtime.state.StoreView;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -53,7 +54,12 @@ public final class Task {
     /** As of the last epoch's end. */
     private final long[] positions;
 
+    /** Whether a join reads a table first that this task computes, and must bring up to date before a stream meets it. */
+    private final boolean computesTable;
+
+    private boolean tableChanged;
     private boolean touched;
+
     /** A task of a persistent query, going on from a checkpoint whose state is {@code committed}. */
     public Task(Wiring wiring, int stageIndex, int partition, Checkpoint from, StoreView committed) {
         Stage stage = wiring.plan().stages().get(stageIndex);
@@ -83,6 +89,10 @@ public final class Task {
                         output,
                         root instanceof Repartition && root.traits().table());
         this.inputs = new Input[pipeline.entries().size()];
+        this.computesTable = stage.computesTableReadFirst();
+        this.tableChanged = computesTable;
+        List<Boolean> readFirst = stage.leavesReadFirst();
+        List<Integer> partitionsRead = stage.partitionsRead(partition);
         for (int i = 0; i < inputs.length; i++) {
             PlanNode leaf = pipeline.entries().get(i).leaf();
             Operator operator = pipeline.entries().get(i).operator();
@@ -104,8 +114,15 @@ public final class Task {
                 PlacementCheck placement =
                         PlacementCheck.of(scan, stage, wiring.partitions(stage.partitions()), position.keyEvidence);
                 inputs[i] = new ScanInput(
-                        scan, partition, position, placement, wiring.plan().strictness(), own, operator);
+                        scan,
+                        wiring.singlePartition() ? 0 : partitionsRead.get(i),
+                        position,
+                        placement,
+                        wiring.plan().strictness(),
+                        own,
+                        operator);
             }
+            inputs[i].readFirst = readFirst.get(i);
         }
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
         // Where one task has all rows in order, a join goes by no sender's clock, so it must see the timeout itself.
@@ -136,7 +153,11 @@ public final class Task {
         this.output = null;
         this.pipeline = new Pipeline(plan.root(), context, end, false);
         List<Input> all = new ArrayList<>();
+        Stage stage = new Stage(plan.root());
+        this.computesTable = stage.computesTableReadFirst();
+        Iterator<Boolean> leavesReadFirst = stage.leavesReadFirst().iterator();
         for (Pipeline.Entry entry : pipeline.entries()) {
+            boolean readFirst = leavesReadFirst.next();
             Scan scan = (Scan) entry.leaf();
             List<Long> starts = offsets.apply(scan);
             Operator first = partitionClocks != null && all.isEmpty()
@@ -146,6 +167,7 @@ public final class Task {
                 Checkpoint.Position from =
                         new Checkpoint.Position(starts.get(partition), 0, EventClock.UNSET, List.of());
                 all.add(new ScanInput(scan, partition, from, null, plan.strictness(), entry.context(), first));
+                all.get(all.size() - 1).readFirst = readFirst;
             }
         }
         this.inputs = all.toArray(Input[]::new);
@@ -254,6 +276,17 @@ public final class Task {
             if (next == null || pipeline.isFull()) {
                 return false;
             }
+            
+            if (computesTable && next.readFirst) {
+                tableChanged = true;
+            } else if (tableChanged) {
+                pipeline.flush();
+                tableChanged = pipeline.hasDueTimers();
+                touched = true;
+                if (tableChanged) {
+                    return true;
+                }
+            }
             next.process();
             touched = true;
             if (!mergesUpdates) {
@@ -270,12 +303,13 @@ public final class Task {
     private @Nullable Input earliest() {
         Input best = null;
         for (Input input : inputs) {
-            if (input.peek()
-                    && (best == null
-                            || input.row.timeMillis() < best.row.timeMillis()
-                            || (input.row.timeMillis() == best.row.timeMillis() && input.table && !best.table))) {
+            if (input.peek() && (best == null || input.goesBefore(best))) {
                 best = input;
             }
+        }
+        if (best != null && best.readFirst) {
+            context.origin().overtakesStream = false;
+            return best;
         }
         for (Input input : inputs) {
             best = best != null && input.hasRow() && input.mustOvertake(best) ? input : best;

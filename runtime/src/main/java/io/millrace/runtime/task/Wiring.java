@@ -5,6 +5,7 @@ import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.StagedPlan;
+import io.millrace.planner.plan.Union;
 import java.util.function.IntFunction;
 
 /**
@@ -34,7 +35,8 @@ public record Wiring(String query, StagedPlan plan, IntFunction<String> repartit
                         .get(stage)
                         .root()
                         .walk()
-                        .anyMatch(node -> node instanceof Join join && join.within() != null);
+                        .anyMatch(
+                                node -> node instanceof Union || (node instanceof Join join && join.within() != null));
     }
 
     int partitions(int planned) {
