@@ -83,7 +83,8 @@ final class Declarations {
                 .withHandling(new Source.Handling(
                         with.partitioner(),
                         ErrorPolicies.stated(with),
-                        with.lengthsOver(Settings.DEFAULTS).millis(Setting.TTL), with.global(source)));
+                        with.lengthsOver(Settings.DEFAULTS).millis(Setting.TTL),
+                        with.global(source)));
         source = source.withSql(SqlPrinter.print(new Statement.CreateSource(
                 statement.kind(),
                 statement.name(),

@@ -19,7 +19,6 @@ import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Plans what a query reads: one source, or several joined from left to right. */
 final class FromClause implements Relation.Visitor<Input> {
@@ -30,7 +29,9 @@ final class FromClause implements Relation.Visitor<Input> {
     /** What all its rows will have to meet, which gives commas their equalities. */
     private final List<Expression> where;
 
-    FromClause(Environment environment, Query reader) { this(environment, reader, Conjuncts.of(reader.where())); }
+    FromClause(Environment environment, Query reader) {
+        this(environment, reader, Conjuncts.of(reader.where()));
+    }
 
     private FromClause(Environment environment, Query reader, List<Expression> where) {
         this.reader = reader;

@@ -74,7 +74,8 @@ public record Source(
      * @param ttlMillis for a table, how long its readers keep a row; 0 for ever
      * @param global whether each task of a join to a stream reads the whole table
      */
-    public record Handling(Partitioning.@Nullable Hash partitioner, Strictness.Policy onError, long ttlMillis, boolean global) {}
+    public record Handling(
+            Partitioning.@Nullable Hash partitioner, Strictness.Policy onError, long ttlMillis, boolean global) {}
 
     public enum Origin {
         /** Declared over a topic. */

@@ -2,7 +2,9 @@ package io.millrace.planner.rule;
 
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Grouping;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
+import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Rank;
@@ -33,8 +35,12 @@ public record ApplyLifetimes(long ttlMillis, long graceMillis) {
         if (node instanceof Scan) {
             return onlyTables ? expiring(node) : node;
         }
-        if (node instanceof Join join) { return join.withTtl(ttlMillis); }
-        if (node instanceof Numbered) { return expiring(node); }
+        if (node instanceof Join join) {
+            return join.withTtl(ttlMillis);
+        }
+        if (node instanceof Numbered) {
+            return expiring(node);
+        }
         if (!(node instanceof Grouping grouping) || grouping.input().traits().table()) {
             return node;
         }
