@@ -6,10 +6,9 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.View;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
-import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.GivenRows;
-import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
@@ -177,9 +176,5 @@ final class FromClause implements Relation.Visitor<Input> {
             throw SqlException.at(relation.span(), ErrorCode.INVALID_JOIN)
                     .because("FOR SYSTEM_TIME AS OF is for a table on the right of a join to a stream");
         }
-    }
-
-    private static SqlException unsupported(Relation relation) {
-        return SqlException.at(relation.span(), ErrorCode.NOT_SUPPORTED).because("this form of FROM is not supported");
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.planner.analyze;
 
 import io.millrace.planner.expr.Expr;
+import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;

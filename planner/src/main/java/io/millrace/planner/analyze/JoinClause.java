@@ -62,8 +62,9 @@ final class JoinClause {
         Joins joins = new Joins(environment, written.span());
         Expression asOf = written.right() instanceof Relation.Named named ? named.asOf() : null;
         if (environment.isFinite() && (written.within() != null || asOf != null)) {
-            throw SqlException.at(written.span(), INVALID_JOIN).because("a pull query joins all the rows that there are now, so it takes no WITHIN or AS OF")
-                .hint("Compare the times in ON, or add EMIT CHANGES.");
+            throw SqlException.at(written.span(), INVALID_JOIN)
+                    .because("a pull query joins all the rows that there are now, so it takes no WITHIN or AS OF")
+                    .hint("Compare the times in ON, or add EMIT CHANGES.");
         }
         if (asOf == null && !environment.isFinite() && (left.isTable() || !joins.isGlobal(right.node()))) {
             Optional<Input> keyed = new KeyedJoin(written, left, right, environment.dialect()).plan(both);

@@ -4,6 +4,7 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.expr.TypeRules;
 import io.millrace.planner.plan.Filter;
+import io.millrace.planner.plan.FiniteJoin;
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.Numbered;
@@ -54,7 +55,9 @@ final class Joins {
     Joined connect(Join.Kind kind, PlanNode left, PlanNode right, JoinCondition on, @Nullable Within within) {
         if (environment.isFinite()) {
             int leftWidth = width(left);
-            List<Expr> all = Stream.concat(on.equalities().stream().map(each -> each.over(leftWidth)), on.rest().stream()).toList();
+            List<Expr> all = Stream.concat(
+                            on.equalities().stream().map(each -> each.over(leftWidth)), on.rest().stream())
+                    .toList();
             return new Joined(new FiniteJoin(left, right, kind, all), 0, leftWidth, List.of());
         }
         boolean leftTable = left.traits().table();

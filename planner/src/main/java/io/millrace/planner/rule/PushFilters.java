@@ -133,7 +133,9 @@ final class PushFilters implements Rule {
                 : List.of(condition);
     }
 
-    static PlanNode filtered(PlanNode input, List<Expr> conditions) { return filtered(input, conditions, false); }
+    static PlanNode filtered(PlanNode input, List<Expr> conditions) {
+        return filtered(input, conditions, false);
+    }
 
     private static PlanNode filtered(PlanNode input, List<Expr> conditions, boolean blind) {
         if (conditions.isEmpty()) {

@@ -8,8 +8,6 @@ interface Backlog {
     /** Whether {@link #catchUp} may have something to do. */
     boolean isBehind();
 
-    
-
     /** Touches about {@code budget} rows at most. */
     void catchUp(int budget);
 

@@ -276,7 +276,7 @@ public final class Task {
             if (next == null || pipeline.isFull()) {
                 return false;
             }
-            
+
             if (computesTable && next.readFirst) {
                 tableChanged = true;
             } else if (tableChanged) {
