@@ -46,11 +46,9 @@ final class Declarations {
         Encoding encoding = new Encoding(with, context.settings(), null);
         List<SourceColumn> columns = ColumnList.extend(List.of(), statement.columns(), statement.kind(), context);
         Schemas schemas = context.topics().schemas();
-        columns = ColumnList.withInferred(
-                encoding.inferred(Side.KEY, columns, schemas),
-                columns,
-                encoding.inferred(Side.VALUE, columns, schemas),
-                statement.name().span());
+        Span span = statement.name().span();
+        columns = ColumnList.withInferred(encoding.inferred(Side.KEY, columns, schemas), columns, List.of(), span);
+        columns = ColumnList.withInferred(List.of(), columns, encoding.inferred(Side.VALUE, columns, schemas), span);
         FormatSpec keyFormat = encoding.keyFormat(
                 SourceColumn.withRole(columns, Role.KEY), statement.name().name(), false);
         FormatSpec valueFormat = encoding.valueFormat(SourceColumn.withRole(columns, Role.VALUE));

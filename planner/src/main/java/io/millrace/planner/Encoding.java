@@ -72,6 +72,9 @@ final class Encoding {
         }
         String topic = with.text(Name.KAFKA_TOPIC)
                 .orElseThrow(() -> with.invalid(Name.KAFKA_TOPIC).because("KAFKA_TOPIC is missing"));
+        if (format.isCaptured()) {
+            return new SchemaChoice(side, with, schemas).inferCaptured(format, topic, declared);
+        }
         boolean bare = format.unwraps()
                 && (side == Side.KEY || !with.flag(Name.WRAP_SINGLE_VALUE).orElse(true));
         inferredRecord |= side == Side.VALUE && !bare;
@@ -79,10 +82,18 @@ final class Encoding {
     }
 
     private Format format(Side side, @Nullable FormatSpec inherited) {
-        return given(side.format)
+        Format format = given(side.format)
                 .or(() -> inherited(inherited))
+                // Debezium's keys come from the same converter as its values.
+                .or(() -> given(Name.VALUE_FORMAT).filter(Format::isCaptured))
                 .orElseGet(() -> configured(
                         side == Side.KEY ? Setting.DEFAULT_KEY_FORMAT : Setting.DEFAULT_VALUE_FORMAT, side.format));
+        if (parent != null && format.isCaptured()) {
+            throw SqlException.at(span(side.format), INVALID_FORMAT)
+                    .because("Millrace reads the %s format, but does not write it", format)
+                    .hint("Use %s.", format.plain());
+        }
+        return format;
     }
 
     /**
@@ -207,7 +218,8 @@ final class Encoding {
     }
 
     private static Optional<Format> inherited(@Nullable FormatSpec format) {
-        return Optional.ofNullable(format).map(spec -> Format.valueOf(spec.name()));
+        return Optional.ofNullable(format)
+                .map(spec -> Format.valueOf(spec.name()).plain());
     }
 
     private Format configured(Setting setting, Name side) {
@@ -247,6 +259,15 @@ final class Encoding {
         option(side.delimiter, format, format == Format.DELIMITED, "the DELIMITED format")
                 .ifPresent(text -> options.put(DELIMITER, delimiter(text, side.delimiter)));
         options.remove(DELIMITER, ",");
+        if (format.isCaptured() && side == Side.VALUE) {
+            options.put(FormatSpec.ENVELOPE, "true");
+        }
+        if (format == Format.DEBEZIUM_JSON || side == Side.VALUE) {
+            debeziumOption(Name.DECIMAL_HANDLING_MODE, format, "precise", "string", "double")
+                    .ifPresent(mode -> options.put(FormatSpec.DECIMALS, mode));
+            debeziumOption(Name.TIME_UNIT, format, "milliseconds", "microseconds", "nanoseconds")
+                    .ifPresent(unit -> options.put(FormatSpec.TIME_UNIT, unit));
+        }
         if (with.has(side.schemaId)) {
             options.remove(FormatSpec.FULL_NAME);
         }
@@ -265,6 +286,15 @@ final class Encoding {
                     options.put(SchemaChoice.NULLS, nulls.toLowerCase(Locale.ROOT));
                 });
         return options;
+    }
+
+    private Optional<String> debeziumOption(Name property, Format format, String... choices) {
+        Optional<String> choice = option(property, format, format == Format.DEBEZIUM_JSON, "the DEBEZIUM_JSON format")
+                .map(text -> text.strip().toLowerCase(Locale.ROOT));
+        if (choice.isPresent() && !List.of(choices).contains(choice.get())) {
+            throw with.invalid(property).because("%s must be one of '%s'", property, String.join("', '", choices));
+        }
+        return choice;
     }
 
     private Optional<String> option(Name property, Format format, boolean applies, String formats) {

@@ -21,6 +21,8 @@ enum Format {
     PROTOBUF(Language.PROTOBUF),
     PROTOBUF_NOSR(Language.PROTOBUF),
     JSON_SR(Language.JSON),
+    DEBEZIUM_JSON(null),
+    DEBEZIUM_AVRO(Language.AVRO),
     KAFKA(null),
     DELIMITED(null),
     NONE(null);
@@ -40,12 +42,25 @@ enum Format {
 
     /** Whether it can put columns inside a record. */
     boolean wraps() {
-        return this == JSON || language != null;
+        return plain() == JSON || language != null;
     }
 
     /** Whether it can write a lone column outside a record. */
     boolean unwraps() {
-        return language != Language.PROTOBUF;
+        return language != Language.PROTOBUF && !isCaptured();
+    }
+
+    boolean isCaptured() {
+        return plain() != this;
+    }
+
+    /** What Millrace writes in its place. */
+    Format plain() {
+        return switch (this) {
+            case DEBEZIUM_JSON -> JSON;
+            case DEBEZIUM_AVRO -> AVRO;
+            default -> this;
+        };
     }
 
     static Format named(String name, Span span) {
@@ -91,7 +106,7 @@ enum Format {
 
     private boolean holds(SqlType type) {
         return switch (this) {
-            case JSON, AVRO, PROTOBUF, PROTOBUF_NOSR, JSON_SR ->
+            case JSON, DEBEZIUM_JSON, DEBEZIUM_AVRO, AVRO, PROTOBUF, PROTOBUF_NOSR, JSON_SR ->
                 !ColumnTypes.anyPart(
                         type,
                         part -> part instanceof SqlType.MapType map

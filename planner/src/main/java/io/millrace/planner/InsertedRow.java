@@ -45,6 +45,7 @@ final class InsertedRow {
         }
         Source target = context.catalog().require(name);
         context.requireWritable(target, span);
+        target.requireWritableFormats(span);
         if (target.window() != null) {
             throw SqlException.at(span, NOT_SUPPORTED)
                     .because("rows cannot be written to %s, because it is windowed", target.describe());

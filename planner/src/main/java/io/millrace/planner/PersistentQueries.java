@@ -169,6 +169,7 @@ final class PersistentQueries {
                     .because("a query can only insert into a stream, and %s is a table", target.name());
         }
         context.requireWritable(target, span);
+        target.requireWritableFormats(span);
         target = SchemaChoice.writable(target, context.topics().schemas());
         if (target.columns().stream().anyMatch(SourceColumn::isHeader)) {
             throw SqlException.at(span, NOT_SUPPORTED)

@@ -5,8 +5,10 @@ import static io.millrace.sql.error.ErrorCode.SCHEMA_NOT_FOUND;
 
 import io.millrace.planner.WithClause.Name;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.schema.AvroSchemas;
+import io.millrace.planner.schema.DebeziumShapes;
 import io.millrace.planner.schema.Inference;
 import io.millrace.planner.schema.JsonSchemas;
 import io.millrace.planner.schema.Language;
@@ -82,20 +84,19 @@ final class SchemaChoice {
         return new Registered(schemas.idOf(subject, schema), schema);
     }
 
+    /** A change event's row repeats its key, whose columns are not listed twice. */
+    List<Column> inferCaptured(Format format, String topic, List<SourceColumn> known) {
+        Registered found = find(format, topic);
+        Shape shape = explained(() -> found.schema().shape(null));
+        return explained(() -> DebeziumShapes.columnsOf(side == Side.KEY ? shape : DebeziumShapes.rowOf(shape)))
+                .stream()
+                .filter(column -> known.stream().noneMatch(other -> other.name().equals(column.name())))
+                .toList();
+    }
+
     /** The columns of the schema that the statement cites, or else of the topic's latest. */
     List<Column> infer(Format format, String topic, boolean bare) {
-        String subject = side.subject(topic);
-        Registered found = cited(format)
-                .or(() -> schemas.latest(subject))
-                .orElseThrow(() -> SqlException.at(span(), SCHEMA_NOT_FOUND)
-                        .because(
-                                "no %s columns are declared, and the schema registry has no subject %s to take them from",
-                                side.word(), subject)
-                        .hint(
-                                side == Side.KEY
-                                        ? "Declare a KEY column, or write KEY_FORMAT='NONE' if the records have no keys."
-                                        : "Declare the columns, or wait until a producer has registered its schema."));
-        requireLanguage(found, format);
+        Registered found = find(format, topic);
         SqlType type = explained(() -> Inference.typeOf(
                         found.schema()
                                 .shape(with.text(side.fullName)
@@ -116,11 +117,32 @@ final class SchemaChoice {
                 .hint("Write WRAP_SINGLE_VALUE=false to read it as one column, ROWVAL.");
     }
 
+    private Registered find(Format format, String topic) {
+        String subject = side.subject(topic);
+        Registered found = cited(format)
+                .or(() -> schemas.latest(subject))
+                .orElseThrow(() -> SqlException.at(span(), SCHEMA_NOT_FOUND)
+                        .because(
+                                "no %s columns are declared, and the schema registry has no subject %s to take them from",
+                                side.word(), subject)
+                        .hint(
+                                side == Side.KEY
+                                        ? "Declare a KEY column, or write KEY_FORMAT='NONE' if the records have no keys."
+                                        : "Declare the columns, or wait until a producer has registered its schema."));
+        requireLanguage(found, format);
+        return found;
+    }
+
     private FormatSpec settle(Source source) {
         FormatSpec spec = side.formatOf(source);
         Format format = Format.valueOf(spec.name());
         List<Column> columns = source.columns(side.role);
         Registered cited = cited(format).orElse(null);
+        if (format == Format.DEBEZIUM_AVRO) {
+            // Nothing is written, and each record cites the schema that it is read by.
+            return spec.withSchema(
+                    new Registered(Registered.NO_ID, new SchemaText(Language.AVRO, "\"null\"", List.of())));
+        }
         if (format.language == null || columns.isEmpty()) {
             return spec.withSchema(null);
         }

@@ -77,7 +77,9 @@ final class Surveys {
     /** Empty if there is no telling yet. */
     private Optional<Hash> hashOf(Source source) {
         return Optional.ofNullable(source.handling().partitioner())
-                .or(() -> context.topics().hashOf(source))
+                .or(() -> source.keyFormat().isCaptured()
+                        ? Optional.of(Hash.UNKNOWN)
+                        : context.topics().hashOf(source))
                 .or(() -> Optional.of(Hash.MURMUR2).filter(ours -> source.origin() == Source.Origin.DERIVED));
     }
 

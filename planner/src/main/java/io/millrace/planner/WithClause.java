@@ -50,6 +50,8 @@ final class WithClause {
         WINDOW_SIZE,
         SOURCE_CONNECTOR,
         SOURCED_BY_CONNECTOR,
+        DECIMAL_HANDLING_MODE,
+        TIME_UNIT,
         PARTITIONER,
         ON_ERROR,
         DEAD_LETTER_TOPIC,

@@ -59,7 +59,7 @@ public final class Scans {
     static TableRead currentRows(Source table) {
         Scans scans = new Scans(table);
         scans.add(Scan.Part.ROWTIME, SystemColumns.ROWTIME, SqlType.BIGINT);
-        return new TableRead(table.name(), null, List.of(), scans.traits(table.partitions(), false));
+        return new TableRead(table.name(), null, List.of(), scans.traits(table.partitions(), false, false));
     }
 
     private void addAll(Scan.Part part, List<Column> columns) {
@@ -84,11 +84,13 @@ public final class Scans {
                 List.copyOf(reads),
                 time,
                 fromBeginning,
-                traits(partitions, source.isTable()));
+                traits(partitions, source.isTable(), true));
     }
 
-    private Traits traits(int partitions, boolean table) {
+    private Traits traits(int partitions, boolean table, boolean scanned) {
+        // Debezium's keys hold or cite their schema, so a key moves to another partition when that changes.
         Partitioning partitioning = keyColumns == 0
+                        || (scanned && source.keyFormat().isCaptured())
                 ? Partitioning.arbitrary(partitions)
                 : new Partitioning(partitions, first(keyColumns), source.keyFormat(), Partitioning.Hash.UNKNOWN);
         return new Traits(List.copyOf(schema), first(keyWithBounds), table, partitioning);

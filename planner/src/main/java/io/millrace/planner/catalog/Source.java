@@ -10,6 +10,9 @@ import io.millrace.planner.plan.TimeColumn;
 import io.millrace.planner.schema.Schemas;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.ast.SourceKind;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.Span;
+import io.millrace.sql.error.SqlException;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -96,6 +99,15 @@ public record Source(
 
     public boolean isTable() {
         return kind == SourceKind.TABLE;
+    }
+
+    /** Refuses to let rows be written in a format that is only read. */
+    public void requireWritableFormats(Span span) {
+        if (keyFormat.isCaptured() || valueFormat.isCaptured()) {
+            throw SqlException.at(span, ErrorCode.READ_ONLY)
+                    .because("%s follows a database, so rows cannot be inserted into it", describe())
+                    .hint("Change them in the database.");
+        }
     }
 
     public boolean isReadOnly() {

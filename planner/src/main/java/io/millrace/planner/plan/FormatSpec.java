@@ -24,6 +24,12 @@ public record FormatSpec(
     /** The option that names an Avro record or a Protobuf message. */
     public static final String FULL_NAME = "fullSchemaName";
 
+    /** The options of Debezium's formats: whether this is the value, and how JSON without a schema is to be read. */
+    public static final String ENVELOPE = "envelope";
+
+    public static final String DECIMALS = "decimals";
+    public static final String TIME_UNIT = "timeUnit";
+
     public FormatSpec(String name, boolean wrapped, Map<String, String> options) {
         this(name, wrapped, options, null);
     }
@@ -32,6 +38,16 @@ public record FormatSpec(
     public static FormatSpec protobuf(List<SqlType.Column> columns) {
         SchemaText schema = ProtoSchemas.of(columns, null, ProtoSchemas.Nulls.ZERO);
         return new FormatSpec("PROTOBUF_NOSR", true, Map.of(), new Registered(Registered.NO_ID, schema));
+    }
+
+    /** Whether it is one of Debezium's, which Millrace reads and never writes. */
+    public boolean isCaptured() {
+        return name.startsWith("DEBEZIUM_");
+    }
+
+    /** Whether a payload is a change event with a row inside. */
+    public boolean hasEnvelope() {
+        return options.containsKey(ENVELOPE);
     }
 
     public FormatSpec withSchema(@Nullable Registered other) {

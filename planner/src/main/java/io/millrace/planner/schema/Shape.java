@@ -69,7 +69,7 @@ public record Shape(
     /** In {@link #match}, a field that no column takes. */
     public static final int NO_COLUMN = -1;
 
-    static Shape of(Kind kind) {
+    public static Shape of(Kind kind) {
         return of(kind, "", List.of());
     }
 

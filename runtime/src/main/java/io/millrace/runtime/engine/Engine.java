@@ -179,6 +179,7 @@ public final class Engine implements AutoCloseable {
         if (target.isReadOnly()) {
             throw SqlException.of(ErrorCode.READ_ONLY).because("%s is read-only", target.describe());
         }
+        target.requireWritableFormats(Span.NONE);
         if (target.window() != null) {
             throw SqlException.of(ErrorCode.NOT_SUPPORTED)
                     .because("rows cannot be inserted into %s, which is windowed", target.describe());

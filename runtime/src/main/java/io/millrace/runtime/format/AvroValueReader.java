@@ -1,5 +1,6 @@
 package io.millrace.runtime.format;
 
+import io.millrace.planner.schema.DebeziumShapes;
 import io.millrace.planner.schema.Shape;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
@@ -95,6 +96,14 @@ final class AvroValueReader {
                     .map(branch -> new AvroValueReader(branch.shape(), type, target))
                     .toArray(AvroValueReader[]::new);
             return (in, row) -> branches[index(in, branches.length)].read(in, row);
+        }
+        if (shape.name().equals(DebeziumShapes.VARIABLE_DECIMAL) && !(type instanceof StructType)) {
+            AvroRecordReader reader = new AvroRecordReader(shape, DebeziumShapes.DECIMAL_PARTS, new int[] {0, 1});
+            Row parts = new Row(2);
+            return (in, row) -> {
+                reader.read(in, parts);
+                conversion.setVariableDecimal(parts, row);
+            };
         }
         if (type instanceof StructType struct && (kind == Shape.Kind.RECORD || kind == Shape.Kind.UNION)) {
             return struct(struct);

@@ -23,6 +23,8 @@ final class Conversion {
     /** Converting digits takes quadratic time. This has room for the widest DECIMAL. */
     private static final int MAX_DECIMAL_BYTES = 512;
 
+    private static final int MAX_SCALE = 1_000;
+
     private final Shape from;
     private final SqlType type;
     private final SqlType.Kind kind;
@@ -90,11 +92,22 @@ final class Conversion {
         }
     }
 
+    /** From ISO text. Debezium ends even a date or a time of day with the Z of UTC. */
+    void setTime(byte[] bytes, int start, int end, Row row) {
+        limits.parse(
+                bytes,
+                start,
+                kind != SqlType.Kind.TIMESTAMP && end > start && bytes[end - 1] == 'Z' ? end - 1 : end,
+                row);
+    }
+
     void setText(byte[] bytes, int start, int end, Row row) {
         if (kind != SqlType.Kind.STRING) {
-            throw mismatch();
-        }
-        if (target >= 0) {
+            if (from.logical() == null || !integral) {
+                throw mismatch();
+            }
+            setTime(bytes, start, end, row);
+        } else if (target >= 0) {
             row.setObject(target, Utf8.text(bytes, start, end));
         }
     }
@@ -128,6 +141,16 @@ final class Conversion {
         } else {
             setAsText(value, row);
         }
+    }
+
+    /** From a row of {@link DebeziumShapes#DECIMAL_PARTS}. */
+    void setVariableDecimal(Row parts, Row row) {
+        if (parts.isNull(0) || parts.isNull(1) || Math.abs(parts.getLong(0)) > MAX_SCALE) {
+            throw new FormatException("a decimal lacks its value, or a scale of up to " + MAX_SCALE);
+        }
+        ByteBuffer value = (ByteBuffer) parts.getObject(1);
+        int start = value.arrayOffset() + value.position();
+        setDecimal(decimal(value.array(), start, start + value.remaining(), (int) parts.getLong(0)), row);
     }
 
     /** From an unscaled value in big-endian two's complement. */

@@ -29,7 +29,7 @@ public final class Formats {
      * @param targets for each declared column, the row column that receives it, or {@link #UNWANTED}
      */
     public static PayloadReader reader(FormatSpec format, List<Column> columns, int[] targets, WriterSchemas schemas) {
-        if (columns.isEmpty()) {
+        if (columns.isEmpty() && !format.hasEnvelope()) {
             return (bytes, offset, length, row) -> {};
         }
         return switch (format.name()) {
@@ -52,6 +52,12 @@ public final class Formats {
                         schema -> ProtoReader.indexed(ProtoFiles.parse(schema), columns, targets));
             case "PROTOBUF_NOSR" ->
                 new ProtoReader(message(format), new ProtoShapes().of(message(format)), columns, targets);
+            case "DEBEZIUM_JSON" -> new DebeziumJsonReader(format, columns, targets);
+            case "DEBEZIUM_AVRO" ->
+                new FramedReader(
+                        own(format),
+                        schemas,
+                        schema -> DebeziumAvroReader.of(format, schema.shape(null), columns, targets));
             case "KAFKA" -> new KafkaReader(only(columns), targets[0]);
             case "DELIMITED" -> new DelimitedReader(columns, targets, delimiter(format));
             default -> throw unknown(format);

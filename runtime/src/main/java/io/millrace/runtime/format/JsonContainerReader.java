@@ -2,7 +2,6 @@ package io.millrace.runtime.format;
 
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
-import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.type.SqlType.MapType;
 import io.millrace.planner.type.SqlType.StructType;
 import io.millrace.runtime.row.Row;
@@ -37,7 +36,11 @@ interface JsonContainerReader {
     }
 
     private static JsonContainerReader array(ArrayType type, boolean wanted, int depth) {
-        JsonValueReader reader = new JsonValueReader(type.element(), wanted ? 0 : Formats.UNWANTED, depth + 1);
+        return array(type, wanted, new JsonValueReader(type.element(), wanted ? 0 : Formats.UNWANTED, depth + 1));
+    }
+
+    /** {@code reader} puts an element in the first column, if it is wanted. */
+    static JsonContainerReader array(ArrayType type, boolean wanted, JsonValueReader reader) {
         Row scratch = new Row(1);
         return in -> {
             if (in.peek() != '[') {
@@ -124,10 +127,12 @@ interface JsonContainerReader {
     }
 
     private static JsonContainerReader struct(StructType type, boolean wanted, int depth) {
-        List<Column> fields = type.fields();
+        return struct(type, wanted, new JsonObjectReader(type.fields(), Conversion.targets(type, wanted), depth));
+    }
+
+    static JsonContainerReader struct(StructType type, boolean wanted, JsonObjectReader reader) {
         List<String> names = type.names();
-        JsonObjectReader reader = new JsonObjectReader(fields, Conversion.targets(type, wanted), depth);
-        Row scratch = new Row(fields.size());
+        Row scratch = new Row(names.size());
         return in -> {
             reader.read(in, scratch);
             return wanted ? Conversion.struct(scratch, type, names) : null;

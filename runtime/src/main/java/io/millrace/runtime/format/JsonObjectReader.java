@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 
 /**
  * Reads a JSON object into columns, in one pass. A column takes the last field with exactly its name or, if there is
@@ -29,13 +30,21 @@ final class JsonObjectReader {
 
     /** @param depth how many arrays and objects enclose the object */
     JsonObjectReader(List<Column> columns, int[] targets, int depth) {
+        this(
+                columns,
+                targets,
+                depth,
+                column -> new JsonValueReader(columns.get(column).type(), targets[column], depth + 1));
+    }
+
+    JsonObjectReader(List<Column> columns, int[] targets, int depth, IntFunction<JsonValueReader> readerOfColumn) {
         this.columns = columns;
         this.depth = depth;
         names = new JsonNames(columns);
         wanted = Arrays.stream(targets).filter(target -> target >= 0).toArray();
         exactIn = new long[columns.size()];
         readers = new JsonValueReader[columns.size()];
-        Arrays.setAll(readers, column -> new JsonValueReader(columns.get(column).type(), targets[column], depth + 1));
+        Arrays.setAll(readers, readerOfColumn);
     }
 
     void read(JsonScanner in, Row row) {

@@ -5,6 +5,7 @@ import io.millrace.planner.type.SqlType.Kind;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +20,20 @@ final class JsonValueReader {
     private final boolean integral;
     private final ScalarParser parser;
     private final @Nullable JsonContainerReader container;
+    private final @Nullable BiConsumer<JsonScanner, Row> special;
 
     /** @param depth how many arrays and objects enclose the value */
     JsonValueReader(SqlType type, int target, int depth) {
+        this(type, target, depth, null);
+    }
+
+    /** For a value with an encoding of its own, which {@code special} reads unless it is null. */
+    JsonValueReader(int target, BiConsumer<JsonScanner, Row> special) {
+        this(SqlType.NULL, target, 0, special);
+    }
+
+    private JsonValueReader(SqlType type, int target, int depth, @Nullable BiConsumer<JsonScanner, Row> special) {
+        this.special = special;
         this.type = type;
         this.target = target;
         this.depth = depth;
@@ -61,7 +73,12 @@ final class JsonValueReader {
             case ARRAY, MAP, STRUCT ->
                 set(row, Objects.requireNonNull(container).read(in));
             case INTEGER, BIGINT, DOUBLE, DECIMAL, DATE, TIME, TIMESTAMP, BYTES -> readScalar(first, in, row);
-            case NULL -> throw in.mismatch("null");
+            case NULL -> {
+                if (special == null) {
+                    throw in.mismatch("null");
+                }
+                special.accept(in, row);
+            }
         }
     }
 

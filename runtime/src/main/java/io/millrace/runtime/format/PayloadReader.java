@@ -6,7 +6,7 @@ import io.millrace.runtime.row.Row;
 public interface PayloadReader {
     /**
      * Sets every chosen column, to NULL if the payload lacks it, and touches no other. The row may come to share the
-     * array, which must not change afterwards.
+     * array, which must not change afterwards. A value that stands for a delete stamps the row as a tombstone.
      *
      * @throws FormatException if the payload is unreadable
      */

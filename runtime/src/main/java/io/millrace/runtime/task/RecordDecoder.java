@@ -68,6 +68,7 @@ final class RecordDecoder {
         if (key == null || value == null) {
             row.setAllNull();
         }
+        row.stamp(0, value == null);
         inKey = true;
         if (key != null && keyReader != null) {
             if (hashedLength(key) < 0) {

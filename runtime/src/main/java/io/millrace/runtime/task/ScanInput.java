@@ -89,14 +89,14 @@ final class ScanInput extends Input {
             throw misplaced(record.offset());
         }
         long time = timeOf(record);
-        row.stamp(time, record.value() == null);
+        row.stamp(time, row.isTombstone());
         decoder.readTime(row);
         return time >= 0;
     }
 
     private long timeOf(Incoming record) {
         // A delete has no value to take a time from, and must not be lost for that.
-        if (eventTime != null && !(table && record.value() == null && eventTime.isNull(row))) {
+        if (eventTime != null && !(table && row.isTombstone() && eventTime.isNull(row))) {
             return eventTime.of(row, context.skips(), untimed);
         }
         if (record.timestampMillis() < 0) {
