@@ -38,7 +38,7 @@ public record TaskSpec(Deployment deployment, int stageIndex, int partition) {
         return tasks;
     }
 
-    static List<TaskSpec> allOf(Collection<Deployment> deployments) {
+    public static List<TaskSpec> allOf(Collection<Deployment> deployments) {
         return deployments.stream().flatMap(query -> allOf(query).stream()).toList();
     }
 

@@ -10,6 +10,7 @@ import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.slot.SlotMap;
+import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.status.InputStatus.Bounds;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,6 +46,7 @@ public final class Monitor extends ClientThread {
     /** By address. */
     private final Map<String, NodeStatus> nodes = new TreeMap<>();
 
+    private volatile Map<TaskId, List<InputStatus>> lastRound = Map.of();
     private long roundMillis;
 
     public Monitor(
@@ -99,6 +101,11 @@ public final class Monitor extends ClientThread {
         return kafka.lagGroup(query.id());
     }
 
+    /** Of all nodes. Does not block. */
+    public List<TaskSpec> tasks() {
+        return TaskSpec.allOf(state.get().deployments().values());
+    }
+
     /** Of every query, the hidden ones too. Waits for Kafka, but only for seconds. */
     public List<QueryStatus> measure() {
         ClusterState now = state.get();
@@ -114,12 +121,17 @@ public final class Monitor extends ClientThread {
         bounds.forEach((partition, known) ->
                 growths.computeIfAbsent(partition, unused -> new Growth()).note(known.end(), nowMillis));
         return committed.stream()
-                .map(query -> new QueryStatus(
-                        query.query(),
-                        query.deployment(),
-                        query.tasks().stream()
-                                .map(task -> within(bounds, task, nowMillis))
-                                .toList()))
+                .map(query -> query.withInputs(task -> within(bounds, task, nowMillis)))
+                .toList();
+    }
+
+    /** Like {@link #measure()}, but does not block: how far each task is in its inputs is as of the last round. */
+    public List<QueryStatus> recent() {
+        ClusterState now = state.get();
+        Map<TaskId, List<InputStatus>> known = lastRound;
+        return now.catalog().allQueries().stream()
+                .map(query -> glance(now, query)
+                        .withInputs(task -> known.getOrDefault(task.spec().id(), task.inputs())))
                 .toList();
     }
 
@@ -152,7 +164,7 @@ public final class Monitor extends ClientThread {
                         .toList());
     }
 
-    private TaskStatus within(Map<TopicPartition, Bounds> bounds, TaskStatus task, long nowMillis) {
+    private List<InputStatus> within(Map<TopicPartition, Bounds> bounds, TaskStatus task, long nowMillis) {
         List<InputStatus> inputs = new ArrayList<>();
         for (InputStatus input : task.inputs()) {
             Bounds known = bounds.get(input.partition());
@@ -164,7 +176,7 @@ public final class Monitor extends ClientThread {
                     : growth.waitedMillis(committed, nowMillis);
             inputs.add(new InputStatus(input.partition(), committed, known, waitedMillis));
         }
-        return new TaskStatus(task.spec(), task.report(), task.owner(), task.standbys(), inputs);
+        return inputs;
     }
 
     private static Set<TopicPartition> partitionsOf(List<QueryStatus> queries) {
@@ -183,6 +195,9 @@ public final class Monitor extends ClientThread {
         roundMillis = platform.steadyMillis();
         nodes();
         List<QueryStatus> queries = measure();
+        lastRound = queries.stream()
+                .flatMap(query -> query.tasks().stream())
+                .collect(Collectors.toMap(task -> task.spec().id(), TaskStatus::inputs));
         growths.keySet().retainAll(partitionsOf(queries));
         Set<String> ids = queries.stream().map(query -> query.query().id()).collect(Collectors.toSet());
         platform.telemetry().retain(ids);

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,16 @@ public record QueryStatus(PersistentQuery query, Deployment deployment, List<Tas
      * @param parent the number of the operator that takes its rows; -1 for the root
      */
     public record Operator(int stage, int number, int parent, String description, long rowsIn, long rowsOut) {}
+
+    QueryStatus withInputs(Function<TaskStatus, List<InputStatus>> inputs) {
+        return new QueryStatus(
+                query,
+                deployment,
+                tasks.stream()
+                        .map(task -> new TaskStatus(
+                                task.spec(), task.report(), task.owner(), task.standbys(), inputs.apply(task)))
+                        .toList());
+    }
 
     public State state() {
         return stateOf(tasks);

@@ -95,9 +95,11 @@ public final class Instruments implements Telemetry, AutoCloseable {
                 .register(registry);
     }
 
-    /** Adds the metrics of the engine's queries, and their system tables. */
+    /** Adds the engine's metrics, and offers it the system tables. */
     public void watch(Engine engine) {
-        registry.getPrometheusRegistry().register(new ClusterCollector(engine));
+        registry.getPrometheusRegistry().register(new QueryCollector(engine.monitor()));
+        new EngineGauges(engine).bindTo(registry);
+        StatusTables.of(engine.monitor(), registry).forEach(engine.queries()::offer);
     }
 
     /** In Prometheus's text format. Blocks, since lag needs Kafka. */

@@ -33,18 +33,8 @@ public final class Tracing implements AutoCloseable {
             List.of("otel.exporter.otlp.endpoint", "otel.exporter.otlp.traces.endpoint");
     private static final TextMapPropagator W3C = W3CTraceContextPropagator.getInstance();
 
-    private static final TextMapGetter<UnaryOperator<@Nullable String>> HEADERS = new TextMapGetter<>() {
-        @Override
-        @SuppressWarnings("deprecation") // The interface still requires it.
-        public Iterable<String> keys(UnaryOperator<@Nullable String> headers) {
-            return W3C.fields();
-        }
-
-        @Override
-        public @Nullable String get(@Nullable UnaryOperator<@Nullable String> headers, String name) {
-            return headers == null ? null : headers.apply(name);
-        }
-    };
+    private static final TextMapGetter<UnaryOperator<@Nullable String>> HEADERS =
+            (headers, name) -> headers == null ? null : headers.apply(name);
 
     /** A request that is being served. */
     public interface Request {

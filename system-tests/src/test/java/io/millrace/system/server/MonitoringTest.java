@@ -72,6 +72,31 @@ class MonitoringTest {
     }
 
     @Test
+    void sqlReadsTheSameFacts() {
+        String id = runQuery("tabled");
+        String where = " WHERE query_id = '" + id + "'";
+        api.awaitRows(
+                "SELECT state, sink_name, records_in, records_out, lag_records, last_error FROM millrace_queries"
+                        + where + ";",
+                "[\"RUNNING\",\"TABLED_KEPT\",5,3,0,null]");
+        assertThat(api.rows("SELECT reason, skipped FROM millrace_skipped" + where + ";"))
+                .containsExactly("[\"UNREADABLE\",1]");
+        assertThat(api.rows("SELECT rows_in, rows_out FROM millrace_operators" + where
+                        + " AND description LIKE 'Filter%';"))
+                .containsExactly("[4,3]");
+        assertThat(api.rows("SELECT n.workers, COUNT(*) FROM millrace_tasks t JOIN millrace_nodes n ON t.node = n.node"
+                        + where + " GROUP BY n.workers;"))
+                .containsExactly("[2,1]");
+        assertThat(api.rows("SELECT reading FROM millrace_metrics WHERE name = 'millrace_memory_budget_bytes';"))
+                .extracting(row -> Api.parse(row).get(0).asLong())
+                .containsExactly(1L << 30);
+        for (String table : List.of("queries", "tasks", "operators", "skipped", "nodes", "metrics")) {
+            assertThat(api.rows("SELECT * FROM millrace_" + table + ";")).isNotEmpty();
+        }
+        api.ksql("DROP STREAM tabled_kept;");
+    }
+
+    @Test
     @Tag("slow")
     void promtoolAcceptsTheMetricsAndTheRules(@TempDir Path directory) throws IOException, InterruptedException {
         runQuery("linted");
