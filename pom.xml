@@ -20,6 +20,7 @@
     <module>sql-parser</module>
     <module>planner</module>
     <module>runtime</module>
+    <module>client</module>
     <module>server</module>
     <module>cli</module>
     <module>system-tests/kafka-3.9</module>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,7 +23,7 @@ is_current() {
   for entry in "${entries[@]}"; do
     [[ -e $entry ]] || return 1
   done
-  for directory in extension-api sql-parser planner runtime server cli "$module"; do
+  for directory in extension-api sql-parser planner runtime client server cli "$module"; do
     sources+=("$root/$directory/pom.xml" "$root/$directory/src/main")
   done
   [[ -z $(find "${sources[@]}" -newer "$record" -print 2>/dev/null | head -n 1) ]]

@@ -10,7 +10,7 @@ import io.millrace.bench.operations.OperationsSuite;
 import io.millrace.bench.response.ResponseSuite;
 import io.millrace.bench.serving.ServingOptions;
 import io.millrace.bench.serving.ServingSuite;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

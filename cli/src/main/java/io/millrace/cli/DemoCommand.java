@@ -1,11 +1,11 @@
 package io.millrace.cli;
 
-import io.millrace.cli.client.Client;
 import io.millrace.cli.demo.Demo;
 import io.millrace.cli.display.Display;
 import io.millrace.cli.display.OutputFormat;
 import io.millrace.cli.shell.Prompt;
 import io.millrace.cli.shell.Screen;
+import io.millrace.client.Client;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

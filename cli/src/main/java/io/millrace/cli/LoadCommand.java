@@ -1,9 +1,9 @@
 package io.millrace.cli;
 
-import io.millrace.cli.client.Client;
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.load.LoadOptions;
 import io.millrace.cli.load.Loader;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.console.Printable;
+import io.millrace.client.Failure;
 import io.millrace.server.boot.StartupException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

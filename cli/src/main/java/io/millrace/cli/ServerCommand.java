@@ -1,7 +1,7 @@
 package io.millrace.cli;
 
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.console.Printable;
+import io.millrace.client.Failure;
 import io.millrace.server.EnvironmentSettings;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;

@@ -1,6 +1,6 @@
 package io.millrace.cli;
 
-import io.millrace.cli.client.Client;
+import io.millrace.client.Client;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 

@@ -1,12 +1,12 @@
 package io.millrace.cli;
 
-import io.millrace.cli.client.Client;
 import io.millrace.cli.display.Display;
 import io.millrace.cli.display.OutputFormat;
 import io.millrace.cli.shell.Prompt;
 import io.millrace.cli.shell.Screen;
 import io.millrace.cli.shell.Shell;
 import io.millrace.cli.shell.Shell.Outcome;
+import io.millrace.client.Client;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -126,7 +126,7 @@ class LoadCommandTest {
     void saysWhichRowsAreInDoubtWhenTheServerFallsSilent() throws IOException {
         assertFailed(
                 load("a.jsonl", "\n{\"id\":1}\n{\"id\":\"crash\"}\n{\"id\":3}\n"),
-                "The first row was loaded. Any other of rows 2 to 3 (lines 3 to 4) may have been written.");
+                "The first row was loaded. Any of rows 2 to 3 (lines 3 to 4) may have been written.");
     }
 
     @Test

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.cli.FakeServer.Reply;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

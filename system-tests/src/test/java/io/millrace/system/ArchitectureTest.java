@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     /** Each may use only those before it. */
-    private static final List<String> MODULES = List.of("extension", "sql", "planner", "runtime", "server", "cli");
+    private static final List<String> MODULES =
+            List.of("extension", "sql", "planner", "runtime", "client", "server", "cli");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -2,7 +2,7 @@ package io.millrace.bench.core;
 
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.nexmark.Nexmark;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.function.LongFunction;

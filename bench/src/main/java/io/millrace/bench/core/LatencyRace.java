@@ -5,7 +5,7 @@ import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Pace;
 import io.millrace.bench.harness.Percentiles;
 import io.millrace.bench.harness.Report;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

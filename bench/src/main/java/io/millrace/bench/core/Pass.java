@@ -1,7 +1,7 @@
 package io.millrace.bench.core;
 
 import io.millrace.bench.harness.Broker;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.millrace.bench.core;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Child;
-import io.millrace.cli.demo.TemporaryDirectory;
+import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -7,7 +7,7 @@ import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Pace;
 import io.millrace.bench.harness.Report;
 import io.millrace.bench.harness.Spread;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.millrace.bench.harness;
 
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;

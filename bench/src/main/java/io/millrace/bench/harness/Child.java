@@ -2,7 +2,7 @@ package io.millrace.bench.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;

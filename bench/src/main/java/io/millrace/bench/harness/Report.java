@@ -1,7 +1,7 @@
 package io.millrace.bench.harness;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
-import io.millrace.cli.demo.TemporaryDirectory;
+import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Random;

@@ -2,7 +2,7 @@ package io.millrace.bench.operations;
 
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Child;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.millrace.bench.operations;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 
 /** What it costs to run a node: recovering from a crash, many queries, and more state than memory. */

@@ -7,7 +7,7 @@ import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Child;
 import io.millrace.bench.harness.Report;
 import io.millrace.bench.harness.Spread;
-import io.millrace.cli.demo.TemporaryDirectory;
+import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

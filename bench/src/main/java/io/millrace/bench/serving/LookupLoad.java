@@ -3,7 +3,7 @@ package io.millrace.bench.serving;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.millrace.bench.harness.Percentiles;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;

@@ -2,8 +2,8 @@ package io.millrace.bench.serving;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.cli.console.Failure;
-import io.millrace.cli.demo.TemporaryDirectory;
+import io.millrace.client.Failure;
+import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

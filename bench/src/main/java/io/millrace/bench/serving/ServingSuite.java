@@ -4,7 +4,7 @@ import io.millrace.bench.core.LatencyRace;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 
 /** How fast a server answers its readers. */

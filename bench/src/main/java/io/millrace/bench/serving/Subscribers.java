@@ -3,7 +3,7 @@ package io.millrace.bench.serving;
 import io.millrace.bench.harness.Pace;
 import io.millrace.bench.harness.Percentiles;
 import io.millrace.bench.harness.Report;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

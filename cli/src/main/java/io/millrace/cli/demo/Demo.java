@@ -1,15 +1,16 @@
 package io.millrace.cli.demo;
 
-import io.millrace.cli.client.Client;
-import io.millrace.cli.client.QueryResult;
-import io.millrace.cli.client.Session;
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.display.Display;
 import io.millrace.cli.log.Logging;
 import io.millrace.cli.shell.Shell;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
+import io.millrace.client.QueryResult;
+import io.millrace.client.Session;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;
 import io.millrace.server.boot.FileProblem;
+import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,9 +1,9 @@
 package io.millrace.cli.demo;
 
-import io.millrace.cli.client.Client;
-import io.millrace.cli.client.Json;
-import io.millrace.cli.client.Receipt;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
+import io.millrace.client.Json;
+import io.millrace.client.Receipt;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package io.millrace.cli.display;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Feed;
-import io.millrace.cli.client.QueryResult;
-import io.millrace.cli.client.QueryResult.Row;
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.console.Printable;
+import io.millrace.client.Failure;
+import io.millrace.client.Feed;
+import io.millrace.client.QueryResult;
+import io.millrace.client.QueryResult.Row;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.millrace.cli.display;
 
-import io.millrace.cli.client.QueryResult.Row;
+import io.millrace.client.QueryResult.Row;
 
 /** Writes one result in one format. */
 interface RowWriter {

@@ -1,9 +1,9 @@
 package io.millrace.cli.display;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Json;
-import io.millrace.cli.client.QueryResult.Row;
 import io.millrace.cli.console.Printable;
+import io.millrace.client.Json;
+import io.millrace.client.QueryResult.Row;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,10 +1,10 @@
 package io.millrace.cli.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Json;
 import io.millrace.cli.load.LoadOptions.DateOrder;
 import io.millrace.cli.load.LoadOptions.DecimalMark;
 import io.millrace.cli.load.LoadOptions.Epoch;
+import io.millrace.client.Json;
 import java.time.LocalTime;
 import java.util.Collection;
 import java.util.List;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;

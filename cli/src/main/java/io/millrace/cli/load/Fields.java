@@ -1,7 +1,7 @@
 package io.millrace.cli.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -3,7 +3,7 @@ package io.millrace.cli.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.Closeable;

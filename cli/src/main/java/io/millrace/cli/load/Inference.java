@@ -1,9 +1,9 @@
 package io.millrace.cli.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Json;
 import io.millrace.cli.load.Cells.Kind;
 import io.millrace.cli.load.LoadOptions.NewStream;
+import io.millrace.client.Json;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

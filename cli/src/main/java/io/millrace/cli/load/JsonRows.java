@@ -3,7 +3,7 @@ package io.millrace.cli.load;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Json;
+import io.millrace.client.Json;
 import java.io.IOException;
 import java.io.Reader;
 import org.jspecify.annotations.Nullable;

@@ -2,11 +2,11 @@ package io.millrace.cli.load;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Client;
-import io.millrace.cli.client.Refusal;
-import io.millrace.cli.client.Session;
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.load.LoadOptions.Format;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
+import io.millrace.client.Refusal;
+import io.millrace.client.Session;
 import io.millrace.server.boot.FileProblem;
 import java.io.IOException;
 import java.io.InputStream;

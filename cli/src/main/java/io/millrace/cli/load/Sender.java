@@ -1,14 +1,12 @@
 package io.millrace.cli.load;
 
-import io.millrace.cli.client.Client;
-import io.millrace.cli.client.Receipt;
-import io.millrace.cli.client.Refusal;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
+import io.millrace.client.Receipt;
+import io.millrace.client.Refusal;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,10 +80,10 @@ final class Sender {
         try {
             return client.insert(Target.quote(target), rows);
         } catch (Failure e) { // The request was turned away whole, or never made.
-            return new Receipt(new BitSet(), e instanceof Refusal refusal ? refusal.reason() : e.getMessage(), 0);
+            return new Receipt(0, e instanceof Refusal refusal ? refusal.reason() : e.getMessage(), 0);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return new Receipt(new BitSet(), "interrupted", -1);
+            return new Receipt(0, "interrupted", -1);
         }
     }
 
@@ -117,22 +115,16 @@ final class Sender {
     }
 
     private Failure explain(Receipt answer, String problem) {
-        BitSet written = answer.written();
         int last = sent.rows.size() - 1;
-        int firstMissing = Math.min(written.nextClearBit(0), last);
+        int firstMissing = Math.min(answer.written(), last);
         int refused = answer.refusedRow();
         long rowsBeforeBatch = loaded;
         loaded = rowsBeforeBatch + firstMissing;
-        if (refused == firstMissing && written.length() == firstMissing) {
+        if (refused == firstMissing) {
             return stoppedAt(sent.lines[refused], problem);
         }
-        String alsoWritten = written.stream()
-                .filter(index -> index > firstMissing)
-                .mapToObj(index -> Long.toString(rowsBeforeBatch + index + 1))
-                .collect(Collectors.joining(", "));
         return new Failure(report(sent.lines[Math.max(refused, firstMissing)], problem)
-                + (alsoWritten.isEmpty() ? "" : " So were rows " + alsoWritten + ".")
-                + " Any other of rows " + (loaded + 1) + " to " + (rowsBeforeBatch + last + 1)
+                + " Any of rows " + (loaded + 1) + " to " + (rowsBeforeBatch + last + 1)
                 + " (lines " + sent.lines[firstMissing] + " to " + sent.lines[last]
                 + ") may have been written. Later rows were not sent.");
     }

@@ -1,10 +1,10 @@
 package io.millrace.cli.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Client;
-import io.millrace.cli.client.Refusal;
-import io.millrace.cli.client.Session;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
+import io.millrace.client.Refusal;
+import io.millrace.client.Session;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;

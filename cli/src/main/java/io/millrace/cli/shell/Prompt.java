@@ -1,9 +1,9 @@
 package io.millrace.cli.shell;
 
-import io.millrace.cli.client.Client;
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.display.Display;
 import io.millrace.cli.display.OutputFormat;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;

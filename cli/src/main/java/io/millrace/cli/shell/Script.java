@@ -1,7 +1,7 @@
 package io.millrace.cli.shell;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Refusal;
+import io.millrace.client.Refusal;
 import io.millrace.sql.SqlSplitter.Piece;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;

@@ -1,13 +1,13 @@
 package io.millrace.cli.shell;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.client.Client;
-import io.millrace.cli.client.Feed;
-import io.millrace.cli.client.QueryResult;
-import io.millrace.cli.client.Refusal;
-import io.millrace.cli.client.Session;
-import io.millrace.cli.console.Failure;
 import io.millrace.cli.display.Display;
+import io.millrace.client.Client;
+import io.millrace.client.Failure;
+import io.millrace.client.Feed;
+import io.millrace.client.QueryResult;
+import io.millrace.client.Refusal;
+import io.millrace.client.Session;
 import io.millrace.server.boot.FileProblem;
 import io.millrace.sql.Limits;
 import io.millrace.sql.SqlParser;
@@ -195,7 +195,7 @@ public final class Shell {
     /** So that a SELECT shows what the INSERT before it did, unless the user has set it otherwise. */
     private Session seeingEarlierWrites() {
         Map<String, String> waiting = new TreeMap<>(properties);
-        waiting.putIfAbsent("millrace.query.pull.wait.ms", PULL_WAIT_MILLIS);
+        waiting.putIfAbsent(Session.PULL_WAIT_MILLIS, PULL_WAIT_MILLIS);
         return new Session(waiting, variables);
     }
 

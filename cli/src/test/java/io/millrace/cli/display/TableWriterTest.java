@@ -2,8 +2,8 @@ package io.millrace.cli.display;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.client.Json;
-import io.millrace.cli.client.QueryResult.Row;
+import io.millrace.client.Json;
+import io.millrace.client.QueryResult.Row;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

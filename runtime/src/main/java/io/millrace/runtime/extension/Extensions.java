@@ -91,6 +91,13 @@ public final class Extensions implements AutoCloseable {
         return problems;
     }
 
+    /** The problems that leave a function out. */
+    public List<String> refusals() {
+        return problems.stream()
+                .filter(problem -> problem.contains(Findings.NOT_LOADED))
+                .toList();
+    }
+
     /** Those that SQL can call, in order. */
     public List<String> names() {
         return findings.overloads.stream()

@@ -13,6 +13,8 @@ import java.util.Map;
 
 /** The functions that were found in users' code, and what was wrong with the rest. */
 final class Findings {
+    static final String NOT_LOADED = " is not loaded: ";
+
     final List<Overload> overloads = new ArrayList<>();
     final List<String> problems = new ArrayList<>();
     /** By function, for whoever calls it. */
@@ -21,7 +23,7 @@ final class Findings {
     void refuse(String function, String place, String reason) {
         String name = function.toUpperCase(Locale.ROOT);
         refusals.putIfAbsent(name, reason + " (" + place + ")");
-        problems.add("Function " + name + " (" + place + ") is not loaded: " + reason);
+        problems.add("Function " + name + " (" + place + ")" + NOT_LOADED + reason);
     }
 
     /** Adds the methods of a class that are marked {@link SqlFunction}. */

@@ -1,13 +1,12 @@
-package io.millrace.cli.client;
+package io.millrace.client;
 
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What became of a batch of inserted rows, by their index in it.
  *
- * @param written the rows that the server confirmed
+ * @param written how many rows, from the first, the server confirmed
  * @param problem null if that is all of them
  * @param refusedRow the row that the problem is about, or -1. Only then is the fate of unconfirmed rows known
  */
-public record Receipt(BitSet written, @Nullable String problem, int refusedRow) {}
+public record Receipt(int written, @Nullable String problem, int refusedRow) {}

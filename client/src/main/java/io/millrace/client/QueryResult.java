@@ -1,4 +1,4 @@
-package io.millrace.cli.client;
+package io.millrace.client;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;

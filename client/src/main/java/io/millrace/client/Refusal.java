@@ -1,7 +1,6 @@
-package io.millrace.cli.client;
+package io.millrace.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.cli.console.Failure;
 
 /** An error that the server sent. */
 public final class Refusal extends Failure {

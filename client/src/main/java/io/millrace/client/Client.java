@@ -1,11 +1,10 @@
-package io.millrace.cli.client;
+package io.millrace.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.cli.console.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,7 +19,6 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -35,7 +33,6 @@ public final class Client {
     private static final String JSON = "application/json";
     private static final String DELIMITED = "application/vnd.ksqlapi.delimited.v1";
     private static final String ENVELOPED = "application/vnd.ksql.v1+json";
-    private static final String ACKNOWLEDGED = "{\"status\":\"ok\",\"seq\":";
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final int MAX_PORT = 65_535;
     private static final int MAX_ERROR_BYTES = 16 << 20;
@@ -86,7 +83,8 @@ public final class Client {
 
     /** Runs any statements but SELECT and PRINT, and returns their entities. */
     public List<JsonNode> execute(String sql, Session session) throws InterruptedException {
-        JsonNode entities = call(post("/ksql", JSON, body("ksql", sql, "streamsProperties", session)));
+        JsonNode entities = call(post(
+                "/ksql", JSON, body("ksql", sql, "streamsProperties", session).toString()));
         if (!entities.isArray()) {
             throw notAServer(200);
         }
@@ -95,7 +93,16 @@ public final class Client {
 
     /** Starts a SELECT. */
     public QueryResult query(String sql, Session session) throws InterruptedException {
-        Feed<QueryResult.Row> rows = stream(sql, session, ENVELOPED, QueryResult::decode);
+        return query(sql, List.of(), session);
+    }
+
+    /** With values for {@code $1}, {@code $2} and so on. */
+    QueryResult query(String sql, List<JsonNode> parameters, Session session) throws InterruptedException {
+        ObjectNode request = body("sql", sql, "properties", session);
+        if (!parameters.isEmpty()) {
+            request.putArray("parameters").addAll(parameters);
+        }
+        Feed<QueryResult.Row> rows = stream(request, ENVELOPED, QueryResult::decode);
         try {
             QueryResult.Row header = rows.next();
             if (header == null) {
@@ -111,7 +118,7 @@ public final class Client {
 
     /** Starts a PRINT. */
     public Feed<String> print(String sql, Session session) throws InterruptedException {
-        return stream(sql, session, DELIMITED, (body, lines) -> {
+        return stream(body("sql", sql, "properties", session), DELIMITED, (body, lines) -> {
             BufferedReader reader = new BufferedReader(new InputStreamReader(body, UTF_8));
             for (String line = reader.readLine(); line != null; line = reader.readLine()) {
                 if (line.startsWith("{\"@type\"")) {
@@ -129,22 +136,21 @@ public final class Client {
      * @param rows one JSON object each, with no line break
      */
     public Receipt insert(String target, List<String> rows) throws InterruptedException {
-        String first =
-                Json.object().put("target", target).put("matching", "json").toString();
+        String first = Json.object()
+                .put("target", target)
+                .put("matching", "json")
+                .put("acks", "latest")
+                .toString();
         HttpRequest request = post("/inserts-stream", DELIMITED, first + "\n" + String.join("\n", rows) + "\n");
-        BitSet written = new BitSet();
+        int written = 0;
         String problem = null;
         int refusedRow = -1;
         try (InputStream body = open(request);
                 BufferedReader acks = new BufferedReader(new InputStreamReader(body, UTF_8))) {
             for (String line = acks.readLine(); line != null; line = acks.readLine()) {
-                if (line.startsWith(ACKNOWLEDGED) && line.endsWith("}")) { // Spares the parser nearly every line.
-                    written.set(Integer.parseInt(line, ACKNOWLEDGED.length(), line.length() - 1, 10));
-                    continue;
-                }
                 JsonNode ack = Json.parse(line);
                 if (ack.path("status").asText().equals("ok")) {
-                    written.set(ack.path("seq").asInt());
+                    written = ack.path("seq").asInt() + 1;
                 } else if (problem == null) {
                     problem = new Refusal(ack).reason();
                     // After a fault of the server's own, such as a timeout, the row may yet be written.
@@ -156,16 +162,15 @@ public final class Client {
         } catch (IOException e) {
             problem = problem == null ? unanswered(e).getMessage() : problem;
         }
-        if (problem == null && written.cardinality() < rows.size()) {
+        if (problem == null && written < rows.size()) {
             problem = "The server at " + url + " ended its reply early.";
         }
         return new Receipt(written, problem, refusedRow);
     }
 
-    private <T> Feed<T> stream(String sql, Session session, String format, Feed.Decoder<T> decoder)
-            throws InterruptedException {
+    private <T> Feed<T> stream(ObjectNode request, String format, Feed.Decoder<T> decoder) throws InterruptedException {
         try {
-            InputStream body = open(post("/query-stream", format, body("sql", sql, "properties", session)));
+            InputStream body = open(post("/query-stream", format, request.toString()));
             return new Feed<>(body, decoder, this::unanswered);
         } catch (IOException e) {
             throw unanswered(e);
@@ -219,11 +224,11 @@ public final class Client {
                 .build();
     }
 
-    private static String body(String sqlField, String sql, String propertiesField, Session session) {
+    private static ObjectNode body(String sqlField, String sql, String propertiesField, Session session) {
         ObjectNode body = Json.object().put(sqlField, sql);
         body.set(propertiesField, object(session.properties()));
         body.set("sessionVariables", object(session.variables()));
-        return body.toString();
+        return body;
     }
 
     private static ObjectNode object(Map<String, String> entries) {

@@ -1,6 +1,6 @@
-package io.millrace.cli.console;
+package io.millrace.client;
 
-/** Why a command failed, in words for the user. It is shown as one line, with no stack trace. */
+/** Why a request or a command failed, in words for the user. */
 public class Failure extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -1,6 +1,5 @@
-package io.millrace.cli.client;
+package io.millrace.client;
 
-import io.millrace.cli.console.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

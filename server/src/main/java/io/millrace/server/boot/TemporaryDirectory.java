@@ -1,4 +1,4 @@
-package io.millrace.cli.demo;
+package io.millrace.server.boot;
 
 import java.io.IOException;
 import java.nio.file.Files;
