@@ -10,9 +10,11 @@ import java.util.List;
  * @param node with this worker alone
  * @param standbys how many the node wants each slot to have
  * @param copies the node's local state, by slot
+ * @param unfit the slots with a task that the node cannot run
  * @param generation of the worker's last assignment, which held {@code last}
  */
-record Application(SlotMap.Node node, int standbys, List<SlotCopy> copies, int generation, SlotMap last) {
+record Application(
+        SlotMap.Node node, int standbys, List<SlotCopy> copies, List<Integer> unfit, int generation, SlotMap last) {
     int worker() {
         return node.workers().get(0);
     }
@@ -25,6 +27,7 @@ record Application(SlotMap.Node node, int standbys, List<SlotCopy> copies, int g
         node.write(out);
         out.writeUnsigned(standbys).writeUnsigned(copies.size());
         copies.forEach(copy -> out.writeByte(copy.stored() ? 1 : 0).writeUnsigned(copy.lag()));
+        SlotMap.writeAll(unfit, out);
         last.write(out.writeSigned(generation));
     }
 
@@ -33,6 +36,7 @@ record Application(SlotMap.Node node, int standbys, List<SlotCopy> copies, int g
                 SlotMap.Node.read(in),
                 in.readCount(),
                 SlotMap.readList(in, () -> new SlotCopy(in.readByte() != 0, in.readUnsigned())),
+                SlotMap.readAll(in),
                 (int) in.readSigned(),
                 SlotMap.read(in));
     }

@@ -31,12 +31,16 @@ public final class Roster {
     private final Deployments deployments;
     private final Supplier<List<SlotCopy>> copies;
 
+    private final Fitness fitness = new Fitness();
     private volatile SlotMap map = SlotMap.EMPTY;
     private String logged = "";
     private volatile String endpoint = "";
     private volatile State state = State.ACTIVE;
     /** The stages whose spread was last judged. Only the node's first worker touches it. */
     private List<Spread.Span> judged = List.of();
+
+    /** The slots that it has last asked to be spared. Likewise. */
+    private Set<Integer> declaredUnfit = Set.of();
 
     /** {@code copies} tells what the node has of each slot's state. */
     public Roster(
@@ -115,7 +119,11 @@ public final class Roster {
 
     Application application(int worker, int generation, SlotMap last) {
         Node self = new Node(nodeId, endpoint, state(), List.of(worker));
-        return new Application(self, standbys, copies.get(), generation, last);
+        return new Application(self, standbys, copies.get(), List.copyOf(unfitSlots()), generation, last);
+    }
+
+    private Set<Integer> unfitSlots() {
+        return fitness.unfitSlots(deployments.current());
     }
 
     List<Spread.Span> stages() {
@@ -180,7 +188,14 @@ public final class Roster {
                 && known.followers(0).isEmpty()) {
             return "standbys are wanted";
         }
-        int[] awaited = slots().filter(slot -> !owns(slot) && known.heir(slot).equals(Optional.of(self)))
+        Set<Integer> unfit = unfitSlots();
+        boolean worse = !declaredUnfit.containsAll(unfit);
+        declaredUnfit = unfit;
+        if (worse) {
+            return "a node lacks a function";
+        }
+        int[] awaited = slots().filter(slot ->
+                        !owns(slot) && !unfit.contains(slot) && known.heir(slot).equals(Optional.of(self)))
                 .toArray();
         List<SlotCopy> held = awaited.length == 0 ? List.of() : copies.get();
         if (Arrays.stream(awaited)

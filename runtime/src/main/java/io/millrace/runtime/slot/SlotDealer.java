@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  * Decides where each slot lives. A pure function of what the members say and of the cluster's stages.
  *
  * <p>First each slot gets an heir, so that nodes have even shares. The heir becomes the owner once its copy is warm;
- * until then the slot stays with the freshest copy. Last, each node's slots are shared among its workers.
+ * until then the slot stays with the freshest copy. A node that cannot run a slot is passed over while another can.
+ * Last, each node's slots are shared among its workers.
  */
 final class SlotDealer {
     /** A worker as it joins, with the slots that it believes it owns. */
@@ -131,11 +132,19 @@ final class SlotDealer {
     }
 
     private int owner(int slot, int heir) {
-        int freshest = IntStream.concat(nodesThat(State.ACTIVE), nodesThat(State.LEAVING))
+        List<Integer> present = IntStream.concat(nodesThat(State.ACTIVE), nodesThat(State.LEAVING))
                 .boxed()
+                .toList();
+        List<Integer> fit = present.stream()
+                .filter(node -> !crews.get(node).get(0).says().unfit().contains(slot))
+                .toList();
+        List<Integer> candidates = fit.isEmpty() ? present : fit;
+        int freshest = candidates.stream()
                 .min(Comparator.comparingLong(node -> ownedBefore(node, slot) ? lag(node, slot) - 1 : lag(node, slot)))
                 .orElse(NOBODY);
-        return heir != NOBODY && lag(heir, slot) <= lag(freshest, slot) + SlotCopy.WARM_LAG ? heir : freshest;
+        return candidates.contains(heir) && lag(heir, slot) <= lag(freshest, slot) + SlotCopy.WARM_LAG
+                ? heir
+                : freshest;
     }
 
     /** An owner that has just been restarted cannot tell its lag yet, but most likely has the best copy. */

@@ -107,12 +107,12 @@ public record SlotMap(List<Node> nodes, List<Place> places, boolean complete) {
         return new SlotMap(nodes, places, in.readByte() != 0);
     }
 
-    private static void writeAll(List<Integer> numbers, ByteWriter out) {
+    static void writeAll(List<Integer> numbers, ByteWriter out) {
         out.writeUnsigned(numbers.size());
         numbers.forEach(out::writeUnsigned);
     }
 
-    private static List<Integer> readAll(ByteReader in) {
+    static List<Integer> readAll(ByteReader in) {
         return readList(in, in::readCount);
     }
 

@@ -29,6 +29,7 @@ class SlotDealerTest {
         final List<Spread.Span> stages = new ArrayList<>();
         final Map<String, State> nodes = new TreeMap<>();
         final Map<String, SlotCopy> copies = new HashMap<>();
+        final Map<String, List<Integer>> unfit = new HashMap<>();
         Map<String, List<Integer>> owned = Map.of();
         SlotMap map = SlotMap.EMPTY;
         int generation;
@@ -71,6 +72,7 @@ class SlotDealerTest {
                         new SlotMap.Node(node, "http://" + node + ":1", state, List.of(worker)),
                         standbys,
                         Collections.nCopies(slotCount, copies.get(node)),
+                        unfit.getOrDefault(node, List.of()),
                         held == null ? -1 : generation,
                         held == null ? SlotMap.EMPTY : map);
                 ByteWriter out = new ByteWriter();
@@ -173,6 +175,16 @@ class SlotDealerTest {
     }
 
     @Test
+    void aNodeThatCannotRunASlotIsPassedOverWhileAnotherCan() {
+        Group group = new Group(4).join("a").join("b");
+        assertThat(group.owners()).containsExactly("b", "a", "b", "a");
+        group.unfit.put("b", List.of(0, 1));
+        assertThat(group.settle().owners()).containsExactly("a", "a", "b", "a");
+        group.unfit.put("a", List.of(0, 1));
+        assertThat(group.settle().owners()).containsExactly("b", "a", "b", "a");
+    }
+
+    @Test
     void aLeavingNodeKeepsItsSlotsUntilAnotherIsWarmOrItRetires() {
         Group group = new Group(4).join("a").with("b", State.ACTIVE, COLD).with("a", State.LEAVING, WARM);
         assertThat(group.owners()).containsOnly("a");
@@ -206,7 +218,13 @@ class SlotDealerTest {
         SlotMap last = new Group(1).join("b").map;
         BiFunction<String, Integer, SlotDealer.Member> claimant = (node, generation) -> new SlotDealer.Member(
                 node,
-                new Application(new SlotMap.Node(node, "", State.ACTIVE, List.of(0)), 0, List.of(), generation, last),
+                new Application(
+                        new SlotMap.Node(node, "", State.ACTIVE, List.of(0)),
+                        0,
+                        List.of(),
+                        List.of(),
+                        generation,
+                        last),
                 Set.of(0));
         assertThat(SlotDealer.deal(1, List.of(claimant.apply("a", 3), claimant.apply("b", 5)), List.of())
                         .slots())
