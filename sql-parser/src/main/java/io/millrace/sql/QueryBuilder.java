@@ -112,9 +112,7 @@ final class QueryBuilder {
                         ? null
                         : keyword(Query.Emit.class, tail.emit().getStop()),
                 paging == null || paging.limit() == null ? null : limit(paging.limit()),
-                paging == null || paging.OFFSET() == null
-                        ? 0
-                        : terminals.count(paging.INTEGER_VALUE().getSymbol()),
+                paging == null || paging.OFFSET() == null ? 0 : terminals.count(paging.skipped),
                 source.span(node));
     }
 

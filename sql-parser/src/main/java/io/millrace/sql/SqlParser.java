@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
@@ -79,18 +78,6 @@ public final class SqlParser {
             parser.variables.disable();
         }
         return parser.statements();
-    }
-
-    /** The highest number that a parameter has in a text; 0 if there is none. */
-    public static int countParameters(String script) {
-        Source source = new Source(script);
-        return Stream.iterate(source.next(), token -> token.getType() != Token.EOF, token -> source.next())
-                .filter(token -> token.getType() == MillraceLexer.PARAMETER)
-                .mapToInt(token -> new Parameters(List.of(), false)
-                        .at(token.getText(), source.span(token))
-                        .number())
-                .max()
-                .orElse(0);
     }
 
     public static Expression parseExpression(String text) {

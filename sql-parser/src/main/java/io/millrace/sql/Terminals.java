@@ -104,7 +104,9 @@ final class Terminals {
     }
 
     int count(Token digits) {
-        return (int) atMost(Integer.MAX_VALUE, digits);
+        return digits.getType() == MillraceLexer.PARAMETER
+                ? source.parameters.count(digits.getText(), source.span(digits))
+                : (int) atMost(Integer.MAX_VALUE, digits);
     }
 
     Interval interval(IntervalContext node) {

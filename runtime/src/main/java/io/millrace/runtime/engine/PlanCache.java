@@ -6,6 +6,7 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.Arguments;
 import io.millrace.runtime.read.BoundedCache;
 import io.millrace.runtime.row.Row;
+import io.millrace.sql.Parameters;
 import io.millrace.sql.Template;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
@@ -72,6 +73,9 @@ final class PlanCache {
 
     private static @Nullable PullPlan generalised(
             QueryRequest request, PullPlan special, Function<QueryRequest, PullPlan> prepare) {
+        if (!Parameters.Usage.in(request.sql()).rowCounts().isEmpty()) {
+            return null;
+        }
         try {
             PullPlan general = prepare.apply(request);
             return general.canReplace(special) ? general : null;

@@ -20,8 +20,8 @@ import io.millrace.runtime.read.PullProgram;
 import io.millrace.runtime.read.ReadPolicy;
 import io.millrace.runtime.read.SystemTable;
 import io.millrace.runtime.row.Row;
+import io.millrace.sql.Parameters;
 import io.millrace.sql.ParsedStatement;
-import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -79,9 +79,10 @@ public final class TransientQueries {
 
     Description describe(QueryRequest request) {
         RunQuery action = plan(request.parse(false), request, log.state());
-        int count = SqlParser.countParameters(request.sql());
-        return new Description(
-                PullPlan.typesOf(PullPlan.parametersOf(action), count, request.values()), action.columns());
+        Parameters.Usage usage = Parameters.Usage.in(request.sql());
+        List<SqlType> types = PullPlan.typesOf(PullPlan.parametersOf(action), usage.highest(), request.values());
+        usage.rowCounts().forEach(number -> types.set(number - 1, SqlType.BIGINT));
+        return new Description(types, action.columns());
     }
 
     TransientQuery open(QueryRequest request) {

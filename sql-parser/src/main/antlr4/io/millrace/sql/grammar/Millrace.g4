@@ -90,7 +90,7 @@ setOperation: operator=(UNION | INTERSECT | EXCEPT) (ALL | DISTINCT)? queryTerm;
 orderBy: ORDER BY sortKey (',' sortKey)*;
 sortKey: expression (ASC | DESC)? (NULLS (FIRST | LAST))?;
 emit: EMIT (CHANGES | FINAL);
-paging: limit (OFFSET INTEGER_VALUE)? | OFFSET INTEGER_VALUE limit?;
+paging: limit (OFFSET skipped=(INTEGER_VALUE | PARAMETER))? | OFFSET skipped=(INTEGER_VALUE | PARAMETER) limit?;
 
 selectBlock
     : SELECT (ALL | DISTINCT)? selectItem (',' selectItem)*
@@ -140,7 +140,7 @@ reservedTimeUnit: MILLISECOND | MILLISECONDS | SECONDS | MINUTES | HOURS | DAYS;
 
 // A list in parentheses arrives as a single #parenthesized key.
 keys: predicate (',' predicate)*;
-limit: LIMIT INTEGER_VALUE;
+limit: LIMIT (INTEGER_VALUE | PARAMETER);
 
 // Expressions, from the loosest operator to the tightest
 

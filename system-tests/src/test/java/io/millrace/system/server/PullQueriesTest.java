@@ -96,6 +96,11 @@ class PullQueriesTest {
             assertThat(ids("name = $1", "' OR name <> '")).isEmpty();
             assertThat(ids("made > $1 AND sold = $2", "2024-01-01", false)).containsExactly("[2]");
             assertThat(ids("id = $1 OR price = $1", 12)).containsExactly("[-3]");
+            assertThat(ids("id < $1 ORDER BY id LIMIT $2 OFFSET $3", 9, round + 1, 1))
+                    .hasSize(round + 1)
+                    .contains("[1]");
+            assertThat(ask("SELECT id FROM parts LIMIT $1;", Map.of(), -1).body())
+                    .contains("whole number");
             assertThat(ids("id = ABS($1)", -2)).containsExactly("[2]");
             assertThat(ask("SELECT id FROM parts WHERE id = $1;", Map.of(), "one")
                             .body())
