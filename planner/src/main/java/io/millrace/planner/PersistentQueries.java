@@ -123,6 +123,7 @@ final class PersistentQueries {
                 : sink.time().in(query.root().traits().schema());
         Surveys surveys = new Surveys(context.with(with));
         PlanNode rows = replacement == null ? surveys.persistent(query.root()) : replacement.surveyed(query.root());
+        rows = with.has(Name.VALUE_SCHEMA_ID) ? rows : SchemaChoice.asWritten(rows, sink);
         Sink root = new Sink(rows, sink.topic(), sink.partitions(), sink.layout(), time, surveys.hashToWrite(sink));
         String id = (sink.isTable() ? "CTAS_" : "CSAS_") + sink.name().toUpperCase(Locale.ROOT) + "_" + number;
         PersistentQuery started = persistent(id, PersistentQuery.Kind.CREATE_AS, sink.sql(), with, query, sink, root);

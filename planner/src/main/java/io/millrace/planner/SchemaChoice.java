@@ -1,5 +1,11 @@
 package io.millrace.planner;
 
+import io.millrace.planner.plan.PlanNode;
+import java.util.ArrayList;
+import io.millrace.planner.expr.Expr;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import io.millrace.planner.plan.Project;
 import static io.millrace.sql.error.ErrorCode.INVALID_SCHEMA;
 import static io.millrace.sql.error.ErrorCode.SCHEMA_NOT_FOUND;
 
@@ -45,6 +51,8 @@ import org.jspecify.annotations.Nullable;
 final class SchemaChoice {
     static final String NULLS = "nullableRepresentation";
 
+    private static final Map<SqlType, Object> ZEROS = Map.of(SqlType.BOOLEAN, false, SqlType.INTEGER, 0, SqlType.BIGINT, 0L, SqlType.DOUBLE, 0.0, SqlType.STRING, "", SqlType.BYTES, ByteBuffer.allocate(0));
+
     private final Side side;
     private final WithClause with;
     private final Schemas schemas;
@@ -82,6 +90,26 @@ final class SchemaChoice {
 
     private static Registered register(String subject, SchemaText schema, Schemas schemas) {
         return new Registered(schemas.idOf(subject, schema), schema);
+    }
+
+    /**
+     * The rows of a table whose schema is made from its columns, as its topic will hold them, so that a pull query
+     * agrees with the topic's readers. Plain Protobuf writes a NULL scalar as it writes zero.
+     */
+    static PlanNode asWritten(PlanNode rows, Source sink) {
+        FormatSpec format = sink.valueFormat();
+        if (!sink.isTable() || Format.valueOf(format.name()).language != Language.PROTOBUF || format.options().containsKey(NULLS)) {
+            return rows;
+        }
+        List<Column> schema = rows.traits().schema();
+        List<Expr> values = new ArrayList<>();
+        for (Column column : schema) {
+            Expr value = new Expr.ColumnRef(values.size(), column.type());
+            Object zero = ZEROS.get(column.type());
+            boolean kept = zero == null || values.size() < rows.traits().key().size() || (sink.time() != null && sink.time().column().equals(column.name()));
+            values.add(kept ? value : new Expr.Case(List.of(new Expr.IsNull(value)), List.of(Expr.Literal.of(zero, column.type())), value));
+        }
+        return new Project(rows, List.copyOf(values), schema.stream().map(Column::name).toList(), rows.traits().key());
     }
 
     /** A change event's row repeats its key, whose columns are not listed twice. */

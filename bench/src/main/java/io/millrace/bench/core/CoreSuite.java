@@ -36,15 +36,16 @@ public final class CoreSuite {
 
     public void run() throws IOException, InterruptedException {
         try (Broker broker = new Broker(checkout)) {
-            input.prepare(broker);
             report.line("Thousands of bids a second, over %,d bids", input.bids());
             report.line("%-9s %-9s %8s %15s %18s", "benchmark", "engine", "median", "range", "Millrace is");
             for (Workload workload : options.workloads) {
                 Digest.Answer answer = workload.answer(input);
                 Map<Engine.Kind, Spread> rates = new EnumMap<>(Engine.Kind.class);
                 for (Engine.Kind kind : options.engines) {
+                    Input read = kind == Engine.Kind.AVRO ? input.inAvro() : input;
+                    read.prepare(broker);
                     try (Engine engine = launch(kind, broker)) {
-                        rates.put(kind, measure(new Pass(broker, input, workload, engine), label(kind), answer));
+                        rates.put(kind, measure(new Pass(broker, read, workload, engine), label(kind), answer));
                     }
                     input.deleteOtherTopics(broker);
                 }
@@ -56,6 +57,7 @@ public final class CoreSuite {
     private Engine launch(Engine.Kind kind, Broker broker) throws IOException, InterruptedException {
         return switch (kind) {
             case MILLRACE -> new MillraceEngine(checkout, broker, input);
+            case AVRO -> new MillraceEngine(checkout, broker, input.inAvro());
             case STREAMS -> new StreamsEngine(checkout, broker, input, options.streamsCommitMillis);
         };
     }
@@ -97,7 +99,10 @@ public final class CoreSuite {
             report.metric(prefix + label(kind) + ".min_per_second", rate.min());
             report.metric(prefix + label(kind) + ".max_per_second", rate.max());
             String comparison = "";
-            if (millrace != null && kind != Engine.Kind.MILLRACE) {
+            if (millrace != null && kind == Engine.Kind.AVRO) {
+                report.metric(prefix + "avro.of_json", rate.median() / millrace.median());
+                comparison = String.format(Locale.ROOT, "%.2f x its JSON", rate.median() / millrace.median());
+            } else if (millrace != null && kind != Engine.Kind.MILLRACE) {
                 double ratio = millrace.median() / rate.median();
                 report.metric(prefix + "vs_" + label(kind), ratio);
                 comparison = String.format(Locale.ROOT, "%.2f x as fast", ratio);

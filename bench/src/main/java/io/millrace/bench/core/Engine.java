@@ -11,6 +11,8 @@ interface Engine extends AutoCloseable {
 
     enum Kind {
         MILLRACE,
+        /** Millrace, reading and writing Avro. */
+        AVRO,
         STREAMS
     }
 
@@ -22,6 +24,9 @@ interface Engine extends AutoCloseable {
 
     /** What the engine's process has used since it began. */
     Duration cpuTime();
+
+    /** A value of its output, as JSON. */
+    default byte[] json(byte[] value) { return value; }
 
     /** Ends the query and drops its state. The sink topic stays. */
     void stop() throws IOException, InterruptedException;

@@ -10,35 +10,41 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The backlog: bids keyed by auction and stamped with their event time, and an auction table older than them all. */
-record Input(Nexmark events, int bids) {
+record Input(Nexmark events, int bids, boolean avro) {
     /** Topics of windows expire by event time, so the events must be recent. Within an hour, runs share them. */
     static Input recent(int bids) {
-        return new Input(new Nexmark(Instant.now().truncatedTo(ChronoUnit.HOURS).toEpochMilli()), bids);
+        return new Input(new Nexmark(Instant.now().truncatedTo(ChronoUnit.HOURS).toEpochMilli()), bids, false);
     }
 
+    Input inAvro() { return new Input(events, bids, true); }
+
     String bidsTopic() {
-        return "bids-" + bids + "-" + events.startMillis();
+        return "bids-" + stem() + (avro ? "-avro" : "");
     }
 
     String auctionsTopic() {
-        return "auctions-" + bids + "-" + events.startMillis();
+        return "auctions-" + stem() + (avro ? "-avro" : "");
     }
+
+    private String stem() { return bids + "-" + events.startMillis(); }
+
+    private byte[] value(byte[] json, int schemaId) { return avro ? AvroTopics.fromJson(json, schemaId) : json; }
 
     /** Fills the topics unless an earlier run did. */
     void prepare(Broker broker) {
         deleteOtherTopics(broker);
         fill(broker, bidsTopic(), bids, number -> {
             Nexmark.Bid bid = events.bid(number);
-            return new ProducerRecord<>(bidsTopic(), null, bid.dateTime(), bid.auction(), events.bidJson(number));
+            return new ProducerRecord<>(bidsTopic(), null, bid.dateTime(), bid.auction(), value(events.bidJson(number), 1));
         });
         fill(broker, auctionsTopic(), Nexmark.auctionsFor(bids), number -> {
             long id = Nexmark.FIRST_ID + number;
-            return new ProducerRecord<>(auctionsTopic(), null, events.startMillis() - 1, id, events.auctionJson(id));
+            return new ProducerRecord<>(auctionsTopic(), null, events.startMillis() - 1, id, value(events.auctionJson(id), 2));
         });
     }
 
     void deleteOtherTopics(Broker broker) {
-        broker.deleteTopics(topic -> !topic.equals(bidsTopic()) && !topic.equals(auctionsTopic()));
+        broker.deleteTopics(topic -> !topic.matches("(bids|auctions)-" + stem() + "(-avro)?"));
     }
 
     private static void fill(Broker broker, String topic, long count, LongFunction<ProducerRecord<Long, byte[]>> make) {

@@ -1,5 +1,7 @@
 package io.millrace.bench.core;
 
+import org.jspecify.annotations.Nullable;
+import io.millrace.runtime.registry.HttpTransport;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
@@ -28,6 +30,7 @@ final class MillraceEngine implements Engine {
             ) WITH (kafka_topic='%s', key_format='KAFKA', value_format='JSON');""";
 
     private final TemporaryDirectory data;
+    private final @Nullable AvroTopics avro;
     private final Child server;
     private final Client client;
     private String queryId = "";
@@ -43,9 +46,13 @@ final class MillraceEngine implements Engine {
                 "--pg-port=0",
                 "--service-id=" + UUID.randomUUID(),
                 "--workers=" + THREADS);
+        avro = input.avro() ? new AvroTopics(input) : null;
+        if (avro != null) {
+            command.command().add("-D" + HttpTransport.URL + "=" + avro.url());
+        }
         server = new Child("Millrace", command, checkout.scratch("millrace.log"));
         client = new Client(server.await("Millrace is listening on "));
-        execute(SOURCES.formatted(input.bidsTopic(), input.auctionsTopic()));
+        execute(SOURCES.replace("JSON", avro == null ? "JSON" : "AVRO").formatted(input.bidsTopic(), input.auctionsTopic()));
     }
 
     @Override
@@ -93,7 +100,11 @@ final class MillraceEngine implements Engine {
     public void close() throws IOException {
         server.close();
         data.close();
+        if (avro != null) { avro.close(); }
     }
+
+    @Override
+    public byte[] json(byte[] value) { return avro == null ? value : avro.toJson(value); }
 
     private JsonNode execute(String sql) throws InterruptedException {
         server.checkAlive();

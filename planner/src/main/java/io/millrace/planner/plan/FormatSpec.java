@@ -30,6 +30,9 @@ public record FormatSpec(
     public static final String DECIMALS = "decimals";
     public static final String TIME_UNIT = "timeUnit";
 
+    /** The option under which raw bytes wait for the schema that they may cite, so that PRINT can show them. */
+    public static final String PRINTED = "printed";
+
     public FormatSpec(String name, boolean wrapped, Map<String, String> options) {
         this(name, wrapped, options, null);
     }

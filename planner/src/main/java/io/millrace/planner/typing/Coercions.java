@@ -65,7 +65,12 @@ final class Coercions {
 
     /** Brings a value to the type of a column. */
     static Expr assign(Expr value, SqlType target, Span span) {
-        if (!isAssignable(value.type(), target)) {
+        return assign(value, target, span, false);
+    }
+
+    /** With {@code dropsFields}, a struct may have fields that the column lacks. */
+    static Expr assign(Expr value, SqlType target, Span span, boolean dropsFields) {
+        if (!isAssignable(value.type(), target, dropsFields)) {
             SqlException mismatch = SqlException.at(span, TYPE_MISMATCH)
                     .because("expected %s, but the value is %s", target, value.type());
             throw Conversions.find(value.type(), target, Mode.CHECKED).isPresent()
@@ -75,18 +80,18 @@ final class Coercions {
         return convert(value, target, span);
     }
 
-    private static boolean isAssignable(SqlType from, SqlType to) {
+    private static boolean isAssignable(SqlType from, SqlType to, boolean dropsFields) {
         if (from instanceof ArrayType source && to instanceof ArrayType target) {
-            return isAssignable(source.element(), target.element());
+            return isAssignable(source.element(), target.element(), dropsFields);
         }
         if (from instanceof MapType source && to instanceof MapType target) {
-            return isAssignable(source.key(), target.key()) && isAssignable(source.value(), target.value());
+            return isAssignable(source.key(), target.key(), dropsFields) && isAssignable(source.value(), target.value(), dropsFields);
         }
         if (from instanceof StructType source && to instanceof StructType target) {
             return source.fields().stream()
                     .allMatch(field -> fieldType(target, field.name())
-                            .filter(type -> isAssignable(field.type(), type))
-                            .isPresent());
+                            .map(type -> isAssignable(field.type(), type, dropsFields))
+                            .orElse(dropsFields));
         }
         return (from.kind() == Kind.STRING && TypeRules.isWrittenAsString(to))
                 || TypeRules.common(from, to)

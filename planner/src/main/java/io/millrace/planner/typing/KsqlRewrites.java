@@ -29,6 +29,11 @@ final class KsqlRewrites {
         return enabled;
     }
 
+    /** INSERT VALUES ignores the fields of a struct that its column lacks. */
+    boolean dropsUnknownFields() {
+        return enabled;
+    }
+
     Mode castMode() {
         return enabled ? Mode.WRAPPING : Mode.CHECKED;
     }

@@ -83,7 +83,7 @@ public final class DurableHost implements AutoCloseable {
 
     /** Whether it is waiting for other threads, and so should get turns often. */
     public boolean isExpectant() {
-        return !ready || slots.tasks().stream().anyMatch(DurableTask::isStarting) || tasks().anyMatch(Task::isWaiting);
+        return !ready || slots.tasks().stream().anyMatch(DurableTask::isExpectant) || tasks().anyMatch(Task::isWaiting);
     }
 
     public Stream<Task> tasks() {

@@ -1,5 +1,6 @@
 package io.millrace.runtime.durable;
 
+import io.millrace.runtime.format.WriterSchemas;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
@@ -114,15 +115,22 @@ final class DurableTask {
     }
 
     boolean hasBacklog() {
-        return task != null && !isPaused() && !task.isDrained();
+        return task != null && !isPaused() && !task.isDrained() && outage() == null;
     }
 
     private boolean isPaused() {
         return spec.deployment().state() == Deployment.State.PAUSED;
     }
 
-    boolean isStarting() {
-        return start != null && task == null;
+    /** Whether another thread is about to give it something. */
+    boolean isExpectant() {
+        return task == null ? start != null : task.awaitedSchema() != null && outage() == null;
+    }
+
+    /** Why it cannot get the schema of its next record. It keeps its place and its state, and shows as failed. */
+    private @Nullable String outage() {
+        WriterSchemas.Pending awaited = task == null ? null : task.awaitedSchema();
+        return awaited == null ? null : awaited.problem();
     }
 
     /** Moves it along its life, and processes some rows if {@code mayRun}. Returns whether more are ready. */
@@ -224,6 +232,10 @@ final class DurableTask {
         if (isPaused()) {
             return false;
         }
+        String outage = outage();
+        if (outage != null) {
+            return task.hasWork(nowMillis) || !outage.equals(committed.error());
+        }
         boolean drained = task.isDrained();
         if (!task.hasWork(nowMillis) && !(drained && committed.status() != TaskReport.Status.RUNNING)) {
             return false;
@@ -269,8 +281,12 @@ final class DurableTask {
                 if (spec.changelogTopic() != null) {
                     epoch.changes().forEach(DurableTask::checkSize);
                 }
+                String outage = outage();
+                if (outage != null && !outage.equals(committed.error())) {
+                    history.failure = new Vitals.Failure(services.kafka().platform().wallMillis(), outage);
+                }
                 Vitals vitals = meter.after(committed.vitals(), history.failure, task, epoch, nowMillis);
-                return epoch.withCheckpoint(epoch.checkpoint().withStatus(TaskReport.Status.RUNNING, vitals));
+                return epoch.withCheckpoint(epoch.checkpoint().withStatus(outage == null ? TaskReport.Status.RUNNING : TaskReport.Status.FAILED, vitals));
             } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
                 fail(e, nowMillis);
             }

@@ -58,7 +58,10 @@ public final class Formats {
                         own(format),
                         schemas,
                         schema -> DebeziumAvroReader.of(format, schema.shape(null), columns, targets));
-            case "KAFKA" -> new KafkaReader(only(columns), targets[0]);
+            case "KAFKA" -> {
+                PayloadReader reader = new KafkaReader(only(columns), targets[0]);
+                yield format.options().containsKey(FormatSpec.PRINTED) ? CitedPayloads.awaiting(schemas, reader) : reader;
+            }
             case "DELIMITED" -> new DelimitedReader(columns, targets, delimiter(format));
             default -> throw unknown(format);
         };

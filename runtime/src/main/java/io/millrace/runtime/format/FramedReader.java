@@ -25,7 +25,8 @@ public final class FramedReader implements PayloadReader {
     public static final String KEY_HEADER = "__key_schema_id";
     public static final String VALUE_HEADER = "__value_schema_id";
 
-    private static final int PREFIX_BYTES = 5;
+    static final int PREFIX_BYTES = 5;
+
     private static final int GUID_PREFIX_BYTES = 17;
     private static final int MAX_READERS = 256;
 

@@ -114,11 +114,7 @@ final class ProtoReader implements PayloadReader {
         List<Descriptor> outermost = file.getMessageTypes();
         BinaryInput in = new BinaryInput();
         return (bytes, offset, length, row) -> {
-            long count = in.reset(bytes, offset, length).readSigned();
-            Descriptor message = at(outermost, count == 0 ? 0 : in.readSigned());
-            for (long step = 1; step < count; step++) {
-                message = at(message.getNestedTypes(), in.readSigned());
-            }
+            Descriptor message = readIndexes(outermost, in.reset(bytes, offset, length));
             ProtoReader reader = readers.get(message);
             if (reader == null) {
                 try {
@@ -130,6 +126,15 @@ final class ProtoReader implements PayloadReader {
             }
             reader.read(bytes, in.position(), in.remaining(), row);
         };
+    }
+
+    static Descriptor readIndexes(List<Descriptor> outermost, BinaryInput in) {
+        long count = in.readSigned();
+        Descriptor message = at(outermost, count < 0 ? count : count == 0 ? 0 : in.readSigned());
+        for (long step = 1; step < count; step++) {
+            message = at(message.getNestedTypes(), in.readSigned());
+        }
+        return message;
     }
 
     private static Descriptor at(List<Descriptor> messages, long index) {

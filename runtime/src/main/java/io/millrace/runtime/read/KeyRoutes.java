@@ -33,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 final class KeyRoutes {
     static final int UNKNOWN = -1;
 
-    /** The formats whose spelling of a key needs no schema registry, and so no waiting. */
-    private static final Set<String> PLAIN_FORMATS = Set.of("KAFKA", "JSON", "DELIMITED");
 
     private static final Row NO_COLUMNS = new Row(0);
 
@@ -52,7 +50,6 @@ final class KeyRoutes {
     private final ColumnBounds nextColumn;
     private final ColumnBounds windowStart;
     private final boolean placedByHash;
-    private final boolean plainlySpelt;
     private final @Nullable PayloadWriter spelling;
     private final Row storedRow;
     private final ByteWriter scratch = new ByteWriter();
@@ -82,18 +79,16 @@ final class KeyRoutes {
         this.nextColumn = new ColumnBounds(read.boundsOn(width), arguments);
         this.windowStart = new ColumnBounds(read.boundsOn(read.keyWidth()), arguments);
         Partitioning placement = stored.partitioning();
-        FormatSpec format = placement.keyFormat();
         this.placedByHash = placement.hash() != Partitioning.Hash.UNKNOWN;
-        this.plainlySpelt = format == null || PLAIN_FORMATS.contains(format.name());
         boolean computable = partitions > 1
                 && !placement.columns().isEmpty()
                 && stored.key().subList(0, width).containsAll(placement.columns());
-        this.spelling = computable && (placedByHash || plainlySpelt) ? KeyPlacement.keyWriter(stored, placement) : null;
+        this.spelling = computable ? KeyPlacement.keyWriter(stored, placement) : null;
     }
 
     /** Whether it looks for a single entry, in a partition that it can tell at once. */
     boolean isOneEntry() {
-        return read.isLookup() && !read.isWindowed() && evaluators.length == 1 && (spelling == null || plainlySpelt);
+        return read.isLookup() && !read.isWindowed() && evaluators.length == 1;
     }
 
     /** Takes in the arguments as they are now. */

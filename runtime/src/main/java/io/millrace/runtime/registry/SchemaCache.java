@@ -24,6 +24,7 @@ import org.slf4j.LoggerFactory;
 final class SchemaCache implements WriterSchemas {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaCache.class);
     private static final int MAX_ENTRIES = 10_000;
+    private static final int MAX_PROBLEM_CHARACTERS = 1_000;
     private static final long FIRST_RETRY_MILLIS = 250;
     private static final long LAST_RETRY_MILLIS = 5_000;
     private static final long ABSENT_MILLIS = 5_000;
@@ -74,9 +75,10 @@ final class SchemaCache implements WriterSchemas {
             if (e instanceof SqlException known && known.code() == ErrorCode.INVALID_SCHEMA) {
                 return absent("its schema " + citation + " cannot be used: " + e.getMessage());
             }
-            String problem = "waiting for schema " + citation + ": " + (e instanceof SqlException ? e.getMessage() : e);
+            String cause = String.valueOf(e instanceof SqlException ? e.getMessage() : e);
+            String problem = "waiting for schema " + citation + ": " + cause.substring(0, Math.min(cause.length(), MAX_PROBLEM_CHARACTERS));
             if (failures == 0) {
-                LOG.warn("Queries are {}", problem);
+                LOG.warn("A query is {}", problem);
             }
             long pause = Math.min(LAST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(failures, 16));
             return new Entry(null, new Pending(problem), failures + 1, clock.getAsLong() + pause);

@@ -1,5 +1,10 @@
 package io.millrace.runtime.task;
 
+import io.millrace.runtime.format.FramedReader;
+import java.util.HashSet;
+import java.util.Map;
+import io.millrace.runtime.operator.Header;
+import java.util.Set;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
@@ -22,6 +27,7 @@ final class SinkOutput extends Output {
     private final PayloadWriter valueWriter;
     private final RecordLayout.@Nullable KeyWindow window;
     private final int keyWidth;
+    private final Set<String> staleHeaders = new HashSet<>();
     /** Whether a record that had no key gets none, instead of one whose columns are NULL. */
     private final boolean keepsSourceKey;
 
@@ -39,6 +45,12 @@ final class SinkOutput extends Output {
     SinkOutput(Sink sink, int partitions, int task, boolean mergesUpdates, TaskContext context) {
         super(sink.topic(), partitions);
         RecordLayout layout = sink.layout();
+        // The KAFKA format passes bytes on as they are.
+        Map.of(FramedReader.KEY_HEADER, layout.keyFormat(), FramedReader.VALUE_HEADER, layout.valueFormat()).forEach((name, format) -> {
+            if (!format.name().equals("KAFKA")) {
+                staleHeaders.add(name);
+            }
+        });
         this.window = layout.window();
         this.keyWidth = layout.keyColumns().size();
         this.keepsSourceKey = sink.keepsSourceKey();
@@ -95,7 +107,7 @@ final class SinkOutput extends Output {
                 time,
                 keyed ? key.toArray() : null,
                 valued ? value.toArray() : null,
-                context.origin().headers);
+                headers());
         int held = written == null ? 0 : written.size();
         int number = written == null ? 0 : written.intern(key);
         if (number < held) {
@@ -104,6 +116,16 @@ final class SinkOutput extends Output {
             add(record);
             rows++;
         }
+    }
+
+    /** A header that cites the schema of a source record would mislead the readers of this one. */
+    private List<Header> headers() {
+        List<Header> headers = context.origin().headers;
+        return headers.isEmpty() || headers.stream().noneMatch(this::isStale) ? headers : headers.stream().filter(header -> !isStale(header)).toList();
+    }
+
+    private boolean isStale(Header header) {
+        return staleHeaders.contains(header.name());
     }
 
     @Override

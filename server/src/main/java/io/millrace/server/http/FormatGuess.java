@@ -1,5 +1,8 @@
 package io.millrace.server.http;
 
+import io.millrace.runtime.format.CitedPayloads;
+import io.millrace.runtime.format.WriterSchemas;
+import io.millrace.runtime.row.ByteWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -24,6 +27,7 @@ final class FormatGuess {
             .build();
 
     private enum Format {
+        AVRO, PROTOBUF, JSON_SR,
         JSON,
         KAFKA_STRING,
         KAFKA_INT,
@@ -32,7 +36,10 @@ final class FormatGuess {
     }
 
     private final Set<Format> possible = EnumSet.allOf(Format.class);
+    private final WriterSchemas schemas;
     private boolean seen;
+
+    FormatGuess(WriterSchemas schemas) { this.schemas = schemas; }
 
     /** One line, whatever the bytes are. */
     String show(@Nullable ByteBuffer bytes) {
@@ -41,27 +48,33 @@ final class FormatGuess {
         }
         seen = true;
         String text = text(bytes);
+        byte[] copy = new ByteWriter().write(bytes).toArray();
+        CitedPayloads.Shown cited = CitedPayloads.show(copy, schemas).orElse(null);
         List<Format> fitting = Stream.of(Format.values())
-                .filter(format -> fits(format, text, bytes.remaining()))
+                .filter(format -> fits(format, text, bytes.remaining(), cited))
                 .toList();
         possible.retainAll(fitting);
         Format format =
                 Stream.concat(possible.stream(), fitting.stream()).findFirst().orElse(null);
         if (format == null) {
-            byte[] copy = new byte[bytes.remaining()];
-            bytes.duplicate().get(copy);
             return "0x" + HexFormat.of().formatHex(copy);
         }
         return switch (format) {
-            case JSON, KAFKA_STRING -> requireNonNull(text).replace("\n", "\\n").replace("\r", "\\r");
+            case AVRO, PROTOBUF, JSON_SR -> oneLine(requireNonNull(cited).json());
+            case JSON, KAFKA_STRING -> oneLine(requireNonNull(text));
             case KAFKA_INT -> Integer.toString(bytes.getInt(bytes.position()));
             case KAFKA_BIGINT -> Long.toString(bytes.getLong(bytes.position()));
             case KAFKA_DOUBLE -> Double.toString(bytes.getDouble(bytes.position()));
         };
     }
 
-    private static boolean fits(Format format, @Nullable String text, int length) {
+    private static String oneLine(String text) {
+        return text.replace("\n", "\\n").replace("\r", "\\r");
+    }
+
+    private static boolean fits(Format format, @Nullable String text, int length, CitedPayloads.@Nullable Shown cited) {
         return switch (format) {
+            case AVRO, PROTOBUF, JSON_SR -> cited != null && cited.format().equals(format.name()) && isJson(cited.json());
             case JSON -> text != null && isJson(text);
             case KAFKA_STRING -> text != null;
             case KAFKA_INT -> length == Integer.BYTES;

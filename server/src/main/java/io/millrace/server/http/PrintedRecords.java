@@ -1,5 +1,6 @@
 package io.millrace.server.http;
 
+import io.millrace.runtime.format.WriterSchemas;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.planner.type.SqlType;
@@ -27,13 +28,15 @@ final class PrintedRecords extends Reply {
 
     private final int interval;
     private final Style style;
-    private final FormatGuess keys = new FormatGuess();
-    private final FormatGuess values = new FormatGuess();
+    private final FormatGuess keys;
+    private final FormatGuess values;
     private String keyFormats = "";
     private String valueFormats = "";
     private long records;
 
-    PrintedRecords(int interval, Style style) {
+    PrintedRecords(int interval, Style style, WriterSchemas schemas) {
+this.keys = new FormatGuess(schemas);
+this.values = new FormatGuess(schemas);
         this.interval = interval;
         this.style = style;
     }

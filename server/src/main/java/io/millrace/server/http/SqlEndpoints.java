@@ -105,7 +105,7 @@ final class SqlEndpoints {
                         (statement, call) -> new QueryResponse(
                                 call,
                                 statement instanceof Statement.Print print
-                                        ? new PrintedRecords(print.interval(), PrintedRecords.Style.QUOTED)
+                                        ? new PrintedRecords(print.interval(), PrintedRecords.Style.QUOTED, engine.topics().registry().writerSchemas())
                                         : new SocketRows(call.query().action().columns()))));
     }
 
@@ -269,12 +269,12 @@ final class SqlEndpoints {
         }
     }
 
-    private static QueryResponse respond(
+    private QueryResponse respond(
             Statement statement, QueryResponse.Call call, ResultFormat format, PrintedRecords.Style style) {
         return new QueryResponse(
                 call,
                 statement instanceof Statement.Print print
-                        ? new PrintedRecords(print.interval(), style)
+                        ? new PrintedRecords(print.interval(), style, engine.topics().registry().writerSchemas())
                         : new ResultWriter(format, call.query().action()));
     }
 
