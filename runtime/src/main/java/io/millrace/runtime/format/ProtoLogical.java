@@ -48,6 +48,8 @@ final class ProtoLogical {
             }
             if (logical instanceof DecimalType) {
                 conversion.setDecimal(Conversion.decimal(bytes, start, end, (int) fields[3]), row);
+            } else if (length == 0 && logical.equals(SqlType.DATE)) { // The year 0, month 0 and day 0.
+                conversion.setNull(row);
             } else {
                 conversion.setInteger(time(logical, fields), row);
             }

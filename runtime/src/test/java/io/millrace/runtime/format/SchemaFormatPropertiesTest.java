@@ -95,6 +95,7 @@ class SchemaFormatPropertiesTest {
             }
             return switch (type.kind()) {
                 case STRING -> "";
+case DATE -> null;
                 case BYTES -> ByteBuffer.allocate(0);
                 case DECIMAL -> BigDecimal.valueOf(0, ((DecimalType) type).scale());
                 default -> Row.box(0, type);

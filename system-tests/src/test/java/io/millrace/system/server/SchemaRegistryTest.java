@@ -59,7 +59,7 @@ class SchemaRegistryTest {
         HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         registry.createContext("/", this::answer);
         registry.start();
-        try (Node node = Node.start(directory, "--workers", "1", "-D", HttpTransport.URL + "=http://127.0.0.1:" + registry.getAddress().getPort(), "-D", HttpTransport.PREFIX + "bearer.auth.token=token")) {
+        try (Node node = Node.start(directory, "-D", "millrace.slots=1", "-D", HttpTransport.URL + "=http://127.0.0.1:" + registry.getAddress().getPort(), "-D", HttpTransport.PREFIX + "bearer.auth.token=token")) {
             Api api = node.api();
             String paused = api.startQuery("""
                     CREATE STREAM orders WITH (kafka_topic='orders', partitions=1, value_format='AVRO');
