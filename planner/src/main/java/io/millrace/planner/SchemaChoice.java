@@ -1,18 +1,15 @@
 package io.millrace.planner;
 
-import io.millrace.planner.plan.PlanNode;
-import java.util.ArrayList;
-import io.millrace.planner.expr.Expr;
-import java.nio.ByteBuffer;
-import java.util.Map;
-import io.millrace.planner.plan.Project;
 import static io.millrace.sql.error.ErrorCode.INVALID_SCHEMA;
 import static io.millrace.sql.error.ErrorCode.SCHEMA_NOT_FOUND;
 
 import io.millrace.planner.WithClause.Name;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
+import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Project;
 import io.millrace.planner.schema.AvroSchemas;
 import io.millrace.planner.schema.DebeziumShapes;
 import io.millrace.planner.schema.Inference;
@@ -29,8 +26,11 @@ import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.type.SqlType.StructType;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -51,7 +51,19 @@ import org.jspecify.annotations.Nullable;
 final class SchemaChoice {
     static final String NULLS = "nullableRepresentation";
 
-    private static final Map<SqlType, Object> ZEROS = Map.of(SqlType.BOOLEAN, false, SqlType.INTEGER, 0, SqlType.BIGINT, 0L, SqlType.DOUBLE, 0.0, SqlType.STRING, "", SqlType.BYTES, ByteBuffer.allocate(0));
+    private static final Map<SqlType, Object> ZEROS = Map.of(
+            SqlType.BOOLEAN,
+            false,
+            SqlType.INTEGER,
+            0,
+            SqlType.BIGINT,
+            0L,
+            SqlType.DOUBLE,
+            0.0,
+            SqlType.STRING,
+            "",
+            SqlType.BYTES,
+            ByteBuffer.allocate(0));
 
     private final Side side;
     private final WithClause with;
@@ -98,7 +110,9 @@ final class SchemaChoice {
      */
     static PlanNode asWritten(PlanNode rows, Source sink) {
         FormatSpec format = sink.valueFormat();
-        if (!sink.isTable() || Format.valueOf(format.name()).language != Language.PROTOBUF || format.options().containsKey(NULLS)) {
+        if (!sink.isTable()
+                || Format.valueOf(format.name()).language != Language.PROTOBUF
+                || format.options().containsKey(NULLS)) {
             return rows;
         }
         List<Column> schema = rows.traits().schema();
@@ -106,10 +120,22 @@ final class SchemaChoice {
         for (Column column : schema) {
             Expr value = new Expr.ColumnRef(values.size(), column.type());
             Object zero = ZEROS.get(column.type());
-            boolean kept = zero == null || values.size() < rows.traits().key().size() || (sink.time() != null && sink.time().column().equals(column.name()));
-            values.add(kept ? value : new Expr.Case(List.of(new Expr.IsNull(value)), List.of(Expr.Literal.of(zero, column.type())), value));
+            boolean kept = zero == null
+                    || values.size() < rows.traits().key().size()
+                    || (sink.time() != null && sink.time().column().equals(column.name()));
+            values.add(
+                    kept
+                            ? value
+                            : new Expr.Case(
+                                    List.of(new Expr.IsNull(value)),
+                                    List.of(Expr.Literal.of(zero, column.type())),
+                                    value));
         }
-        return new Project(rows, List.copyOf(values), schema.stream().map(Column::name).toList(), rows.traits().key());
+        return new Project(
+                rows,
+                List.copyOf(values),
+                schema.stream().map(Column::name).toList(),
+                rows.traits().key());
     }
 
     /** A change event's row repeats its key, whose columns are not listed twice. */

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** Plans the statements that name a topic instead of a stream or table. */
 final class TopicStatements {
     private static final Duration LONGEST_TIMEOUT = Duration.ofMinutes(10);
-    private static final FormatSpec RAW = new FormatSpec(Format.KAFKA.name(), false, Map.of(FormatSpec.PRINTED, "true"));
+    private static final FormatSpec RAW =
+            new FormatSpec(Format.KAFKA.name(), false, Map.of(FormatSpec.PRINTED, "true"));
 
     private TopicStatements() {}
 

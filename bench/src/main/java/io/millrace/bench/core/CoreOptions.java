@@ -8,7 +8,11 @@ public final class CoreOptions {
     @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Of filter, window, regroup and enrich.")
     List<Workload> workloads = List.of(Workload.values());
 
-    @Option(names = "--engines", split = ",", paramLabel = "NAME", description = "Of millrace, avro (Millrace on Avro) and streams.")
+    @Option(
+            names = "--engines",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Of millrace, avro (Millrace on Avro) and streams.")
     List<Engine.Kind> engines = List.of(Engine.Kind.values());
 
     @Option(names = "--bids", paramLabel = "N", description = "The size of the backlog (${DEFAULT-VALUE}).")

@@ -26,7 +26,9 @@ interface Engine extends AutoCloseable {
     Duration cpuTime();
 
     /** A value of its output, as JSON. */
-    default byte[] json(byte[] value) { return value; }
+    default byte[] json(byte[] value) {
+        return value;
+    }
 
     /** Ends the query and drops its state. The sink topic stays. */
     void stop() throws IOException, InterruptedException;

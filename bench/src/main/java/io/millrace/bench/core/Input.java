@@ -16,7 +16,9 @@ record Input(Nexmark events, int bids, boolean avro) {
         return new Input(new Nexmark(Instant.now().truncatedTo(ChronoUnit.HOURS).toEpochMilli()), bids, false);
     }
 
-    Input inAvro() { return new Input(events, bids, true); }
+    Input inAvro() {
+        return new Input(events, bids, true);
+    }
 
     String bidsTopic() {
         return "bids-" + stem() + (avro ? "-avro" : "");
@@ -26,20 +28,26 @@ record Input(Nexmark events, int bids, boolean avro) {
         return "auctions-" + stem() + (avro ? "-avro" : "");
     }
 
-    private String stem() { return bids + "-" + events.startMillis(); }
+    private String stem() {
+        return bids + "-" + events.startMillis();
+    }
 
-    private byte[] value(byte[] json, int schemaId) { return avro ? AvroTopics.fromJson(json, schemaId) : json; }
+    private byte[] value(byte[] json, int schemaId) {
+        return avro ? AvroTopics.fromJson(json, schemaId) : json;
+    }
 
     /** Fills the topics unless an earlier run did. */
     void prepare(Broker broker) {
         deleteOtherTopics(broker);
         fill(broker, bidsTopic(), bids, number -> {
             Nexmark.Bid bid = events.bid(number);
-            return new ProducerRecord<>(bidsTopic(), null, bid.dateTime(), bid.auction(), value(events.bidJson(number), 1));
+            return new ProducerRecord<>(
+                    bidsTopic(), null, bid.dateTime(), bid.auction(), value(events.bidJson(number), 1));
         });
         fill(broker, auctionsTopic(), Nexmark.auctionsFor(bids), number -> {
             long id = Nexmark.FIRST_ID + number;
-            return new ProducerRecord<>(auctionsTopic(), null, events.startMillis() - 1, id, value(events.auctionJson(id), 2));
+            return new ProducerRecord<>(
+                    auctionsTopic(), null, events.startMillis() - 1, id, value(events.auctionJson(id), 2));
         });
     }
 

@@ -1,7 +1,5 @@
 package io.millrace.bench.core;
 
-import org.jspecify.annotations.Nullable;
-import io.millrace.runtime.registry.HttpTransport;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
@@ -9,6 +7,7 @@ import io.millrace.bench.harness.Child;
 import io.millrace.client.Client;
 import io.millrace.client.Failure;
 import io.millrace.client.Session;
+import io.millrace.runtime.registry.HttpTransport;
 import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
 import java.time.Duration;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The real server with its default settings, driven by SQL over HTTP. */
 final class MillraceEngine implements Engine {
@@ -52,7 +52,8 @@ final class MillraceEngine implements Engine {
         }
         server = new Child("Millrace", command, checkout.scratch("millrace.log"));
         client = new Client(server.await("Millrace is listening on "));
-        execute(SOURCES.replace("JSON", avro == null ? "JSON" : "AVRO").formatted(input.bidsTopic(), input.auctionsTopic()));
+        execute(SOURCES.replace("JSON", avro == null ? "JSON" : "AVRO")
+                .formatted(input.bidsTopic(), input.auctionsTopic()));
     }
 
     @Override
@@ -100,11 +101,15 @@ final class MillraceEngine implements Engine {
     public void close() throws IOException {
         server.close();
         data.close();
-        if (avro != null) { avro.close(); }
+        if (avro != null) {
+            avro.close();
+        }
     }
 
     @Override
-    public byte[] json(byte[] value) { return avro == null ? value : avro.toJson(value); }
+    public byte[] json(byte[] value) {
+        return avro == null ? value : avro.toJson(value);
+    }
 
     private JsonNode execute(String sql) throws InterruptedException {
         server.checkAlive();

@@ -85,7 +85,8 @@ final class Coercions {
             return isAssignable(source.element(), target.element(), dropsFields);
         }
         if (from instanceof MapType source && to instanceof MapType target) {
-            return isAssignable(source.key(), target.key(), dropsFields) && isAssignable(source.value(), target.value(), dropsFields);
+            return isAssignable(source.key(), target.key(), dropsFields)
+                    && isAssignable(source.value(), target.value(), dropsFields);
         }
         if (from instanceof StructType source && to instanceof StructType target) {
             return source.fields().stream()

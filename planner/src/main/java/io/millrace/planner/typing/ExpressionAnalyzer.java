@@ -50,7 +50,8 @@ public final class ExpressionAnalyzer {
 
     /** Analyses a constant for a column, whose type also settles that of {@code ARRAY[]} or {@code STRUCT(a := NULL)}. */
     public Expr value(Expression expression, SqlType target) {
-        return Coercions.assign(translation(Scope.EMPTY).translate(expression), target, expression.span(), ksql.dropsUnknownFields());
+        return Coercions.assign(
+                translation(Scope.EMPTY).translate(expression), target, expression.span(), ksql.dropsUnknownFields());
     }
 
     /** The body of a SQL function. Arithmetic on decimals widens them, so it is rounded to the declared type. */

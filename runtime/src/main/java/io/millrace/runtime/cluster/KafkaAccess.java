@@ -11,22 +11,22 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
  * @param common client settings for every client: {@code bootstrap.servers}, security and so on
  */
 public record KafkaAccess(String serviceId, Map<String, Object> common, Platform platform, Registry registry) {
-    public KafkaAccess(String serviceId, Map<String, Object> common, Platform platform) {
-        this(serviceId, common, platform, Registry.NONE);
-    }
-
     public KafkaAccess(String serviceId, Map<String, Object> common) {
-        this(serviceId, common, Platform.REAL);
+        this(serviceId, common, Platform.REAL, Registry.NONE);
     }
 
     /** On the real platform. */
     public KafkaAccess reportingTo(Telemetry listener) {
-        return new KafkaAccess(serviceId, common, new Platform() {
-            @Override
-            public Telemetry telemetry() {
-                return listener;
-            }
-        });
+        return new KafkaAccess(
+                serviceId,
+                common,
+                new Platform() {
+                    @Override
+                    public Telemetry telemetry() {
+                        return listener;
+                    }
+                },
+                registry);
     }
 
     /** Starts the name of every internal topic, group and transactional id, so that ksqlDB's ACLs cover them. */

@@ -1,6 +1,5 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.runtime.format.WriterSchemas;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
@@ -14,6 +13,7 @@ import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.fetch.TopicWatch;
 import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.slot.Slot;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.MemoryState;
@@ -283,10 +283,12 @@ final class DurableTask {
                 }
                 String outage = outage();
                 if (outage != null && !outage.equals(committed.error())) {
-                    history.failure = new Vitals.Failure(services.kafka().platform().wallMillis(), outage);
+                    history.failure =
+                            new Vitals.Failure(services.kafka().platform().wallMillis(), outage);
                 }
                 Vitals vitals = meter.after(committed.vitals(), history.failure, task, epoch, nowMillis);
-                return epoch.withCheckpoint(epoch.checkpoint().withStatus(outage == null ? TaskReport.Status.RUNNING : TaskReport.Status.FAILED, vitals));
+                return epoch.withCheckpoint(epoch.checkpoint()
+                        .withStatus(outage == null ? TaskReport.Status.RUNNING : TaskReport.Status.FAILED, vitals));
             } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
                 fail(e, nowMillis);
             }

@@ -1,24 +1,26 @@
 package io.millrace.runtime.format;
 
-import java.util.List;
-import io.millrace.planner.type.SqlType;
-import io.millrace.runtime.row.ByteWriter;
-import io.millrace.runtime.row.Row;
-import io.millrace.planner.schema.ProtoShapes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.Descriptors.Descriptor;
 import io.millrace.planner.schema.Inference;
+import io.millrace.planner.schema.Language;
 import io.millrace.planner.schema.ProtoFiles;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
+import io.millrace.planner.schema.ProtoShapes;
 import io.millrace.planner.schema.SchemaException;
 import io.millrace.planner.schema.SchemaText;
-import io.millrace.planner.schema.Language;
 import io.millrace.planner.schema.Shape;
-import io.millrace.runtime.row.Bytes;
+import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.type.SqlType.StructType;
-import com.google.protobuf.Descriptors.Descriptor;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Bytes;
+import io.millrace.runtime.row.Row;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Shows as JSON the payloads that cite a schema, where nobody has declared their format or columns. */
 public final class CitedPayloads {
     /** A payload as one line of JSON, and the name of its format. */
@@ -52,28 +54,36 @@ public final class CitedPayloads {
     /** Empty unless the payload cites a schema that is at hand, and can be read by it. */
     public static Optional<Shown> show(byte[] payload, WriterSchemas schemas) {
         try {
-            return Optional.ofNullable(cited(payload, 0, payload.length, schemas)).map(schema -> show(payload, schema));
+            return Optional.ofNullable(cited(payload, 0, payload.length, schemas))
+                    .map(schema -> show(payload, schema));
         } catch (FormatException | SchemaException | WriterSchemas.Pending other) {
             return Optional.empty();
         }
     }
 
     private static Shown show(byte[] payload, SchemaText schema) {
-        BinaryInput in = new BinaryInput().reset(payload, FramedReader.PREFIX_BYTES, payload.length - FramedReader.PREFIX_BYTES);
+        BinaryInput in =
+                new BinaryInput().reset(payload, FramedReader.PREFIX_BYTES, payload.length - FramedReader.PREFIX_BYTES);
         if (schema.language() == Language.JSON) {
             return new Shown("JSON_SR", new String(payload, in.position(), in.remaining(), UTF_8));
         }
-        Descriptor message = schema.language() == Language.PROTOBUF ? ProtoReader.readIndexes(ProtoFiles.parse(schema).getMessageTypes(), in) : null;
+        Descriptor message = schema.language() == Language.PROTOBUF
+                ? ProtoReader.readIndexes(ProtoFiles.parse(schema).getMessageTypes(), in)
+                : null;
         Shape shape = message == null ? schema.shape(null) : new ProtoShapes().of(message);
         SqlType type = Inference.typeOf(shape, true).orElse(new StructType(List.of()));
         boolean wrapped = message != null;
         List<Column> columns = wrapped ? ((StructType) type).fields() : List.of(new Column("", type));
         int[] positions = IntStream.range(0, columns.size()).toArray();
         Row row = new Row(columns.size());
-        (message == null ? new AvroReader(shape, columns, positions, false) : new ProtoReader(message, shape, columns, positions))
+        (message == null
+                        ? new AvroReader(shape, columns, positions, false)
+                        : new ProtoReader(message, shape, columns, positions))
                 .read(payload, in.position(), in.remaining(), row);
         ByteWriter json = new ByteWriter();
         boolean written = new JsonWriter(columns, positions, wrapped).write(row, json);
-        return new Shown(schema.language().name(), columns.isEmpty() ? "{}" : written ? new String(json.toArray(), UTF_8) : "null");
+        return new Shown(
+                schema.language().name(),
+                columns.isEmpty() ? "{}" : written ? new String(json.toArray(), UTF_8) : "null");
     }
 }

@@ -60,7 +60,9 @@ public final class Formats {
                         schema -> DebeziumAvroReader.of(format, schema.shape(null), columns, targets));
             case "KAFKA" -> {
                 PayloadReader reader = new KafkaReader(only(columns), targets[0]);
-                yield format.options().containsKey(FormatSpec.PRINTED) ? CitedPayloads.awaiting(schemas, reader) : reader;
+                yield format.options().containsKey(FormatSpec.PRINTED)
+                        ? CitedPayloads.awaiting(schemas, reader)
+                        : reader;
             }
             case "DELIMITED" -> new DelimitedReader(columns, targets, delimiter(format));
             default -> throw unknown(format);

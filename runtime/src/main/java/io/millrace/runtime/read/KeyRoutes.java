@@ -1,7 +1,6 @@
 package io.millrace.runtime.read;
 
 import io.millrace.planner.expr.Expr;
-import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.TableRead;
 import io.millrace.planner.plan.Traits;
@@ -22,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyRoutes {
     static final int UNKNOWN = -1;
-
 
     private static final Row NO_COLUMNS = new Row(0);
 

@@ -76,7 +76,8 @@ final class SchemaCache implements WriterSchemas {
                 return absent("its schema " + citation + " cannot be used: " + e.getMessage());
             }
             String cause = String.valueOf(e instanceof SqlException ? e.getMessage() : e);
-            String problem = "waiting for schema " + citation + ": " + cause.substring(0, Math.min(cause.length(), MAX_PROBLEM_CHARACTERS));
+            String problem = "waiting for schema " + citation + ": "
+                    + cause.substring(0, Math.min(cause.length(), MAX_PROBLEM_CHARACTERS));
             if (failures == 0) {
                 LOG.warn("A query is {}", problem);
             }

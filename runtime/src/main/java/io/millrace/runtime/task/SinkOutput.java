@@ -1,10 +1,5 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.format.FramedReader;
-import java.util.HashSet;
-import java.util.Map;
-import io.millrace.runtime.operator.Header;
-import java.util.Set;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
@@ -12,12 +7,17 @@ import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.Sink;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.format.Formats;
+import io.millrace.runtime.format.FramedReader;
 import io.millrace.runtime.format.PayloadWriter;
+import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.TaskContext;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.KeyTable;
 import io.millrace.runtime.row.Row;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,11 +46,12 @@ final class SinkOutput extends Output {
         super(sink.topic(), partitions);
         RecordLayout layout = sink.layout();
         // The KAFKA format passes bytes on as they are.
-        Map.of(FramedReader.KEY_HEADER, layout.keyFormat(), FramedReader.VALUE_HEADER, layout.valueFormat()).forEach((name, format) -> {
-            if (!format.name().equals("KAFKA")) {
-                staleHeaders.add(name);
-            }
-        });
+        Map.of(FramedReader.KEY_HEADER, layout.keyFormat(), FramedReader.VALUE_HEADER, layout.valueFormat())
+                .forEach((name, format) -> {
+                    if (!format.name().equals("KAFKA")) {
+                        staleHeaders.add(name);
+                    }
+                });
         this.window = layout.window();
         this.keyWidth = layout.keyColumns().size();
         this.keepsSourceKey = sink.keepsSourceKey();
@@ -102,12 +103,8 @@ final class SinkOutput extends Output {
             key.writeLong(row.getLong(keyWidth));
         }
         boolean valued = !row.isTombstone() && valueWriter.write(row, value.clear());
-        Outgoing record = new Outgoing(
-                partition,
-                time,
-                keyed ? key.toArray() : null,
-                valued ? value.toArray() : null,
-                headers());
+        Outgoing record =
+                new Outgoing(partition, time, keyed ? key.toArray() : null, valued ? value.toArray() : null, headers());
         int held = written == null ? 0 : written.size();
         int number = written == null ? 0 : written.intern(key);
         if (number < held) {
@@ -121,7 +118,9 @@ final class SinkOutput extends Output {
     /** A header that cites the schema of a source record would mislead the readers of this one. */
     private List<Header> headers() {
         List<Header> headers = context.origin().headers;
-        return headers.isEmpty() || headers.stream().noneMatch(this::isStale) ? headers : headers.stream().filter(header -> !isStale(header)).toList();
+        return headers.isEmpty() || headers.stream().noneMatch(this::isStale)
+                ? headers
+                : headers.stream().filter(header -> !isStale(header)).toList();
     }
 
     private boolean isStale(Header header) {

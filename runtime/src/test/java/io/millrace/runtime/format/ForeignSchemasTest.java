@@ -1,53 +1,57 @@
 package io.millrace.runtime.format;
 
-import io.millrace.extension.Struct;
-import java.util.UUID;
-import io.millrace.planner.schema.Registered;
-import io.millrace.runtime.row.Row;
-import io.millrace.planner.schema.SchemaText;
-import io.millrace.runtime.row.ByteWriter;
-import java.util.HexFormat;
-import java.util.Collections;
-import io.millrace.planner.schema.Language;
-import java.io.IOException;
-import io.millrace.planner.schema.ProtoFiles;
-import io.millrace.planner.type.SqlType;
-import io.millrace.planner.schema.Inference;
-import io.millrace.planner.plan.FormatSpec;
-import java.io.ByteArrayOutputStream;
-import java.util.List;
-import io.millrace.planner.schema.AvroShapes;
-import java.util.Map;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.millrace.planner.type.SqlType.Column;
-import io.millrace.planner.type.SqlType.ArrayType;
-import io.millrace.planner.type.SqlType.MapType;
-import io.millrace.planner.type.SqlType.StructType;
-import io.millrace.planner.type.SqlType.DecimalType;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.TextFormat;
+import io.millrace.extension.Struct;
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.schema.AvroShapes;
+import io.millrace.planner.schema.Inference;
+import io.millrace.planner.schema.Language;
+import io.millrace.planner.schema.ProtoFiles;
+import io.millrace.planner.schema.Registered;
+import io.millrace.planner.schema.SchemaText;
+import io.millrace.planner.type.SqlType;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.planner.type.SqlType.StructType;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Row;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Schemas that Millrace would not have made, with payloads from the formats' own libraries. */
 class ForeignSchemasTest {
     private static final byte[] PREFIX = {0, 0, 0, 0, 7};
 
     private static SchemaText avro(String fieldType) {
-        return new SchemaText(Language.AVRO, "{'type':'record','name':'R','fields':[{'name':'a','type':%s}]}".formatted(fieldType).replace('\'', '"'), List.of());
+        return new SchemaText(
+                Language.AVRO,
+                "{'type':'record','name':'R','fields':[{'name':'a','type':%s}]}"
+                        .formatted(fieldType)
+                        .replace('\'', '"'),
+                List.of());
     }
 
     private static SchemaText proto(String text) {
-        return new SchemaText(Language.PROTOBUF, text.startsWith("syntax") ? text : "syntax = \"proto3\"; " + text, List.of());
+        return new SchemaText(
+                Language.PROTOBUF, text.startsWith("syntax") ? text : "syntax = \"proto3\"; " + text, List.of());
     }
 
     private static List<Column> inferred(SchemaText schema) {
@@ -55,19 +59,32 @@ class ForeignSchemasTest {
     }
 
     private static FormatSpec format(SchemaText schema) {
-        return new FormatSpec(schema.language() == Language.JSON ? "JSON_SR" : schema.language().name(), true, Map.of(), new Registered(7, schema));
+        return new FormatSpec(
+                schema.language() == Language.JSON
+                        ? "JSON_SR"
+                        : schema.language().name(),
+                true,
+                Map.of(),
+                new Registered(7, schema));
     }
 
-    private static Side side(SchemaText schema) { return new Side(format(schema), inferred(schema)); }
+    private static Side side(SchemaText schema) {
+        return new Side(format(schema), inferred(schema));
+    }
 
-    private static byte[] framed(byte[] data) { return new ByteWriter().write(PREFIX).write(data).toArray(); }
+    private static byte[] framed(byte[] data) {
+        return new ByteWriter().write(PREFIX).write(data).toArray();
+    }
 
-    private static byte[] framed(String hex) { return framed(HexFormat.of().parseHex(hex.replace(" ", ""))); }
+    private static byte[] framed(String hex) {
+        return framed(HexFormat.of().parseHex(hex.replace(" ", "")));
+    }
 
     private static byte[] datum(SchemaText text, String json) throws IOException {
         Schema schema = AvroShapes.parse(text);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Object datum = new GenericDatumReader<>(schema).read(null, DecoderFactory.get().jsonDecoder(schema, json.replace('\'', '"')));
+        Object datum = new GenericDatumReader<>(schema)
+                .read(null, DecoderFactory.get().jsonDecoder(schema, json.replace('\'', '"')));
         new GenericDatumWriter<>(schema).write(datum, EncoderFactory.get().directBinaryEncoder(out, null));
         return framed(out.toByteArray());
     }
@@ -109,13 +126,15 @@ class ForeignSchemasTest {
             ['null','string']                                 | null         | INTEGER   | [null]
             ['null','string']                                 | {'string':'3'} | INTEGER | field a: expected INTEGER but the schema has string
             """)
-    void avroIsConvertedToTheDeclaredType(String type, String datum, SqlType.Kind column, String expected) throws IOException {
+    void avroIsConvertedToTheDeclaredType(String type, String datum, SqlType.Kind column, String expected)
+            throws IOException {
         Row row = new Row(1);
         SqlType declared = new SqlType.Simple(column);
         byte[] payload = datum(avro(type), "{'a':" + datum + "}");
         String outcome;
         try {
-            Formats.reader(format(avro(type)), List.of(new Column("A", declared)), new int[] {0}).read(payload, 0, payload.length, row);
+            Formats.reader(format(avro(type)), List.of(new Column("A", declared)), new int[] {0})
+                    .read(payload, 0, payload.length, row);
             outcome = "[" + row.get(0, declared) + "]";
         } catch (FormatException e) {
             outcome = e.getMessage();
@@ -125,16 +144,19 @@ class ForeignSchemasTest {
 
     @Test
     void avroBlocksMayGiveTheirSize() {
-        assertThat(side(avro("{'type':'array','items':'int'}")).read(framed("03 04 02 04 02 06 00"))).containsExactly(List.of(1, 2, 3));
+        assertThat(side(avro("{'type':'array','items':'int'}")).read(framed("03 04 02 04 02 06 00")))
+                .containsExactly(List.of(1, 2, 3));
     }
 
     @Test
     void aFewBytesCannotAskForEndlessWork() {
         for (String items : List.of("'null'", "{'type':'record','name':'Empty','fields':[]}")) {
             SchemaText schema = avro("{'type':'array','items':" + items + "}");
-            PayloadReader reader = Formats.reader(format(schema), List.of(new Column("B", SqlType.BIGINT)), new int[] {0});
+            PayloadReader reader =
+                    Formats.reader(format(schema), List.of(new Column("B", SqlType.BIGINT)), new int[] {0});
             byte[] payload = framed("feffffffffffffff7f");
-            assertThatThrownBy(() -> reader.read(payload, 0, payload.length, new Row(1))).hasMessageContaining("more items than its size allows");
+            assertThatThrownBy(() -> reader.read(payload, 0, payload.length, new Row(1)))
+                    .hasMessageContaining("more items than its size allows");
         }
     }
 
@@ -143,7 +165,8 @@ class ForeignSchemasTest {
         SchemaText list = avro("['null','R']},{'name':'n','type':'int'");
 
         assertThat(side(list).read(framed("02 02 00 02 04 06"))).containsExactly(3);
-        assertThatThrownBy(() -> side(list).read(framed("02".repeat(100_000)))).hasMessageContaining("levels of nesting");
+        assertThatThrownBy(() -> side(list).read(framed("02".repeat(100_000))))
+                .hasMessageContaining("levels of nesting");
     }
 
     @Test
@@ -151,7 +174,11 @@ class ForeignSchemasTest {
         SchemaText later = avro("'string'},{'name':'B','type':'int'");
         UUID guid = UUID.randomUUID();
         Map<String, SchemaText> registry = Map.of("8", later, guid.toString(), later, "9", proto("message M {}"));
-        PayloadReader reader = Formats.reader(format(avro("'int'")), List.of(new Column("A", SqlType.STRING), new Column("B", SqlType.BIGINT)), new int[] {0, 1}, registry::get);
+        PayloadReader reader = Formats.reader(
+                format(avro("'int'")),
+                List.of(new Column("A", SqlType.STRING), new Column("B", SqlType.BIGINT)),
+                new int[] {0, 1},
+                registry::get);
         Row row = new Row(2);
         byte[] evolved = datum(later, "{'a':'x','B':5}");
         evolved[4] = 8;
@@ -159,12 +186,18 @@ class ForeignSchemasTest {
         reader.read(evolved, 0, evolved.length, row);
         assertThat(row.get(1, SqlType.BIGINT)).isEqualTo(5L);
         reader.read(framed("06"), 0, 6, row);
-        assertThat(Arrays.asList(row.get(0, SqlType.STRING), row.get(1, SqlType.BIGINT))).containsExactly("3", null);
-        byte[] header = new ByteWriter().writeByte(1).writeLong(guid.getMostSignificantBits()).writeLong(guid.getLeastSignificantBits()).toArray();
+        assertThat(Arrays.asList(row.get(0, SqlType.STRING), row.get(1, SqlType.BIGINT)))
+                .containsExactly("3", null);
+        byte[] header = new ByteWriter()
+                .writeByte(1)
+                .writeLong(guid.getMostSignificantBits())
+                .writeLong(guid.getLeastSignificantBits())
+                .toArray();
         reader.readCited(header, evolved, 5, evolved.length - 5, row);
         assertThat(row.get(0, SqlType.STRING)).isEqualTo("x");
         evolved[4] = 9;
-        assertThatThrownBy(() -> reader.read(evolved, 0, evolved.length, row)).hasMessage("its schema 9 cannot be used: it is PROTOBUF, not AVRO");
+        assertThatThrownBy(() -> reader.read(evolved, 0, evolved.length, row))
+                .hasMessage("its schema 9 cannot be used: it is PROTOBUF, not AVRO");
     }
 
     @ParameterizedTest
@@ -183,7 +216,10 @@ class ForeignSchemasTest {
         SchemaText schema = proto(text);
         DynamicMessage.Builder builder = DynamicMessage.newBuilder(ProtoFiles.message(ProtoFiles.parse(schema), null));
         TextFormat.merge(message, builder);
-        byte[] payload = framed(new ByteWriter().writeByte(0).write(builder.build().toByteArray()).toArray());
+        byte[] payload = framed(new ByteWriter()
+                .writeByte(0)
+                .write(builder.build().toByteArray())
+                .toArray());
         Side side = side(schema);
 
         assertThat(side.read(payload)).hasToString(values);
@@ -195,13 +231,16 @@ class ForeignSchemasTest {
         Side side = side(proto("message M { message P { int32 x = 1; int32 y = 2; } P p = 1; repeated int32 r = 2; }"));
 
         // p.x, r packed, an unknown group, p.y, r unpacked
-        assertThat(side.read(framed("00 0a020801 12020102 4b08014c 0a021002 1003"))).hasToString("[Struct{X=1,Y=2}, [1, 2, 3]]");
+        assertThat(side.read(framed("00 0a020801 12020102 4b08014c 0a021002 1003")))
+                .hasToString("[Struct{X=1,Y=2}, [1, 2, 3]]");
     }
 
     @Test
     void protobufIndexesChooseTheMessage() {
-        SchemaText file = proto("message A { int32 n = 1; } message B { map<string, string> m = 1; message C { sint32 n = 2; } }");
-        FormatSpec format = new FormatSpec("PROTOBUF", true, Map.of(FormatSpec.FULL_NAME, "B.C"), new Registered(7, file));
+        SchemaText file = proto(
+                "message A { int32 n = 1; } message B { map<string, string> m = 1; message C { sint32 n = 2; } }");
+        FormatSpec format =
+                new FormatSpec("PROTOBUF", true, Map.of(FormatSpec.FULL_NAME, "B.C"), new Registered(7, file));
         Side side = new Side(format, List.of(new Column("N", SqlType.INTEGER)));
 
         assertThat(side.write(List.of(-1))).isEqualTo(framed("04 02 00 1001"));
@@ -222,7 +261,9 @@ class ForeignSchemasTest {
         List<Object> row = side.read(framed("{\"v\":1.5,\"id\":1,\"tags\":{\"a\":true}}".getBytes(UTF_8)));
 
         assertThat(((Struct) row.get(4)).get(2)).isEqualTo(1.5);
-        assertThat(side.rewrite()).isEqualTo(framed("{\"id\":1,\"unit\":\"kg\",\"tags\":{\"a\":true},\"v\":1.5}".getBytes(UTF_8)));
-        assertThatThrownBy(() -> side.write(Collections.nCopies(5, null))).hasMessage("field id: the schema needs a value, and has no default");
+        assertThat(side.rewrite())
+                .isEqualTo(framed("{\"id\":1,\"unit\":\"kg\",\"tags\":{\"a\":true},\"v\":1.5}".getBytes(UTF_8)));
+        assertThatThrownBy(() -> side.write(Collections.nCopies(5, null)))
+                .hasMessage("field id: the schema needs a value, and has no default");
     }
 }

@@ -1,47 +1,46 @@
 package io.millrace.runtime.format;
 
-import io.millrace.extension.Struct;
-import java.util.Random;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import io.millrace.planner.schema.ProtoSchemas;
-import io.millrace.planner.schema.Registered;
-import java.util.HexFormat;
-import io.millrace.planner.schema.ProtoFiles;
-import java.util.Set;
-import java.math.BigDecimal;
-import io.millrace.planner.type.SqlType;
-import io.millrace.planner.schema.JsonSchemas;
-import java.util.Arrays;
-import io.millrace.runtime.row.Row;
-import io.millrace.planner.schema.SchemaText;
-import java.util.Collections;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.millrace.planner.plan.FormatSpec;
-import java.io.ByteArrayOutputStream;
-import io.millrace.planner.schema.AvroSchemas;
-import java.util.List;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.millrace.planner.type.SqlType.Column;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.DynamicMessage;
+import io.millrace.extension.Struct;
+import io.millrace.planner.plan.FormatSpec;
+import io.millrace.planner.schema.AvroSchemas;
+import io.millrace.planner.schema.JsonSchemas;
+import io.millrace.planner.schema.ProtoFiles;
+import io.millrace.planner.schema.ProtoSchemas;
+import io.millrace.planner.schema.ProtoSchemas.Nulls;
+import io.millrace.planner.schema.Registered;
+import io.millrace.planner.schema.SchemaText;
+import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
+import io.millrace.planner.type.SqlType.Column;
+import io.millrace.planner.type.SqlType.DecimalType;
 import io.millrace.planner.type.SqlType.MapType;
 import io.millrace.planner.type.SqlType.StructType;
-import io.millrace.planner.type.SqlType.DecimalType;
-
+import io.millrace.runtime.row.Row;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import com.google.protobuf.DynamicMessage;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
-import io.millrace.planner.schema.ProtoSchemas.Nulls;
+
 /** Random columns of every type, through the formats that have schemas. */
 class SchemaFormatPropertiesTest {
     private record Layout(FormatSpec format, List<Column> columns, Nulls nulls) {
@@ -53,7 +52,9 @@ class SchemaFormatPropertiesTest {
             List<Column> columns = wrapped ? record.fields() : record.fields().subList(0, 1);
             SqlType type = wrapped ? record : columns.get(0).type();
             Nulls nulls = protobuf ? samples.oneOf(List.of(Nulls.values())) : null;
-            SchemaText schema = protobuf ? ProtoSchemas.of(columns, "a.b.C", nulls) : name.equals("AVRO") ? AvroSchemas.of(type, "a.b.C") : JsonSchemas.of(type, wrapped);
+            SchemaText schema = protobuf
+                    ? ProtoSchemas.of(columns, "a.b.C", nulls)
+                    : name.equals("AVRO") ? AvroSchemas.of(type, "a.b.C") : JsonSchemas.of(type, wrapped);
             return new Layout(new FormatSpec(name, wrapped, Map.of(), new Registered(7, schema)), columns, nulls);
         }
 
@@ -62,13 +63,17 @@ class SchemaFormatPropertiesTest {
             if (type instanceof ArrayType array) {
                 SqlType element = named(array.element(), protobuf);
                 boolean listed = element instanceof ArrayType || element instanceof MapType;
-                return new ArrayType(protobuf && listed ? new StructType(List.of(new Column("INNER", element))) : element);
+                return new ArrayType(
+                        protobuf && listed ? new StructType(List.of(new Column("INNER", element))) : element);
             }
             if (type instanceof MapType map) {
                 return new MapType(map.key(), named(map.value(), protobuf));
             }
             return type instanceof StructType struct
-                    ? new StructType(struct.fields().stream().map(field -> new Column(field.name().replaceAll("\\W", "_"), named(field.type(), protobuf))).toList())
+                    ? new StructType(struct.fields().stream()
+                            .map(field ->
+                                    new Column(field.name().replaceAll("\\W", "_"), named(field.type(), protobuf)))
+                            .toList())
                     : type;
         }
 
@@ -78,24 +83,35 @@ class SchemaFormatPropertiesTest {
                 return value;
             }
             if (type instanceof ArrayType array) {
-                return (value == null ? List.of() : (List<?>) value).stream().map(item -> readBack(item, array.element(), true)).toList();
+                return (value == null ? List.of() : (List<?>) value)
+                        .stream()
+                                .map(item -> readBack(item, array.element(), true))
+                                .toList();
             }
             if (type instanceof MapType map) {
                 Map<Object, Object> entries = new HashMap<>();
-                (value == null ? Map.of() : (Map<?, ?>) value).forEach((key, item) -> entries.put(key, readBack(item, map.value(), false)));
+                (value == null ? Map.of() : (Map<?, ?>) value)
+                        .forEach((key, item) -> entries.put(key, readBack(item, map.value(), false)));
                 return entries;
             }
             if (type instanceof StructType struct && (value != null || element)) {
-                return new Struct(struct.names(), IntStream.range(0, struct.fields().size())
-                        .mapToObj(at -> readBack(value == null ? null : ((Struct) value).get(at), struct.fields().get(at).type(), false)).toArray());
+                return new Struct(
+                        struct.names(),
+                        IntStream.range(0, struct.fields().size())
+                                .mapToObj(at -> readBack(
+                                        value == null ? null : ((Struct) value).get(at),
+                                        struct.fields().get(at).type(),
+                                        false))
+                                .toArray());
             }
-            boolean message = Set.of("STRUCT", "DECIMAL", "DATE", "TIME", "TIMESTAMP").contains(type.kind().name());
+            boolean message = Set.of("STRUCT", "DECIMAL", "DATE", "TIME", "TIMESTAMP")
+                    .contains(type.kind().name());
             if (value != null || !(element || (nulls == Nulls.ZERO && !message))) {
                 return value;
             }
             return switch (type.kind()) {
                 case STRING -> "";
-case DATE -> null;
+                case DATE -> null;
                 case BYTES -> ByteBuffer.allocate(0);
                 case DECIMAL -> BigDecimal.valueOf(0, ((DecimalType) type).scale());
                 default -> Row.box(0, type);
@@ -103,12 +119,15 @@ case DATE -> null;
         }
 
         List<Object> readBack(List<Object> row) {
-            return IntStream.range(0, row.size()).mapToObj(at -> readBack(row.get(at), columns.get(at).type(), false)).toList();
+            return IntStream.range(0, row.size())
+                    .mapToObj(at -> readBack(row.get(at), columns.get(at).type(), false))
+                    .toList();
         }
     }
 
     @Property(seed = "11", tries = 2500)
-    void everyValueSurvivesARoundTripInBytesThatTheFormatsOwnLibraryAgreesWith(@ForAll Random random) throws IOException {
+    void everyValueSurvivesARoundTripInBytesThatTheFormatsOwnLibraryAgreesWith(@ForAll Random random)
+            throws IOException {
         Samples samples = new Samples(random);
         Layout layout = Layout.any(samples);
         Side side = new Side(layout.format(), layout.columns());
@@ -125,22 +144,32 @@ case DATE -> null;
     }
 
     private static void assertLibraryAgrees(FormatSpec format, byte[] payload) throws IOException {
-        byte[] prefix = HexFormat.of().parseHex(format.name().equals("PROTOBUF") ? "000000000700" : format.citesSchemas() ? "0000000007" : "");
+        byte[] prefix = HexFormat.of()
+                .parseHex(
+                        format.name().equals("PROTOBUF") ? "000000000700" : format.citesSchemas() ? "0000000007" : "");
         assertThat(Arrays.copyOf(payload, prefix.length)).isEqualTo(prefix);
         byte[] data = Arrays.copyOfRange(payload, prefix.length, payload.length);
         SchemaText schema = format.schema().schema();
         switch (schema.language()) {
-            case JSON -> assertThat(new ObjectMapper().readTree(data).isMissingNode()).isFalse();
+            case JSON ->
+                assertThat(new ObjectMapper().readTree(data).isMissingNode()).isFalse();
             case PROTOBUF -> {
-                DynamicMessage message = DynamicMessage.parseFrom(ProtoFiles.message(ProtoFiles.parse(schema), null), data);
-                assertThat(message.toBuilder().setUnknownFields(com.google.protobuf.UnknownFieldSet.getDefaultInstance()).build().toByteArray()).isEqualTo(data);
+                DynamicMessage message =
+                        DynamicMessage.parseFrom(ProtoFiles.message(ProtoFiles.parse(schema), null), data);
+                assertThat(message.toBuilder()
+                                .setUnknownFields(com.google.protobuf.UnknownFieldSet.getDefaultInstance())
+                                .build()
+                                .toByteArray())
+                        .isEqualTo(data);
             }
             case AVRO -> {
                 Schema avro = new Schema.Parser().parse(schema.text());
                 if (avro.getType() != Schema.Type.BYTES) {
                     ByteArrayOutputStream again = new ByteArrayOutputStream();
-                    Object datum = new GenericDatumReader<>(avro).read(null, DecoderFactory.get().binaryDecoder(data, null));
-                    new GenericDatumWriter<>(avro).write(datum, EncoderFactory.get().directBinaryEncoder(again, null));
+                    Object datum = new GenericDatumReader<>(avro)
+                            .read(null, DecoderFactory.get().binaryDecoder(data, null));
+                    new GenericDatumWriter<>(avro)
+                            .write(datum, EncoderFactory.get().directBinaryEncoder(again, null));
                     assertThat(again.toByteArray()).isEqualTo(data);
                 }
             }
@@ -167,7 +196,8 @@ case DATE -> null;
             }
             byte[] rewritten = side.rewrite();
             if (layout.nulls() == null) { // In Protobuf, a map's NULL key does not survive.
-                assertThat(rewritten == null ? Collections.singletonList(null) : side.read(rewritten)).isEqualTo(row);
+                assertThat(rewritten == null ? Collections.singletonList(null) : side.read(rewritten))
+                        .isEqualTo(row);
             }
         }
     }

@@ -1,23 +1,23 @@
 package io.millrace.runtime.registry;
 
-import io.millrace.planner.schema.Registered;
-import io.millrace.sql.error.SqlException;
-import io.millrace.planner.schema.SchemaText;
-import java.util.HashMap;
-import io.millrace.planner.schema.Language;
-import io.millrace.sql.error.ErrorCode;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.millrace.planner.schema.Language;
+import io.millrace.planner.schema.Registered;
+import io.millrace.planner.schema.SchemaText;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+
 class EmbeddedRegistryTest {
     private static final SchemaText INT = schema(Language.AVRO, "'int'");
     private static final SchemaText LONG = schema(Language.AVRO, "'long'");
@@ -27,16 +27,22 @@ class EmbeddedRegistryTest {
     private Registry registry = open();
 
     private Registry open() {
-        return new Registry(new EmbeddedRegistry(new Journal() {
-            @Override public Map<String, JsonNode> read() { return stored; }
+        return new Registry(
+                new EmbeddedRegistry(new Journal() {
+                    @Override
+                    public Map<String, JsonNode> read() {
+                        return stored;
+                    }
 
-            @Override public void write(String key, JsonNode value) {
-                stored.compute(key, (same, old) -> value);
-                if (losesReplies) {
-                    throw SqlException.of(ErrorCode.UNAVAILABLE).because("no answer");
-                }
-            }
-        }), Runnable::run);
+                    @Override
+                    public void write(String key, JsonNode value) {
+                        stored.compute(key, (same, old) -> value);
+                        if (losesReplies) {
+                            throw SqlException.of(ErrorCode.UNAVAILABLE).because("no answer");
+                        }
+                    }
+                }),
+                Runnable::run);
     }
 
     private static SchemaText schema(Language language, String text, SchemaText.Reference... references) {
@@ -51,7 +57,8 @@ class EmbeddedRegistryTest {
     @Test
     void equalSchemasShareAnIdAcrossSubjectsAndRestarts() {
         int id = registry.register("a b/c+d", INT);
-        assertThat(registry.register("other", schema(Language.AVRO, " { 'type' : 'int' } "))).isEqualTo(id);
+        assertThat(registry.register("other", schema(Language.AVRO, " { 'type' : 'int' } ")))
+                .isEqualTo(id);
         int next = registry.register("a b/c+d", LONG);
 
         registry = open();
@@ -90,7 +97,8 @@ class EmbeddedRegistryTest {
     @Test
     void referencesAreResolvedAndProtected() {
         SchemaText inner = schema(Language.AVRO, "{'type':'enum','name':'E','symbols':['X']}");
-        SchemaText outer = schema(Language.AVRO, "{'type':'array','items':'E'}", new SchemaText.Reference("E", "e", 1, inner));
+        SchemaText outer =
+                schema(Language.AVRO, "{'type':'array','items':'E'}", new SchemaText.Reference("E", "e", 1, inner));
         assertThatThrownBy(() -> registry.register("o", outer)).hasMessageContaining("subject e does not exist");
 
         registry.register("e", inner);
@@ -115,15 +123,18 @@ class EmbeddedRegistryTest {
             BACKWARD | JSON     | {'properties':{}} | {'properties':{'a':{'type':'string'}},'required':['a']} | false
             """)
     void aNewVersionMustSuitTheLevel(String level, Language language, String first, String second, boolean accepted) {
-        registry.transport().call("PUT", "/config/s", JsonNodeFactory.instance.objectNode().put("compatibility", level));
+        registry.transport()
+                .call("PUT", "/config/s", JsonNodeFactory.instance.objectNode().put("compatibility", level));
         registry.register("s", schema(language, first));
 
         if (accepted) {
             registry.requireCompatible("s", schema(language, second));
             assertThat(registry.register("s", schema(language, second))).isEqualTo(2);
         } else {
-            assertThatThrownBy(() -> registry.requireCompatible("s", schema(language, second))).hasMessageContaining("not compatible");
-            assertThatThrownBy(() -> registry.register("s", schema(language, second))).hasMessageContaining("not compatible");
+            assertThatThrownBy(() -> registry.requireCompatible("s", schema(language, second)))
+                    .hasMessageContaining("not compatible");
+            assertThatThrownBy(() -> registry.register("s", schema(language, second)))
+                    .hasMessageContaining("not compatible");
         }
     }
 
@@ -131,11 +142,22 @@ class EmbeddedRegistryTest {
     void badRequestsGetTheUsualCodes() {
         registry.register("s", INT);
 
-        assertThat(Stream.of("/subjects/t/versions", "/subjects/s/versions/2", "/subjects/s/versions/x", "/schemas/ids/9", "/schemas/ids/99999999999", "/subjects/%zz", "/nothing").map(target -> call("GET", target)))
+        assertThat(Stream.of(
+                                "/subjects/t/versions",
+                                "/subjects/s/versions/2",
+                                "/subjects/s/versions/x",
+                                "/schemas/ids/9",
+                                "/schemas/ids/99999999999",
+                                "/subjects/%zz",
+                                "/nothing")
+                        .map(target -> call("GET", target)))
                 .containsExactly("40401", "40402", "42202", "40403", "40403", "400", "404");
         for (Language language : Language.values()) {
             for (String text : List.of("{", "", "[".repeat(50_000), "message M {".repeat(20_000))) {
-                assertThat(registry.transport().call("POST", "/subjects/t/versions", Registry.body(schema(language, text + "!"))).status()).isEqualTo(422);
+                assertThat(registry.transport()
+                                .call("POST", "/subjects/t/versions", Registry.body(schema(language, text + "!")))
+                                .status())
+                        .isEqualTo(422);
             }
         }
     }

@@ -1,23 +1,24 @@
 package io.millrace.runtime.registry;
 
-import io.millrace.runtime.format.FormatException;
-import java.util.HashMap;
-import java.util.Collections;
-import java.io.IOException;
-import java.util.ArrayList;
-import io.millrace.runtime.format.WriterSchemas;
-import java.util.List;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterEach;
-import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpServer;
+import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.WriterSchemas;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
 class HttpTransportTest {
     private static final String FOUND = "{\"schema\":\"\\\"int\\\"\"}";
 
@@ -39,7 +40,9 @@ class HttpTransportTest {
     }
 
     @AfterEach
-    void stop() { servers.forEach(server -> server.stop(0)); }
+    void stop() {
+        servers.forEach(server -> server.stop(0));
+    }
 
     private static Registry registry(String url, String... settings) {
         Map<String, String> all = new HashMap<>(Map.of(HttpTransport.URL, url));
@@ -53,11 +56,16 @@ class HttpTransportTest {
     void sendsEachKindOfCredentials() throws IOException {
         String url = serve(200, FOUND);
 
-        registry(url, "basic.auth.credentials.source", "USER_INFO", "basic.auth.user.info", "ann:p@ss").byId(1);
-        registry(url.replace("//", "//ann:p%40ss@"), "basic.auth.credentials.source", "URL").byId(1);
-        registry(url + "/", "bearer.auth.token", "t", "bearer.auth.logical.cluster", "lsrc-1").byId(1);
+        registry(url, "basic.auth.credentials.source", "USER_INFO", "basic.auth.user.info", "ann:p@ss")
+                .byId(1);
+        registry(url.replace("//", "//ann:p%40ss@"), "basic.auth.credentials.source", "URL")
+                .byId(1);
+        registry(url + "/", "bearer.auth.token", "t", "bearer.auth.logical.cluster", "lsrc-1")
+                .byId(1);
 
-        assertThat(requests).extracting(headers -> headers.getFirst("Authorization")).containsExactly("Basic YW5uOnBAc3M=", "Basic YW5uOnBAc3M=", "Bearer t");
+        assertThat(requests)
+                .extracting(headers -> headers.getFirst("Authorization"))
+                .containsExactly("Basic YW5uOnBAc3M=", "Basic YW5uOnBAc3M=", "Bearer t");
         assertThat(requests.get(2).getFirst("target-sr-cluster")).isEqualTo("lsrc-1");
     }
 
@@ -75,8 +83,17 @@ class HttpTransportTest {
         WriterSchemas lacking = registry(serve(404, "{\"error_code\":40403}")).writerSchemas();
         assertThatThrownBy(() -> lacking.get("1")).isInstanceOf(FormatException.class);
 
-        for (String url : List.of(serve(404, "<html>"), serve(401, ""), serve(429, "{}"), serve(200, "<html>"), serve(200, "{}"), serve(302, ""), serve(500, ""))) {
-            assertThatThrownBy(() -> registry(url.replace("//", "//ann:secret@")).writerSchemas().get("1"))
+        for (String url : List.of(
+                serve(404, "<html>"),
+                serve(401, ""),
+                serve(429, "{}"),
+                serve(200, "<html>"),
+                serve(200, "{}"),
+                serve(302, ""),
+                serve(500, ""))) {
+            assertThatThrownBy(() -> registry(url.replace("//", "//ann:secret@"))
+                            .writerSchemas()
+                            .get("1"))
                     .isInstanceOf(WriterSchemas.Pending.class)
                     .hasMessageContaining("schema registry")
                     .hasMessageNotContaining("secret");
@@ -87,8 +104,11 @@ class HttpTransportTest {
     void wrongSettingsAreNamedButNotShown() throws IOException {
         String url = serve(200, FOUND);
 
-        assertThatThrownBy(() -> registry("ann:secret@registry")).hasMessageContaining("registry.url").hasMessageNotContaining("secret");
-        assertThatThrownBy(() -> registry(url, "basic.auth.credentials.source", "USER_INFO")).hasMessageContaining("basic.auth.user.info");
+        assertThatThrownBy(() -> registry("ann:secret@registry"))
+                .hasMessageContaining("registry.url")
+                .hasMessageNotContaining("secret");
+        assertThatThrownBy(() -> registry(url, "basic.auth.credentials.source", "USER_INFO"))
+                .hasMessageContaining("basic.auth.user.info");
         assertThatThrownBy(() -> registry(url, "ssl.protocol", "TLSv9")).hasMessageContaining("TLSv9");
     }
 }

@@ -1,20 +1,20 @@
 package io.millrace.runtime.registry;
 
-import io.millrace.sql.error.SqlException;
-import io.millrace.runtime.format.FormatException;
-import io.millrace.planner.schema.SchemaText;
-import io.millrace.sql.error.ErrorCode;
-import io.millrace.planner.schema.Language;
-import io.millrace.runtime.format.WriterSchemas;
-import java.util.ArrayList;
-import java.util.function.Supplier;
-import java.util.Optional;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.planner.schema.Language;
+import io.millrace.planner.schema.SchemaText;
+import io.millrace.runtime.format.FormatException;
+import io.millrace.runtime.format.WriterSchemas;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+
 class SchemaCacheTest {
     private static final SchemaText SCHEMA = new SchemaText(Language.AVRO, "\"int\"", List.of());
 
@@ -29,12 +29,16 @@ class SchemaCacheTest {
     }
 
     private void assertPending(String problem) {
-        assertThatThrownBy(() -> cache.get("1")).isInstanceOf(WriterSchemas.Pending.class).hasMessage(problem);
+        assertThatThrownBy(() -> cache.get("1"))
+                .isInstanceOf(WriterSchemas.Pending.class)
+                .hasMessage(problem);
     }
 
     @Test
     void anOutageIsRetriedAfterAPauseAndNeverBlamesTheRecord() {
-        answer = () -> { throw SqlException.of(ErrorCode.UNAVAILABLE).because("down"); };
+        answer = () -> {
+            throw SqlException.of(ErrorCode.UNAVAILABLE).because("down");
+        };
         assertPending(null);
         assertPending(null);
         answerOnlyRequest();
@@ -56,7 +60,9 @@ class SchemaCacheTest {
         answer = Optional::empty;
         assertPending(null);
         answerOnlyRequest();
-        assertThatThrownBy(() -> cache.get("1")).isInstanceOf(FormatException.class).hasMessage("the registry has no schema 1");
+        assertThatThrownBy(() -> cache.get("1"))
+                .isInstanceOf(FormatException.class)
+                .hasMessage("the registry has no schema 1");
 
         nowMillis += 5_000;
         assertPending(null);

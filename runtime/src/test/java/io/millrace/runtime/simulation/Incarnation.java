@@ -5,6 +5,7 @@ import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.node.TaskRuntime;
+import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.SimulatedDisk;
 import java.lang.reflect.Method;
@@ -54,7 +55,7 @@ final class Incarnation implements Platform {
         FakeCommands commands = new FakeCommands(this, workload);
         runtime = TaskRuntime.start(
                 new TaskRuntime.Options(
-                        new KafkaAccess(Workload.SERVICE_ID, Map.of(), this),
+                        new KafkaAccess(Workload.SERVICE_ID, Map.of(), this, Registry.NONE),
                         "simulated",
                         id,
                         SimulatedDisk.DIRECTORY,

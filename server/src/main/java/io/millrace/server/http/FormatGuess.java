@@ -1,8 +1,5 @@
 package io.millrace.server.http;
 
-import io.millrace.runtime.format.CitedPayloads;
-import io.millrace.runtime.format.WriterSchemas;
-import io.millrace.runtime.row.ByteWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +7,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.millrace.runtime.format.CitedPayloads;
+import io.millrace.runtime.format.WriterSchemas;
+import io.millrace.runtime.row.ByteWriter;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.EnumSet;
@@ -27,7 +27,9 @@ final class FormatGuess {
             .build();
 
     private enum Format {
-        AVRO, PROTOBUF, JSON_SR,
+        AVRO,
+        PROTOBUF,
+        JSON_SR,
         JSON,
         KAFKA_STRING,
         KAFKA_INT,
@@ -39,7 +41,9 @@ final class FormatGuess {
     private final WriterSchemas schemas;
     private boolean seen;
 
-    FormatGuess(WriterSchemas schemas) { this.schemas = schemas; }
+    FormatGuess(WriterSchemas schemas) {
+        this.schemas = schemas;
+    }
 
     /** One line, whatever the bytes are. */
     String show(@Nullable ByteBuffer bytes) {
@@ -74,7 +78,8 @@ final class FormatGuess {
 
     private static boolean fits(Format format, @Nullable String text, int length, CitedPayloads.@Nullable Shown cited) {
         return switch (format) {
-            case AVRO, PROTOBUF, JSON_SR -> cited != null && cited.format().equals(format.name()) && isJson(cited.json());
+            case AVRO, PROTOBUF, JSON_SR ->
+                cited != null && cited.format().equals(format.name()) && isJson(cited.json());
             case JSON -> text != null && isJson(text);
             case KAFKA_STRING -> text != null;
             case KAFKA_INT -> length == Integer.BYTES;

@@ -1,9 +1,9 @@
 package io.millrace.server.http;
 
-import io.millrace.runtime.format.WriterSchemas;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.millrace.planner.type.SqlType;
+import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.row.Row;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -35,8 +35,8 @@ final class PrintedRecords extends Reply {
     private long records;
 
     PrintedRecords(int interval, Style style, WriterSchemas schemas) {
-this.keys = new FormatGuess(schemas);
-this.values = new FormatGuess(schemas);
+        this.keys = new FormatGuess(schemas);
+        this.values = new FormatGuess(schemas);
         this.interval = interval;
         this.style = style;
     }

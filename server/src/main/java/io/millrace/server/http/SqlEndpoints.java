@@ -105,7 +105,10 @@ final class SqlEndpoints {
                         (statement, call) -> new QueryResponse(
                                 call,
                                 statement instanceof Statement.Print print
-                                        ? new PrintedRecords(print.interval(), PrintedRecords.Style.QUOTED, engine.topics().registry().writerSchemas())
+                                        ? new PrintedRecords(
+                                                print.interval(),
+                                                PrintedRecords.Style.QUOTED,
+                                                engine.topics().registry().writerSchemas())
                                         : new SocketRows(call.query().action().columns()))));
     }
 
@@ -274,7 +277,10 @@ final class SqlEndpoints {
         return new QueryResponse(
                 call,
                 statement instanceof Statement.Print print
-                        ? new PrintedRecords(print.interval(), style, engine.topics().registry().writerSchemas())
+                        ? new PrintedRecords(
+                                print.interval(),
+                                style,
+                                engine.topics().registry().writerSchemas())
                         : new ResultWriter(format, call.query().action()));
     }
 

@@ -1,17 +1,17 @@
 package io.millrace.system.server;
 
-import java.util.Map;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.nio.file.Files;
-import io.millrace.system.Programs;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
+
+import io.millrace.system.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Confluent's Python client writes what Millrace reads, and reads what it writes, through the embedded registry. */
 @Tag("slow")
@@ -19,10 +19,12 @@ class PythonClientTest {
     private final Path python = python();
     private final Api api = Node.shared().api();
 
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     private static Path python() {
-        Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"));
+        Path cache =
+                Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"));
         Path python = cache.resolve("millrace/python-kafka/bin/python");
         if (!Files.isExecutable(python)) {
             throw Programs.missing("Python's confluent-kafka");
@@ -33,10 +35,20 @@ class PythonClientTest {
     private List<String> client(String action, String prefix) throws IOException, InterruptedException {
         Path output = directory.resolve("output");
         Path errors = directory.resolve("errors");
-        Process process = new ProcessBuilder(python.toString(), "clients/registry_client.py", action, Node.shared().kafka().address(), api.url() + "/schema-registry", prefix)
-                .redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
+        Process process = new ProcessBuilder(
+                        python.toString(),
+                        "clients/registry_client.py",
+                        action,
+                        Node.shared().kafka().address(),
+                        api.url() + "/schema-registry",
+                        prefix)
+                .redirectOutput(output.toFile())
+                .redirectError(errors.toFile())
+                .start();
         try {
-            assertThat(process.waitFor(Eventually.LIMIT.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0).as(Files.readString(errors)).isTrue();
+            assertThat(process.waitFor(Eventually.LIMIT.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0)
+                    .as(Files.readString(errors))
+                    .isTrue();
         } finally {
             process.destroyForcibly();
         }
@@ -46,7 +58,13 @@ class PythonClientTest {
     @Test
     void everyRegistryFormatGoesBothWays() throws IOException, InterruptedException {
         List<String> formats = List.of("AVRO", "PROTOBUF", "JSON_SR");
-        Kafka.await(Node.shared().kafka().admin().createTopics(formats.stream().map(format -> new org.apache.kafka.clients.admin.NewTopic("python_" + format, 1, (short) 1)).toList()).all());
+        Kafka.await(Node.shared()
+                .kafka()
+                .admin()
+                .createTopics(formats.stream()
+                        .map(format -> new org.apache.kafka.clients.admin.NewTopic("python_" + format, 1, (short) 1))
+                        .toList())
+                .all());
         client("write", "python_");
 
         for (String format : formats) {
@@ -55,9 +73,11 @@ class PythonClientTest {
                     SET 'auto.offset.reset'='earliest';
                     CREATE STREAM python_%1$s WITH (kafka_topic='python_%1$s', format='%1$s'%2$s);
                     CREATE STREAM back_%1$s WITH (kafka_topic='back_%1$s') AS
-                      SELECT rowkey, UCASE(item) AS item, quantity * 2 AS quantity, tags%3$s FROM python_%1$s WHERE rowkey < 3;"""
-                    .formatted(format, format.equals("PROTOBUF") ? ", key_schema_full_name='shop.Key'" : "",
-                            Map.of("AVRO", ", placed, price, coupon", "PROTOBUF", ", placed", "JSON_SR", ", coupon").get(format)));
+                      SELECT rowkey, UCASE(item) AS item, quantity * 2 AS quantity, tags%3$s FROM python_%1$s WHERE rowkey < 3;""".formatted(
+                            format,
+                            format.equals("PROTOBUF") ? ", key_schema_full_name='shop.Key'" : "",
+                            Map.of("AVRO", ", placed, price, coupon", "PROTOBUF", ", placed", "JSON_SR", ", coupon")
+                                    .get(format)));
             api.awaitCaughtUp(id);
         }
 
@@ -69,7 +89,10 @@ class PythonClientTest {
                 JSON_SR 1 {"ITEM": "TEA", "QUANTITY": -2, "TAGS": ["a"], "COUPON": null}
                 JSON_SR 2 {"ITEM": "CAF\\u00c9 \\u2615", "QUANTITY": -4, "TAGS": ["a", "a"], "COUPON": "half"}""");
         for (String format : formats) {
-            assertThat(api.post("/query", Api.json(Map.of("ksql", "PRINT 'python_" + format + "' FROM BEGINNING LIMIT 1;"))).body())
+            assertThat(api.post(
+                                    "/query",
+                                    Api.json(Map.of("ksql", "PRINT 'python_" + format + "' FROM BEGINNING LIMIT 1;")))
+                            .body())
                     .contains("Value format: " + format, "\"tea\"");
             api.ksql("DROP STREAM back_" + format + ";");
         }
