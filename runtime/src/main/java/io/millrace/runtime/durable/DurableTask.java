@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
+import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.Sink;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployment;
@@ -58,6 +59,9 @@ final class DurableTask {
         Vitals.@Nullable Failure failure;
         /** Its records failed a transaction, so its next ones get one to themselves. */
         boolean suspect;
+
+        /** The offset of a record that failed it, while it does the work before that again; otherwise -1. */
+        long stopBefore = -1;
     }
 
     private final TaskSpec spec;
@@ -156,9 +160,28 @@ final class DurableTask {
                 tidiedMillis = nowMillis;
                 tidy(task);
             }
-            return mayRun && !isPaused() && (task.run(ROWS_PER_TURN) || task.hasDueTimers());
+            return mayRun && !isPaused() && runRows(task);
         } catch (RuntimeException | StackOverflowError | LinkageError | AssertionError e) {
             fail(Brokers.cause(e), nowMillis);
+            return false;
+        }
+    }
+
+    /** The records before one that fails a task with a single source are not held up by it: they are done again, and committed. */
+    private boolean runRows(Task running) {
+        try {
+            return running.run(ROWS_PER_TURN) || running.hasDueTimers();
+        } catch (TaskFailure e) {
+            long offset = running.inputs().get(0).position();
+            boolean oneSource =
+                    running.inputs().size() == 1 && spec.stage().leaves().get(0) instanceof Scan;
+            if (!oneSource
+                    || history.stopBefore >= 0
+                    || offset <= Math.max(0, committed.inputs().get(0).offset())) {
+                throw e;
+            }
+            discard();
+            history.stopBefore = offset;
             return false;
         }
     }
@@ -191,6 +214,11 @@ final class DurableTask {
                 point.checkpoint().atLeast(spec.deployment().version()),
                 state == null ? new MemoryState() : state);
         task = started;
+        // Another owner of the slot may have got that far in the meantime.
+        history.stopBefore = history.stopBefore > committed.inputs().get(0).offset() ? history.stopBefore : -1;
+        if (history.stopBefore >= 0) {
+            started.inputs().get(0).endAt(history.stopBefore);
+        }
         meter.started(committed.vitals());
         started.tick(services.kafka().platform().wallMillis());
         started.reportSkipsTo(services.processingLog());
@@ -331,6 +359,10 @@ final class DurableTask {
                 offerReads(checkpoint);
             }
             task.committed();
+            if (history.stopBefore >= 0 && checkpoint.inputs().get(0).offset() >= history.stopBefore) {
+                history.stopBefore = -1;
+                discard();
+            }
         } catch (StateException | TaskFailure e) {
             fail(e, nowMillis);
         }
@@ -371,6 +403,7 @@ final class DurableTask {
         // The first failure to start is often just a broker that has not heard of a new topic yet.
         boolean reported = task != null || history.failures > 0;
         discard();
+        history.stopBefore = -1;
         long pause = Math.min(LAST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(history.failures++, 16));
         history.retryAtMillis = nowMillis + pause;
         if (reported) {

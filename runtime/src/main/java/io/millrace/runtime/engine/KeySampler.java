@@ -28,6 +28,9 @@ final class KeySampler {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration TRUSTED_BY_INSERTS = Duration.ofMinutes(1);
 
+    /** For a topic whose records have told nothing, as when they have no keys. */
+    private static final Duration RETRIED_BY_INSERTS = Duration.ofSeconds(5);
+
     private record Subject(Topics.Topic topic, RecordLayout layout) {}
 
     private record Finding(Optional<Hash> hash, Map<TopicPartition, Long> ends, long madeNanos) {}
@@ -44,11 +47,11 @@ final class KeySampler {
     /** As {@link #hashOf}, but what has been found is believed for a while. */
     Optional<Hash> recentHashOf(Source source, Topics.Topic topic) {
         Finding known = findings.get(new Subject(topic, source.layout()));
-        return known != null
-                        && known.hash().isPresent()
-                        && System.nanoTime() - known.madeNanos() < TRUSTED_BY_INSERTS.toNanos()
-                ? known.hash()
-                : hashOf(source, topic);
+        if (known == null || known.ends().values().stream().allMatch(end -> end == 0)) {
+            return hashOf(source, topic);
+        }
+        Duration trusted = known.hash().isPresent() ? TRUSTED_BY_INSERTS : RETRIED_BY_INSERTS;
+        return System.nanoTime() - known.madeNanos() < trusted.toNanos() ? known.hash() : hashOf(source, topic);
     }
 
     /** Empty if it makes no difference, or the records do not tell the hashes apart. */

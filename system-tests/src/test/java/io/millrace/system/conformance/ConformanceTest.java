@@ -95,7 +95,10 @@ class ConformanceTest {
         assertThat(run(expectingError("DROP STREAM x;", expected))).endsWith("1 passed, 0 failed");
         assertThat(run(expectingError("DROP STREAM x;\", \"DROP STREAM y;", expected)))
                 .endsWith("0 passed, 1 failed");
-        assertThat(run(expectingError("DELETE FROM x;", expected))).endsWith("0 passed, 1 failed");
+        String unsupported =
+                "CREATE STREAM w (k INT KEY, v INT) WITH (kafka_topic='w', format='JSON', window_type='SESSION');"
+                        + "\", \"INSERT INTO w VALUES (1, 1);";
+        assertThat(run(expectingError(unsupported, expected))).endsWith("0 passed, 1 failed");
     }
 
     @Test

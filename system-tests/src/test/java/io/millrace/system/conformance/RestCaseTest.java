@@ -74,6 +74,6 @@ class RestCaseTest {
         assertThat(runExpectingError(404, "SELECT x FROM s;")).get().asString().startsWith("status");
         assertThat(runExpectingError(400, "SELECT k FROM s;")).get().asString().contains("was accepted");
         assertThat(runExpectingError(400, "DROP STREAM x;\", \"DROP STREAM y;")).isPresent();
-        assertThat(runExpectingError(400, "DELETE FROM s;")).isPresent();
+        assertThat(runExpectingError(400, "DESCRIBE CONNECTOR c;")).isPresent();
     }
 }

@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -37,8 +38,7 @@ class RecordsTest {
     }
 
     /** Writes lines of {@code key:value} with librdkafka's default partitioner. */
-    private static void kcat(String topic, String codec, IntFunction<String> line)
-            throws IOException, InterruptedException {
+    private static void kcat(String topic, IntFunction<String> line) throws IOException, InterruptedException {
         Process kcat = new ProcessBuilder(
                         Programs.require("kcat").toString(),
                         "-P",
@@ -47,8 +47,7 @@ class RecordsTest {
                         "-t",
                         topic,
                         "-K:",
-                        "-z",
-                        codec)
+                        "-zlz4")
                 .redirectErrorStream(true)
                 .start();
         try (OutputStream in = kcat.getOutputStream()) {
@@ -83,8 +82,8 @@ class RecordsTest {
 CREATE TABLE crc_users (id STRING PRIMARY KEY, city STRING) WITH (kafka_topic='crc_users', partitions=4, value_format='JSON');
 CREATE STREAM crc_orders (id STRING KEY, buyer STRING, n INT) WITH (kafka_topic='crc_orders', partitions=4, value_format='JSON');
 CREATE TABLE crc_counts AS SELECT id, COUNT(*) AS n FROM crc_orders GROUP BY id;""" + join.formatted("crc_early", "id"));
-        kcat("crc_users", "none", id -> "u%d:{\"city\":\"c%<d\"}".formatted(id));
-        kcat("crc_orders", "none", id -> "u%d:{\"buyer\":\"u%d\",\"n\":%d}".formatted(id, id / 2, id));
+        kcat("crc_users", id -> "u%d:{\"city\":\"c%<d\"}".formatted(id));
+        kcat("crc_orders", id -> "u%d:{\"buyer\":\"u%d\",\"n\":%d}".formatted(id, id / 2, id));
         String inPlace = api().startQuery(EARLIEST + join.formatted("crc_by_key", "id"));
         api().ksql(EARLIEST + join.formatted("crc_by_buyer", "buyer"));
 
@@ -137,6 +136,23 @@ CREATE STREAM unpacked AS SELECT * FROM packed;""");
         String[] rows = codecs.stream().map("[\"%s\"]"::formatted).toArray(String[]::new);
         api().awaitRows("SELECT v FROM unpacked;", rows);
         api().awaitRows("SELECT v FROM packed;", rows);
+    }
+
+    @Test
+    void aQueryThatStopsHasWrittenAllBeforeTheBadRecordAndGoesOnWhenReplaced() {
+        api().ksql("CREATE STREAM spoilt (n INT) WITH (kafka_topic='spoilt', partitions=1, value_format='JSON');");
+        Node.shared()
+                .kafka()
+                .write(Stream.of("{\"n\":1}", "{\"n\":2}", "junk", "{\"n\":3}")
+                        .map(value -> new ProducerRecord<String, String>("spoilt", value))
+                        .toList());
+        String create = EARLIEST + "CREATE OR REPLACE STREAM unspoilt WITH (on_error='%s') AS SELECT * FROM spoilt;";
+        String id = api().startQuery(create.formatted("stop"));
+        Eventually.holds(() -> assertThat(api().ksql("EXPLAIN " + id + ";").findValuesAsText("errorMessage"))
+                .anyMatch(error -> error.contains("offset 2")));
+        api().awaitRows("SELECT n FROM unspoilt;", "[1]", "[2]");
+        api().ksql(create.formatted("log"));
+        api().awaitRows("SELECT n FROM unspoilt;", "[1]", "[2]", "[3]");
     }
 
     @Test
