@@ -16,7 +16,8 @@ class ArchitectureTest {
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("io.millrace");
+            .withImportOption(location -> !location.contains("/io/millrace/bench/"))
+.importPackages("io.millrace");
 
     @Test
     void modulesDependOnlyOnEarlierOnes() {
