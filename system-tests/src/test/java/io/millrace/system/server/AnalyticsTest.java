@@ -1,5 +1,6 @@
 package io.millrace.system.server;
 
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Timeout;
 import java.util.Map;
 import java.io.IOException;

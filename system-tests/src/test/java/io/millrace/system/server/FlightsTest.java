@@ -37,8 +37,8 @@ class FlightsTest {
     @BeforeEach
     void declareSourcesAndLoadAirports() {
         node = Node.start(directory);
-        run("sources.sql");
-        load("airports", "airports.csv.gz");
+        node.run(EXAMPLE.resolve("sources.sql"));
+        node.load("airports", EXAMPLE.resolve("airports.csv.gz"));
     }
 
     @AfterEach
@@ -48,8 +48,8 @@ class FlightsTest {
 
     @Test
     void answersOutlastAKillAndTheLossOfLocalState() throws IOException {
-        load("flights", "flights.jsonl.gz");
-        run("queries.sql");
+        node.load("flights", EXAMPLE.resolve("flights.jsonl.gz"));
+        node.run(EXAMPLE.resolve("queries.sql"));
         assertAnswers();
 
         node.kill();
@@ -65,8 +65,8 @@ class FlightsTest {
 
     @Test
     void aKillAmidTheBacklogRepeatsNothing() throws IOException {
-        load("flights", "flights.jsonl.gz");
-        run("queries.sql"); // The last queries have only just begun when this returns.
+        node.load("flights", EXAMPLE.resolve("flights.jsonl.gz"));
+        node.run(EXAMPLE.resolve("queries.sql")); // The last queries have only just begun when this returns.
 
         node.kill();
         node.restart();
@@ -80,7 +80,7 @@ class FlightsTest {
         try (InputStream file = new GZIPInputStream(Files.newInputStream(EXAMPLE.resolve("flights.jsonl.gz")))) {
             flights = new String(file.readAllBytes(), UTF_8).lines().toList();
         }
-        run("queries.sql");
+        node.run(EXAMPLE.resolve("queries.sql"));
         node.api().insert("flights", flights.subList(0, 5_000));
         Eventually.holds(
                 () -> assertThat(node.api().rows("SELECT * FROM by_state;")).isNotEmpty());
@@ -130,22 +130,4 @@ class FlightsTest {
         assertThat(counts).isNotEmpty();
     }
 
-    private void run(String script) {
-        millrace("shell", node.api().url(), "-f", EXAMPLE.resolve(script).toString());
-    }
-
-    private void load(String name, String file) {
-        millrace(
-                "load",
-                "--server",
-                node.api().url(),
-                name,
-                EXAMPLE.resolve(file).toString());
-    }
-
-    private static void millrace(String... arguments) {
-        StringWriter output = new StringWriter();
-        PrintWriter writer = new PrintWriter(output);
-        assertThat(Millrace.run(writer, writer, arguments)).as(output::toString).isZero();
-    }
 }

@@ -1,5 +1,8 @@
 package io.millrace.system.server;
 
+import io.millrace.cli.Millrace;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -118,6 +121,17 @@ final class Node implements AutoCloseable {
 
     Api api() {
         return api;
+    }
+
+    /** Runs a script as {@code millrace shell -f} does. */
+    void run(Path script) { millrace("shell", api.url(), "-f", script.toString()); }
+
+    void load(String name, Path file) { millrace("load", "--server", api.url(), name, file.toString()); }
+
+    private static void millrace(String... arguments) {
+        StringWriter output = new StringWriter();
+        PrintWriter writer = new PrintWriter(output);
+        assertThat(Millrace.run(writer, writer, arguments)).as(output::toString).isZero();
     }
 
     Kafka kafka() {
