@@ -17,7 +17,7 @@ class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location -> !location.contains("/io/millrace/bench/"))
-.importPackages("io.millrace");
+            .importPackages("io.millrace");
 
     @Test
     void modulesDependOnlyOnEarlierOnes() {

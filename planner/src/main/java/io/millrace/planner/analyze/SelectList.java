@@ -1,7 +1,5 @@
 package io.millrace.planner.analyze;
 
-import java.util.HashMap;
-import java.util.Map;
 import static io.millrace.sql.error.ErrorCode.DUPLICATE_NAME;
 import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
 import static io.millrace.sql.error.ErrorCode.RESERVED_NAME;
@@ -18,8 +16,10 @@ import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -37,8 +37,8 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
     private final SelectBlock.Place place;
     private final ColumnNames names;
 
-/** How many items have each name, as a column or an alias. */
-private final Map<String, Integer> claims = new HashMap<>();
+    /** How many items have each name, as a column or an alias. */
+    private final Map<String, Integer> claims = new HashMap<>();
 
     private final TypeBudget types = new TypeBudget();
     private long repeatedNodes;
@@ -50,10 +50,16 @@ private final Map<String, Integer> claims = new HashMap<>();
         this.dialect = dialect;
         this.place = place;
         this.names = new ColumnNames(rows.scope());
-for (SelectItem item : query.select()) {
-if (item instanceof SelectItem.Single single) {
-Identifier name = single.alias() == null && single.expression() instanceof Expression.Column column ? column.name() : single.alias();
-if (name != null) { claims.merge(name.name(), 1, Integer::sum); } } }
+        for (SelectItem item : query.select()) {
+            if (item instanceof SelectItem.Single single) {
+                Identifier name = single.alias() == null && single.expression() instanceof Expression.Column column
+                        ? column.name()
+                        : single.alias();
+                if (name != null) {
+                    claims.merge(name.name(), 1, Integer::sum);
+                }
+            }
+        }
     }
 
     /** One column of the result. */
@@ -88,8 +94,8 @@ if (name != null) { claims.merge(name.name(), 1, Integer::sum); } } }
     @Override
     public List<Item> single(SelectItem.Single node) {
         Expression expression = node.expression();
-        Item item = item(
-                node.alias() == null ? nameOf(expression) : node.alias().name(), expression);
+        Item item =
+                item(node.alias() == null ? nameOf(expression) : node.alias().name(), expression);
         if (SystemColumns.contains(item.name())) {
             if (!(expression instanceof Expression.Column column
                     && column.name().name().equals(item.name()))) {
@@ -109,14 +115,18 @@ if (name != null) { claims.merge(name.name(), 1, Integer::sum); } } }
 
     /** Wherever ksqlDB sets no precedent, {@code a.id} is called ID unless that could be another item's name too. */
     private String nameOf(Expression expression) {
-        if (expression instanceof Expression.Column column && (place == SelectBlock.Place.NESTED || !dialect.refusesAsKsqlDb())) {
+        if (expression instanceof Expression.Column column
+                && (place == SelectBlock.Place.NESTED || !dialect.refusesAsKsqlDb())) {
             String name = column.name().name();
-            if (!SystemColumns.contains(name) && claims.getOrDefault(name, 0) == 1) { return name; }
+            if (!SystemColumns.contains(name) && claims.getOrDefault(name, 0) == 1) {
+                return name;
+            }
         }
         return names.next(expression);
     }
 
-    @Override public List<Item> allColumns(SelectItem.AllColumns node) {
+    @Override
+    public List<Item> allColumns(SelectItem.AllColumns node) {
         List<Binding> bindings = node.source() == null
                 ? rows.scope().bindings()
                 : List.of(rows.scope().binding(node.source()));

@@ -38,7 +38,9 @@ final class IdleTimeout {
 
     /** Returns whether the clock moved. */
     boolean tick(long wallMillis) {
-        if (clock.rowsSeen() != rowsSeen || clock.nowMillis() > reachedMillis || wallMillis < quietSinceMillis
+        if (clock.rowsSeen() != rowsSeen
+                || clock.nowMillis() > reachedMillis
+                || wallMillis < quietSinceMillis
                 || !inputs.stream().allMatch(Input::isDrained)) {
             rowsSeen = clock.rowsSeen();
             quietSinceMillis = wallMillis;

@@ -1,15 +1,18 @@
 package io.millrace.system.server;
 
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import java.util.Map;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
 /** What a script cannot show: the wall clock, pull and push queries of ranked tables, and UPDATE on a server. */
 @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class AnalyticsTest {
-    private static final String SETTINGS = "SET 'auto.offset.reset'='earliest'; SET 'millrace.sql.semantics'='standard';";
+    private static final String SETTINGS =
+            "SET 'auto.offset.reset'='earliest'; SET 'millrace.sql.semantics'='standard';";
 
     private final Api api = Node.shared().api();
 
@@ -44,7 +47,10 @@ class AnalyticsTest {
               SELECT who, COUNT(*) AS n FROM taps WINDOW TUMBLING (SIZE 1 SECOND) BY PROCESSING TIME GROUP BY who EMIT FINAL;
             CREATE TABLE tap_counts WITH (ttl='2 SECONDS', idle_timeout='1 SECOND') AS SELECT who, COUNT(*) AS n FROM taps GROUP BY who;""");
         Map<String, String> idle = Map.of("auto.offset.reset", "earliest", "millrace.query.idle.timeout", "1 SECOND");
-        try (Api.Feed feed = api.push("SELECT who, COUNT(*) FROM taps WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY who EMIT FINAL;", idle, Api.DELIMITED)) {
+        try (Api.Feed feed = api.push(
+                "SELECT who, COUNT(*) FROM taps WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY who EMIT FINAL;",
+                idle,
+                Api.DELIMITED)) {
             feed.next();
             assertThat(feed.next()).isEqualTo("[\"ann\",1]");
         }
@@ -65,6 +71,8 @@ class AnalyticsTest {
     }
 
     private static void awaitValues(String topic, String... values) {
-        Eventually.holds(() -> assertThat(Node.shared().kafka().read(topic)).map(record -> Kafka.text(record.value())).containsExactly(values));
+        Eventually.holds(() -> assertThat(Node.shared().kafka().read(topic))
+                .map(record -> Kafka.text(record.value()))
+                .containsExactly(values));
     }
 }

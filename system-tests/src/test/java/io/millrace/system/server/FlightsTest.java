@@ -3,11 +3,8 @@ package io.millrace.system.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.Millrace;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,5 +126,4 @@ class FlightsTest {
         }
         assertThat(counts).isNotEmpty();
     }
-
 }

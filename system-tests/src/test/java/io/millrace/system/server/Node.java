@@ -1,12 +1,12 @@
 package io.millrace.system.server;
 
-import io.millrace.cli.Millrace;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.Millrace;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,9 +124,13 @@ final class Node implements AutoCloseable {
     }
 
     /** Runs a script as {@code millrace shell -f} does. */
-    void run(Path script) { millrace("shell", api.url(), "-f", script.toString()); }
+    void run(Path script) {
+        millrace("shell", api.url(), "-f", script.toString());
+    }
 
-    void load(String name, Path file) { millrace("load", "--server", api.url(), name, file.toString()); }
+    void load(String name, Path file) {
+        millrace("load", "--server", api.url(), name, file.toString());
+    }
 
     private static void millrace(String... arguments) {
         StringWriter output = new StringWriter();
