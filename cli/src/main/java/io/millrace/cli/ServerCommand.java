@@ -46,7 +46,7 @@ final class ServerCommand implements Callable<Integer> {
     @Option(names = "--port", paramLabel = "PORT", description = "For HTTP, or 0 for any (8088).")
     private @Nullable String port;
 
-    @Option(names = "--pg-port", paramLabel = "PORT", description = "Reserved for Postgres clients; not opened (5488).")
+    @Option(names = "--pg-port", paramLabel = "PORT", description = "The port for Postgres clients (5488).")
     private @Nullable String pgPort;
 
     @Option(names = "--bind", paramLabel = "HOST", description = "The address to listen on (127.0.0.1).")
@@ -98,6 +98,7 @@ final class ServerCommand implements Callable<Integer> {
                 + (options.bootstrapServers() == null ? " (embedded)" : ""));
         out.println(
                 "  Data   " + Printable.line(options.dataDir().toAbsolutePath().toString()));
+        out.println("  SQL    psql " + server.pgUrl());
         out.println("  Shell  millrace shell " + server.url());
         Optional<String> fault = server.awaitEnd();
         if (fault.isPresent()) {

@@ -16,6 +16,7 @@ import io.millrace.server.http.HttpApi;
 import io.millrace.server.kafka.EmbeddedKafka;
 import io.millrace.server.metrics.Instruments;
 import io.millrace.server.metrics.Tracing;
+import io.millrace.server.pg.PgApi;
 import io.millrace.sql.error.SqlException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -43,6 +44,7 @@ public final class MillraceServer implements AutoCloseable {
 
     private final CompletableFuture<Optional<String>> ended = new CompletableFuture<>();
     private String url = "";
+    private String pgUrl = "";
     private String bootstrapServers = "";
 
     private MillraceServer() {}
@@ -94,7 +96,10 @@ public final class MillraceServer implements AutoCloseable {
     private void open(ServerOptions options, Access access) {
         Settings settings = Settings.ofServer(options.settings());
         DataDirectory directory = own(DataDirectory.open(options.dataDir()));
-        InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port());
+        InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port(), "--port");
+        if (options.choosesPgPort()) {
+            HttpApi.requireFree(options.bind(), options.pgPort(), "--pg-port");
+        }
         Extensions extensions = own(Extensions.install(options.extensionDir(), List.of(), options.settings()));
         extensions.problems().forEach(problem -> LOG.warn("{}", problem));
         if (!extensions.names().isEmpty()) {
@@ -133,11 +138,13 @@ public final class MillraceServer implements AutoCloseable {
         engine.declareProcessingLog(settings);
         warm.join();
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
-        int port = http.listen(
-                address,
-                new HttpApi.Node(engine, settings, access, options.serviceId(), connection.clusterId(), instruments));
+        HttpApi.Node node =
+                new HttpApi.Node(engine, settings, access, options.serviceId(), connection.clusterId(), instruments);
+        PgApi postgres = new PgApi(http, node, options.pgTls());
+        int port = http.listen(address, node);
         boolean everywhere = address.getAddress().isAnyLocalAddress();
         url = urlOf(everywhere ? "127.0.0.1" : options.bind(), port);
+        pgUrl = url.replaceFirst("^http(.*:)\\d+$", "postgresql$1") + listen(postgres, address, options) + "/millrace";
         engine.advertise(options.advertisedListener().orElseGet(() -> everywhere ? urlOf(ownAddress(), port) : url));
         // The first to be closed, while requests are still served. A node that cannot go on has nothing to hand over.
         own(() -> {
@@ -146,6 +153,23 @@ public final class MillraceServer implements AutoCloseable {
             }
         });
         awaitHealth(engine);
+    }
+
+    /** Several nodes on one machine need not each be given a port that nobody may ever use. */
+    private static int listen(PgApi postgres, InetSocketAddress http, ServerOptions options) {
+        try {
+            return postgres.listen(new InetSocketAddress(http.getAddress(), options.pgPort()));
+        } catch (StartupException taken) {
+            if (options.choosesPgPort()) {
+                throw taken;
+            }
+            int port = postgres.listen(new InetSocketAddress(http.getAddress(), 0));
+            LOG.warn(
+                    "Port {} is taken, so Postgres clients are served on {}. --pg-port chooses one",
+                    options.pgPort(),
+                    port);
+            return port;
+        }
     }
 
     private static String urlOf(String host, int port) {
@@ -198,6 +222,11 @@ public final class MillraceServer implements AutoCloseable {
     /** Where a client on this machine finds the HTTP API, with no trailing slash. */
     public String url() {
         return url;
+    }
+
+    /** Where a client on this machine finds the Postgres port, as psql takes it. */
+    public String pgUrl() {
+        return pgUrl;
     }
 
     public String bootstrapServers() {

@@ -4,6 +4,7 @@ import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.extension.Watch;
 import io.millrace.server.boot.StartupException;
+import io.millrace.server.pg.PgApi;
 import io.millrace.sql.error.Suggestions;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -44,6 +45,9 @@ public final class ServerOptions {
     public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
     public static final String SERVICE_ID = "ksql.service.id";
 
+    private static final String PG_CERTIFICATE = "millrace.pg.tls.certificate";
+    private static final String PG_KEY = "millrace.pg.tls.key";
+    private static final int USUAL_PG_PORT = 5488;
     private static final String SLOTS = "millrace.slots";
     private static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
     private static final String MAX_PUSH_QUERIES = "ksql.max.push.queries";
@@ -83,7 +87,6 @@ public final class ServerOptions {
                 DATA_DIR, "millrace-data",
                 BIND, "127.0.0.1",
                 PORT, "8088",
-                PG_PORT, "5488",
                 KAFKA_PORT, "9092",
                 MEMORY, "2g",
                 SERVICE_ID, "default_",
@@ -135,6 +138,8 @@ public final class ServerOptions {
                                 BIND,
                                 PORT,
                                 PG_PORT,
+                                PG_CERTIFICATE,
+                                PG_KEY,
                                 KAFKA_PORT,
                                 WORKERS,
                                 MEMORY,
@@ -160,7 +165,8 @@ public final class ServerOptions {
         dataDir();
         port();
         kafkaPort();
-        number(PG_PORT, 0, 65_535);
+        pgPort();
+        pgTls();
         slots();
         memoryBytes();
         kafkaWaitSeconds();
@@ -205,6 +211,22 @@ public final class ServerOptions {
 
     public int port() {
         return number(PORT, 0, 65_535);
+    }
+
+    /** Unless it is given, it is any free one if the HTTP port is. */
+    int pgPort() {
+        return choosesPgPort() ? number(PG_PORT, 0, 65_535) : port() == 0 ? 0 : USUAL_PG_PORT;
+    }
+
+    boolean choosesPgPort() {
+        return settings.containsKey(PG_PORT);
+    }
+
+    PgApi.@Nullable TlsFiles pgTls() {
+        if (text(PG_CERTIFICATE).isEmpty() != text(PG_KEY).isEmpty()) {
+            throw new StartupException("TLS needs both " + PG_CERTIFICATE + " and " + PG_KEY + ".");
+        }
+        return text(PG_KEY).isEmpty() ? null : new PgApi.TlsFiles(path(PG_CERTIFICATE), path(PG_KEY));
     }
 
     public int kafkaPort() {

@@ -31,6 +31,7 @@ final class Accounts implements AutoCloseable {
     final int keys;
     final Child server;
     final String url;
+    final String pgUrl;
     final Client client;
     private final Broker broker;
     private final String topic = TOPICS + UUID.randomUUID();
@@ -58,6 +59,7 @@ final class Accounts implements AutoCloseable {
                         "--service-id=" + topic),
                 checkout.scratch("millrace.log"));
         url = server.await("Millrace is listening on ");
+        pgUrl = server.await("  SQL    psql ");
         client = new Client(url);
         client.execute("""
                 CREATE STREAM payments (id BIGINT KEY, region INT, amount BIGINT)

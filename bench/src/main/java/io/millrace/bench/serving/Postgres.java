@@ -60,6 +60,13 @@ final class Postgres implements AutoCloseable {
                 script);
     }
 
+    String pgbench(String... arguments) throws IOException, InterruptedException {
+        List<String> command =
+                new ArrayList<>(List.of(programs.resolve("pgbench").toString()));
+        command.addAll(List.of(arguments));
+        return run(command, "");
+    }
+
     private static String run(List<String> command, String input) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         try (var toProcess = process.outputWriter(UTF_8)) {

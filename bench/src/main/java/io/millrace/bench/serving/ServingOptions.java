@@ -8,6 +8,7 @@ import picocli.CommandLine.Option;
 public final class ServingOptions {
     enum Part {
         LOOKUP,
+        PG_LOOKUP,
         SCAN,
         SUBSCRIBERS,
         LATENCY

@@ -29,6 +29,9 @@ public final class ServingSuite {
                     if (wants(ServingOptions.Part.SCAN)) { // First, while the table is as it was loaded.
                         new Scans(accounts, report).run();
                     }
+                    if (wants(ServingOptions.Part.PG_LOOKUP)) {
+                        new PgLookups(checkout, accounts, options, report).run();
+                    }
                     if (wants(ServingOptions.Part.LOOKUP)) {
                         new Lookups(checkout, accounts, options, report).run();
                     }

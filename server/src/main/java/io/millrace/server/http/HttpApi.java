@@ -56,20 +56,21 @@ public final class HttpApi implements AutoCloseable {
      *
      * @throws StartupException if it cannot
      */
-    public static InetSocketAddress requireFree(String host, int port) {
+    public static InetSocketAddress requireFree(String host, int port, String flag) {
         try (ServerSocket probe = new ServerSocket()) {
             InetSocketAddress address = new InetSocketAddress(InetAddress.getAllByName(host)[0], port);
             probe.bind(address);
             return address;
         } catch (IOException e) {
-            throw cannotListen(host, port, e);
+            throw cannotListen(host, port, flag, e);
         }
     }
 
-    private static StartupException cannotListen(String host, int port, Throwable cause) {
+    public static StartupException cannotListen(String host, int port, String flag, Throwable cause) {
         String reason = cause instanceof UnknownHostException ? "no such host" : cause.getMessage();
         return new StartupException(
-                "Cannot listen on " + host + ":" + port + ": " + reason + ". Choose another --port or --bind.", cause);
+                "Cannot listen on " + host + ":" + port + ": " + reason + ". Choose another " + flag + " or --bind.",
+                cause);
     }
 
     /** Starts to take requests, and returns the port. */
@@ -103,7 +104,8 @@ public final class HttpApi implements AutoCloseable {
                     .toCompletableFuture()
                     .join();
         } catch (CompletionException e) {
-            throw cannotListen(address.getHostString(), address.getPort(), e.getCause() == null ? e : e.getCause());
+            throw cannotListen(
+                    address.getHostString(), address.getPort(), "--port", e.getCause() == null ? e : e.getCause());
         }
         return port.get();
     }

@@ -50,6 +50,10 @@ public final class RowPrinter {
         out.writeEndArray();
     }
 
+    public void print(Object value, SqlType type) throws IOException {
+        value(value, type, false);
+    }
+
     private void value(@Nullable Object value, SqlType type, boolean inStruct) throws IOException {
         if (value == null) {
             out.writeNull();

@@ -61,20 +61,20 @@ final class RestClient implements AutoCloseable {
 
     /** Returns once the status has come. */
     Reply post(String path, String sql, JsonNode properties) {
-        return post(
+        return send(
                 path,
                 "application/json",
                 JSON.createObjectNode().put("ksql", sql).<ObjectNode>set("streamsProperties", properties));
     }
 
     Reply protobuf(String sql, JsonNode properties) {
-        return post(
+        return send(
                 "/query-stream",
                 "application/vnd.ksql.v1+protobuf",
                 JSON.createObjectNode().put("sql", sql).<ObjectNode>set("properties", properties));
     }
 
-    private Reply post(String path, String accept, ObjectNode body) {
+    private Reply send(String path, String accept, ObjectNode body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + path))
                 .header("Accept", accept)
                 .header("Content-Type", "application/json")

@@ -142,6 +142,11 @@ final class Node implements AutoCloseable {
         return kafka;
     }
 
+    /** As psql takes it. */
+    String pgUrl() {
+        return output().replaceFirst("(?s).*psql (\\S+).*", "$1");
+    }
+
     long pid() {
         return process.pid();
     }

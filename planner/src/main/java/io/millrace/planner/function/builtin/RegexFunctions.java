@@ -12,6 +12,15 @@ public final class RegexFunctions {
     private RegexFunctions() {}
 
     @SqlFunction(
+            name = "REGEXP_LIKE",
+            doc = "Whether the pattern matches any part of the text.",
+            example = "REGEXP_LIKE('pp. 12-34', '\\d-\\d')",
+            result = "true")
+    public static boolean like(String text, Regex pattern) {
+        return pattern.matches(text).find();
+    }
+
+    @SqlFunction(
             name = "REGEXP_EXTRACT",
             doc = "The first match, or one of its groups. NULL if there is none.",
             example = "REGEXP_EXTRACT('(\\d+)-(\\d+)', 'pp. 12-34', 2)",
