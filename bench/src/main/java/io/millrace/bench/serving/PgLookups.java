@@ -3,7 +3,7 @@ package io.millrace.bench.serving;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Report;
 import io.millrace.bench.harness.Spread;
-import io.millrace.cli.console.Failure;
+import io.millrace.client.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
