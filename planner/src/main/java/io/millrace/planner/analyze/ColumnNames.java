@@ -2,10 +2,7 @@ package io.millrace.planner.analyze;
 
 import io.millrace.sql.ast.Expression;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Names the SELECT items that have no alias, as ksqlDB does. */
 final class ColumnNames {
@@ -14,13 +11,8 @@ final class ColumnNames {
     private final RowScope scope;
     private final Map<String, Integer> nextNumbers = new HashMap<>();
 
-    /** The columns of a join that have kept their own names. Null if none may where ksqlDB would add its alias. */
-    private final @Nullable Set<String> plain;
-
-    /** @param standard whether the first column of each name in a join keeps it, as in standard SQL */
-    ColumnNames(RowScope scope, boolean standard) {
+    ColumnNames(RowScope scope) {
         this.scope = scope;
-        this.plain = standard ? new HashSet<>() : null;
     }
 
     /** Each call for an expression other than a column uses up a name. */
@@ -42,8 +34,8 @@ final class ColumnNames {
         return scope.isJoin() ? prefixed(binding.alias(), column) : column;
     }
 
-    private String prefixed(String alias, String column) {
-        return plain != null && !SystemColumns.contains(column) && plain.add(column) ? column : alias + "_" + column;
+    private static String prefixed(String alias, String column) {
+        return alias + "_" + column;
     }
 
     private String unused(String stem) {

@@ -49,7 +49,7 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
         this.scope = scope;
         this.dialect = dialect;
         this.place = place;
-        this.names = new ColumnNames(rows.scope(), place != SelectBlock.Place.PERSISTENT && !dialect.refusesAsKsqlDb());
+        this.names = new ColumnNames(rows.scope());
         for (SelectItem item : query.select()) {
             if (item instanceof SelectItem.Single single) {
                 Identifier name = single.alias() == null && single.expression() instanceof Expression.Column column

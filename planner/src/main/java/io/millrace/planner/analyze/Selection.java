@@ -121,7 +121,7 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
     /** For a part of the key that is not selected. */
     private String nameOf(KeyPart part) {
         if (!part.spellings().isEmpty() && part.spellings().get(0) instanceof Expression.Column column) {
-            return new ColumnNames(rows.scope(), false).next(column);
+            return new ColumnNames(rows.scope()).next(column);
         }
         String stored = part.value() instanceof Expr.ColumnRef column
                 ? input.traits().schema().get(column.index()).name().replace("$", "")
