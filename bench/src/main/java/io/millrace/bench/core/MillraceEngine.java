@@ -44,6 +44,7 @@ final class MillraceEngine implements Engine {
                 "--data-dir=" + data.path(),
                 "--port=0",
                 "--pg-port=0",
+                "--ext-dir=" + checkout.exampleExtension(),
                 "--service-id=" + UUID.randomUUID(),
                 "--workers=" + THREADS);
         avro = input.avro() ? new AvroTopics(input) : null;

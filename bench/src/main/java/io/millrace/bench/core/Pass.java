@@ -52,10 +52,11 @@ record Pass(Broker broker, Input input, Workload workload, Engine engine) {
         engine.stop();
 
         Digest digest = new Digest(workload.isTable());
-        broker.read(
-                Map.of(),
-                endsAtFinish,
-                record -> digest.add(record.key(), record.value() == null ? null : engine.json(record.value())));
+        broker.read(Map.of(), endsAtFinish, record -> {
+            if (workload.checks(ByteBuffer.wrap(record.key()).getLong(), input)) {
+                digest.add(record.key(), record.value() == null ? null : engine.json(record.value()));
+            }
+        });
         if (!digest.answer().equals(expected)) {
             throw new Failure(subject + " gave a wrong answer: " + digest.answer() + " instead of " + expected
                     + ". It is in the topic " + sink + ".");

@@ -85,6 +85,16 @@ final class StreamsTopology {
                         .toStream()
                         .mapValues(StreamsTopology::totalsJson)
                         .to(sink, Produced.with(LONG, BYTES));
+            case PROCESSOR -> {
+                StreamsBursts.STORES.forEach(builder::addStateStore);
+                bids.mapValues(Bid::price)
+                        .process(StreamsBursts::new, StreamsBursts.OPEN, StreamsBursts.DUE)
+                        .mapValues(burst -> json(out -> {
+                            out.writeNumberField("PAYMENTS", burst.payments());
+                            out.writeNumberField("TOTAL", burst.total());
+                        }))
+                        .to(sink, Produced.with(LONG, BYTES));
+            }
             case ENRICH -> {
                 KTable<Long, byte[]> auctions = builder.stream(auctionsTopic, Consumed.with(LONG, BYTES))
                         .mapValues(StreamsTopology::packAuction)

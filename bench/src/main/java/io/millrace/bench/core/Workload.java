@@ -20,9 +20,15 @@ enum Workload {
     ENRICH(
             false,
             "SELECT b.auction AS auction, b.bidder AS bidder, b.price AS price, a.itemName AS item,"
-                    + " a.seller AS seller, a.category AS category FROM bids b JOIN auctions a ON b.auction = a.id");
+                    + " a.seller AS seller, a.category AS category FROM bids b JOIN auctions a ON b.auction = a.id"),
+    /** The processor of {@code examples/extension}. Each auction's bids make one burst. */
+    PROCESSOR(false, "SELECT * FROM bursts(TABLE (SELECT auction, price AS amount FROM bids) PARTITION BY auction, " + Workload.QUIET_MILLIS + ")");
+
+    static final long QUIET_MILLIS = 1_000;
 
     static final long WINDOW_MILLIS = 10_000;
+
+    private static final int AUCTIONS_IN_THREE_SECONDS = 1_800;
 
     private final boolean table;
     private final String select;
@@ -44,18 +50,26 @@ enum Workload {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    /** Whether a row is checked. Engines differ in when time passes for the last seconds' bursts, which may be open. */
+    boolean checks(long auction, Input input) {
+        return this != PROCESSOR || auction < Nexmark.FIRST_ID + Nexmark.auctionsFor(input.bids()) - AUCTIONS_IN_THREE_SECONDS;
+    }
+
     Digest.Answer answer(Input input) {
         Digest digest = new Digest(false);
         Map<Long, LongSummaryStatistics> groups = new HashMap<>();
         for (int number = 0; number < input.bids(); number++) {
             Nexmark.Bid bid = input.events().bid(number);
             long key = switch (this) {
-                case FILTER, ENRICH -> key(bid.auction());
+                case FILTER, ENRICH, PROCESSOR -> key(bid.auction());
                 case WINDOW -> key(bid.auction(), bid.dateTime() - bid.dateTime() % WINDOW_MILLIS);
                 case REGROUP -> key(bid.bidder());
             };
             long fields = field("BIDDER", bid.bidder()) + field("PRICE", bid.price());
-            if (table) {
+            if (!checks(bid.auction(), input)) {
+ continue;
+}
+            if (table || this == PROCESSOR) {
                 groups.computeIfAbsent(key, unused -> new LongSummaryStatistics())
                         .accept(bid.price());
             } else if (this == ENRICH) {
@@ -72,7 +86,7 @@ enum Workload {
         }
         groups.forEach((key, prices) -> digest.add(
                 key,
-                field("N", prices.getCount())
+                field(this == PROCESSOR ? "PAYMENTS" : "N", prices.getCount())
                         + field("TOTAL", prices.getSum())
                         + (this == WINDOW ? field("HIGHEST", prices.getMax()) : 0)));
         return digest.answer();

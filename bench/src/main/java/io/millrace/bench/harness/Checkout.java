@@ -1,5 +1,6 @@
 package io.millrace.bench.harness;
 
+import java.util.spi.ToolProvider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,25 @@ public record Checkout(Path root) {
                 new ArrayList<>(List.of(root.resolve("bin/millrace").toString()));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command);
+    }
+
+    /** Builds the example extension, and returns the directory of its jar. */
+    public Path exampleExtension() throws IOException {
+        Path classes = scratch("extension-classes");
+        Path jar = Files.createDirectories(scratch("extensions")).resolve("example.jar");
+        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-cp", System.getProperty("java.class.path"), "-d", classes.toString()));
+        try (Stream<Path> files = Files.walk(root.resolve("examples/extension/src/main/java"))) {
+            files.filter(Files::isRegularFile).forEach(source -> arguments.add(source.toString()));
+        }
+        run("javac", arguments.toArray(String[]::new));
+        run("jar", "cf", jar.toString(), "-C", classes.toString(), ".");
+        return scratch("extensions");
+    }
+
+    private static void run(String tool, String... arguments) throws IOException {
+        if (ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments) != 0) {
+            throw new IOException(tool + " failed");
+        }
     }
 
     /** A place for data and logs, which {@code mvn clean} removes. */

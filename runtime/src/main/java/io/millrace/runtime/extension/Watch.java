@@ -20,13 +20,15 @@ import org.slf4j.LoggerFactory;
 public final class Watch {
     public static final String TIMEOUT_SECONDS = "millrace.function.timeout.seconds";
 
+    static final long USUAL_TIMEOUT_SECONDS = 10;
+
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
     private static final long LOOK_MILLIS = 250;
     private static final List<String> CALLERS =
             List.of(".CallNode", ".GuardedAggregator", ".ProcessorRunner", ".FunctionHandles");
     private static final Set<Watch> UNDER_WAY = ConcurrentHashMap.newKeySet();
 
-    private static volatile long timeoutSeconds = 10;
+    private static volatile long timeoutSeconds = USUAL_TIMEOUT_SECONDS;
 
     private final String query;
     private @Nullable Thread worker;
