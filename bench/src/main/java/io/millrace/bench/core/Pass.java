@@ -1,5 +1,6 @@
 package io.millrace.bench.core;
 
+import java.nio.ByteBuffer;
 import io.millrace.bench.harness.Broker;
 import io.millrace.client.Failure;
 import java.io.IOException;

@@ -1,5 +1,10 @@
 package io.millrace.bench.core;
 
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;

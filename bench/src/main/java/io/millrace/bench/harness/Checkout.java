@@ -1,5 +1,6 @@
 package io.millrace.bench.harness;
 
+import java.util.stream.Stream;
 import java.util.spi.ToolProvider;
 import java.io.IOException;
 import java.nio.file.Files;

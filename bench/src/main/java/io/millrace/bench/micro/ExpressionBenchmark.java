@@ -54,7 +54,7 @@ public class ExpressionBenchmark {
             List.of("auction", "price * 908e-3", "ABS(price - 5000) + auction", "channel");
     private static final Text MAIL = Text.of("mail");
 
-    private final Row[] rows = new Row[ROWS];
+    final Row[] rows = new Row[ROWS];
     private final @Nullable Object[][] boxedRows = new Object[ROWS][];
     private final Row output = new Row(PROJECTION.size());
     private final @Nullable Object[] boxedOutput = new Object[PROJECTION.size()];
@@ -87,7 +87,7 @@ public class ExpressionBenchmark {
         }
     }
 
-    private static Expr analyze(String text) {
+    static Expr analyze(String text) {
         List<String> names = COLUMNS.stream().map(Column::name).toList();
         Scope scope = new Scope() {
             @Override

@@ -1,5 +1,16 @@
 package io.millrace.runtime.extension;
 
+import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.io.IOException;
+import io.millrace.runtime.script.ScriptTest;
+import org.junit.jupiter.api.io.TempDir;
+import io.millrace.planner.function.Functions;
+import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
@@ -46,7 +57,7 @@ class JarsTest {
 
     private Optional<String> failureOf(String script) throws IOException {
         Path file = Files.writeString(directory.resolve("test.sql"), "--@test: it\n" + STREAM + "\n" + script);
-        return ScriptTest.readAll(file).get(0).run(TestHost.Mode.STRAIGHT);
+        return ScriptTest.readAll(file).get(0).run(ScriptTest.Mode.STRAIGHT);
     }
 
     @Test
