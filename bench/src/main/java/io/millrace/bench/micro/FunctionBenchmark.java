@@ -1,5 +1,15 @@
 package io.millrace.bench.micro;
 
+import io.millrace.runtime.row.Row;
+import java.util.concurrent.TimeUnit;
+import io.millrace.extension.SqlFunction;
+import io.millrace.runtime.extension.Extensions;
+import java.util.List;
+import java.util.Locale;
+import io.millrace.runtime.expr.Evaluator;
+import java.util.Map;
+import io.millrace.runtime.expr.ExpressionCompiler;
+import java.io.IOException;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.BenchmarkMode;

@@ -33,7 +33,7 @@ class JarsTest {
 
     /** The jar holds only package {@code acme}. */
     private void jar(String name, String... classes) throws IOException {
-        Path work = Files.createDirectories(directory.resolve("build-" + name));
+        Path work = Files.createDirectories(directory.resolve(name + ".sources"));
         List<String> sources = new ArrayList<>();
         KSQL_API.forEach((annotation, elements) -> sources.add("package io.confluent.ksql.function.udf; import java.lang.annotation.*;"
                 + " @Retention(RetentionPolicy.RUNTIME) public @interface " + annotation + " {" + elements + "}"));

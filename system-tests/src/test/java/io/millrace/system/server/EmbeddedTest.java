@@ -1,5 +1,18 @@
 package io.millrace.system.server;
 
+import io.millrace.client.Refusal;
+import java.util.concurrent.CountDownLatch;
+import java.util.Map;
+import java.math.BigDecimal;
+import org.junit.jupiter.api.AfterAll;
+import java.util.stream.IntStream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Instant;
+import java.util.List;
+import io.millrace.server.EmbeddedMillrace;
+import org.junit.jupiter.api.BeforeAll;
+import io.millrace.extension.SqlFunction;
+import java.util.concurrent.CompletableFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.client.Failure;
