@@ -5,7 +5,11 @@ import picocli.CommandLine.Option;
 
 /** Ways to run less than the whole core suite. */
 public final class CoreOptions {
-    @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Of filter, window, regroup, enrich and processor.")
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Of filter, window, regroup, enrich and processor.")
     List<Workload> workloads = List.of(Workload.values());
 
     @Option(

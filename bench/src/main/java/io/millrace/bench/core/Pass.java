@@ -1,9 +1,9 @@
 package io.millrace.bench.core;
 
-import java.nio.ByteBuffer;
 import io.millrace.bench.harness.Broker;
 import io.millrace.client.Failure;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

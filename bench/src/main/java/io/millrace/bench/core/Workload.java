@@ -22,7 +22,10 @@ enum Workload {
             "SELECT b.auction AS auction, b.bidder AS bidder, b.price AS price, a.itemName AS item,"
                     + " a.seller AS seller, a.category AS category FROM bids b JOIN auctions a ON b.auction = a.id"),
     /** The processor of {@code examples/extension}. Each auction's bids make one burst. */
-    PROCESSOR(false, "SELECT * FROM bursts(TABLE (SELECT auction, price AS amount FROM bids) PARTITION BY auction, " + Workload.QUIET_MILLIS + ")");
+    PROCESSOR(
+            false,
+            "SELECT * FROM bursts(TABLE (SELECT auction, price AS amount FROM bids) PARTITION BY auction, "
+                    + Workload.QUIET_MILLIS + ")");
 
     static final long QUIET_MILLIS = 1_000;
 
@@ -52,7 +55,8 @@ enum Workload {
 
     /** Whether a row is checked. Engines differ in when time passes for the last seconds' bursts, which may be open. */
     boolean checks(long auction, Input input) {
-        return this != PROCESSOR || auction < Nexmark.FIRST_ID + Nexmark.auctionsFor(input.bids()) - AUCTIONS_IN_THREE_SECONDS;
+        return this != PROCESSOR
+                || auction < Nexmark.FIRST_ID + Nexmark.auctionsFor(input.bids()) - AUCTIONS_IN_THREE_SECONDS;
     }
 
     Digest.Answer answer(Input input) {
@@ -67,8 +71,8 @@ enum Workload {
             };
             long fields = field("BIDDER", bid.bidder()) + field("PRICE", bid.price());
             if (!checks(bid.auction(), input)) {
- continue;
-}
+                continue;
+            }
             if (table || this == PROCESSOR) {
                 groups.computeIfAbsent(key, unused -> new LongSummaryStatistics())
                         .accept(bid.price());

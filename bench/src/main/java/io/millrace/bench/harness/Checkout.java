@@ -1,12 +1,12 @@
 package io.millrace.bench.harness;
 
-import java.util.stream.Stream;
-import java.util.spi.ToolProvider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 
 /** The source tree that is being measured. */
 public record Checkout(Path root) {
@@ -22,7 +22,8 @@ public record Checkout(Path root) {
     public Path exampleExtension() throws IOException {
         Path classes = scratch("extension-classes");
         Path jar = Files.createDirectories(scratch("extensions")).resolve("example.jar");
-        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-cp", System.getProperty("java.class.path"), "-d", classes.toString()));
+        List<String> arguments = new ArrayList<>(
+                List.of("-proc:none", "-cp", System.getProperty("java.class.path"), "-d", classes.toString()));
         try (Stream<Path> files = Files.walk(root.resolve("examples/extension/src/main/java"))) {
             files.filter(Files::isRegularFile).forEach(source -> arguments.add(source.toString()));
         }

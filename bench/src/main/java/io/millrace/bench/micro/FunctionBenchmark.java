@@ -1,28 +1,28 @@
 package io.millrace.bench.micro;
 
-import io.millrace.runtime.row.Row;
-import java.util.concurrent.TimeUnit;
 import io.millrace.extension.SqlFunction;
+import io.millrace.runtime.expr.Evaluator;
+import io.millrace.runtime.expr.ExpressionCompiler;
 import io.millrace.runtime.extension.Extensions;
+import io.millrace.runtime.row.Row;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
-import io.millrace.runtime.expr.Evaluator;
 import java.util.Map;
-import io.millrace.runtime.expr.ExpressionCompiler;
-import java.io.IOException;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.TearDown;
+import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** The time per call of a built-in function, and of a user's that has the same body. */
@@ -59,7 +59,10 @@ public class FunctionBenchmark {
     @Setup
     public void prepare() {
         extensions = Extensions.install(null, List.of(FunctionBenchmark.class), Map.of());
-        evaluator = new ExpressionCompiler(failure -> { throw failure; }).evaluator(ExpressionBenchmark.analyze(call));
+        evaluator = new ExpressionCompiler(failure -> {
+                    throw failure;
+                })
+                .evaluator(ExpressionBenchmark.analyze(call));
     }
 
     @TearDown

@@ -1,20 +1,20 @@
 package io.millrace.runtime.extension;
 
-import java.util.regex.Pattern;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.planner.function.Functions;
+import io.millrace.runtime.script.ScriptTest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Files;
-import java.util.ArrayList;
-import java.io.IOException;
-import io.millrace.runtime.script.ScriptTest;
-import org.junit.jupiter.api.io.TempDir;
-import io.millrace.planner.function.Functions;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
-import io.millrace.runtime.host.TestHost;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Compiles small jars as their authors would, and loads them. */
 class JarsTest {
@@ -26,7 +26,8 @@ class JarsTest {
             "UdfParameter", "String value() default \"\"; String schema() default \"\";");
 
     private static final Pattern CLASS_NAME = Pattern.compile("(?:class|@interface) (\\w+)");
-    private static final String STREAM = "CREATE STREAM s (n INT, t STRING) WITH (kafka_topic='s', value_format='JSON');";
+    private static final String STREAM =
+            "CREATE STREAM s (n INT, t STRING) WITH (kafka_topic='s', value_format='JSON');";
 
     @TempDir
     Path directory;
@@ -35,15 +36,25 @@ class JarsTest {
     private void jar(String name, String... classes) throws IOException {
         Path work = Files.createDirectories(directory.resolve(name + ".sources"));
         List<String> sources = new ArrayList<>();
-        KSQL_API.forEach((annotation, elements) -> sources.add("package io.confluent.ksql.function.udf; import java.lang.annotation.*;"
-                + " @Retention(RetentionPolicy.RUNTIME) public @interface " + annotation + " {" + elements + "}"));
+        KSQL_API.forEach((annotation, elements) ->
+                sources.add("package io.confluent.ksql.function.udf; import java.lang.annotation.*;"
+                        + " @Retention(RetentionPolicy.RUNTIME) public @interface " + annotation + " {" + elements
+                        + "}"));
         for (String source : classes) {
-            sources.add("package acme; import io.confluent.ksql.function.udf.*; import io.millrace.extension.SqlFunction;"
-                    + " import java.util.*; import java.math.*; import org.apache.kafka.connect.data.*; " + source);
+            sources.add(
+                    "package acme; import io.confluent.ksql.function.udf.*; import io.millrace.extension.SqlFunction;"
+                            + " import java.util.*; import java.math.*; import org.apache.kafka.connect.data.*; "
+                            + source);
         }
-        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-cp", System.getProperty("java.class.path"), "-d", work.toString()));
+        List<String> arguments = new ArrayList<>(
+                List.of("-proc:none", "-cp", System.getProperty("java.class.path"), "-d", work.toString()));
         for (String source : sources) {
-            String file = CLASS_NAME.matcher(source).results().findFirst().orElseThrow().group(1) + ".java";
+            String file = CLASS_NAME
+                            .matcher(source)
+                            .results()
+                            .findFirst()
+                            .orElseThrow()
+                            .group(1) + ".java";
             arguments.add(Files.writeString(work.resolve(file), source).toString());
         }
         run("javac", arguments.toArray(String[]::new));
@@ -52,7 +63,8 @@ class JarsTest {
     }
 
     private static void run(String tool, String... arguments) {
-        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments)).isZero();
+        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
     }
 
     private Optional<String> failureOf(String script) throws IOException {
@@ -85,16 +97,27 @@ class JarsTest {
         Map<String, String> settings = Map.of("ksql.functions.greet.word", "Hi", "sasl.jaas.config", "secret");
         try (Extensions extensions = Extensions.install(directory, List.of(), settings)) {
             assertThat(extensions.names()).containsExactly("AGED", "GREET");
-            assertThat(extensions.problems()).hasSize(2).allMatch(problem -> problem.contains("docs/extending.md"))
-                    .anyMatch(problem -> problem.contains("MEDIAN")).anyMatch(problem -> problem.contains("PROVIDED"));
-            assertThat(Functions.installed().describe("greet").orElseThrow().provenance().author()).isEqualTo("Acme");
+            assertThat(extensions.problems())
+                    .hasSize(2)
+                    .allMatch(problem -> problem.contains("docs/extending.md"))
+                    .anyMatch(problem -> problem.contains("MEDIAN"))
+                    .anyMatch(problem -> problem.contains("PROVIDED"));
+            assertThat(Functions.installed()
+                            .describe("greet")
+                            .orElseThrow()
+                            .provenance()
+                            .author())
+                    .isEqualTo("Acme");
             assertThat(failureOf("""
                     CREATE STREAM o AS SELECT greet(t) AS a, greet(n, n) AS b, CAST(aged(STRUCT(name := 'x',
-                      born := TIMESTAMP '2000-01-01 00:00:00', tags := ARRAY[DATE '1960-02-03']), '01:00:00') AS STRING) AS c FROM s;
+                      born := TIMESTAMP '2000-01-01 00:00:00', owes := 2.5, tags := ARRAY[DATE '1960-02-03']), '01:00:00') AS STRING) AS c FROM s;
                     INSERT INTO s VALUES (1, NULL);
                     ASSERT VALUES o VALUES ('{ksql.functions.greet.word=Hi} null', 2,
                       'Struct{NAME=x,BORN=2000-01-01T01:00:00.000,OWES=1.3,TAGS=[1960-02-03]}');""")).isEmpty();
-            assertThat(failureOf("CREATE STREAM o AS SELECT median(n) FROM s;")).get().asString().contains("ksqlDB aggregate");
+            assertThat(failureOf("CREATE STREAM o AS SELECT median(n) FROM s;"))
+                    .get()
+                    .asString()
+                    .contains("ksqlDB aggregate");
         }
         assertThat(Functions.installed().names()).doesNotContain("GREET");
     }
@@ -163,7 +186,9 @@ class JarsTest {
         try (Extensions extensions = Extensions.install(directory, List.of(), Map.of(Watch.TIMEOUT_SECONDS, "1"))) {
             assertThat(extensions.names()).containsExactly("HANG");
             assertThat(failureOf("CREATE STREAM o AS SELECT hang(n) AS n FROM s; INSERT INTO s VALUES (1, '');"))
-                    .get().asString().contains("acme.Slow.hang (Slow.java:", "has not returned for 1 s");
+                    .get()
+                    .asString()
+                    .contains("acme.Slow.hang (Slow.java:", "has not returned for 1 s");
             assertThat(Thread.interrupted()).isFalse();
             assertThat(Watch.problem()).isEmpty();
         } finally {

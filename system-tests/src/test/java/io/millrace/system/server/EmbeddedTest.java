@@ -1,24 +1,25 @@
 package io.millrace.system.server;
 
-import io.millrace.client.Refusal;
-import java.util.concurrent.CountDownLatch;
-import java.util.Map;
-import java.math.BigDecimal;
-import org.junit.jupiter.api.AfterAll;
-import java.util.stream.IntStream;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Instant;
-import java.util.List;
-import io.millrace.server.EmbeddedMillrace;
-import org.junit.jupiter.api.BeforeAll;
-import io.millrace.extension.SqlFunction;
-import java.util.concurrent.CompletableFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.millrace.client.Failure;
 import io.millrace.client.Millrace;
+import io.millrace.client.Refusal;
 import io.millrace.client.Row;
 import io.millrace.client.Subscription;
+import io.millrace.extension.SqlFunction;
+import io.millrace.server.EmbeddedMillrace;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Millrace inside a program, with that program's functions. */
@@ -46,7 +47,7 @@ class EmbeddedTest {
                 RELEASE.await();
                 return value;
             } catch (InterruptedException ignored) {
-                continue; // As careless code does.
+                // As careless code does.
             }
         }
     }
@@ -77,13 +78,17 @@ class EmbeddedTest {
             assertThat(orders.next()).isNull();
         }
         millrace.insert("orders", List.of(Map.of("shop", "o'mill", "amount", 1)));
-        Row row = millrace.query("SELECT * FROM sales WHERE shop = $1", "o'mill").get(0);
+        Row row =
+                millrace.query("SELECT * FROM sales WHERE shop = $1", "o'mill").get(0);
         assertThat(row.as(Sales.class)).isEqualTo(new Sales("o'mill", 2, new BigDecimal("12345678901234568.50")));
         assertThat(row.get("n", Integer.class)).isEqualTo(2);
         assertThatThrownBy(() -> row.get("total", Long.class)).isInstanceOf(IllegalArgumentException.class);
-        assertThatThrownBy(() -> millrace.query("SELECT nothing FROM sales")).isInstanceOf(Refusal.class).hasMessageContaining("NOTHING");
+        assertThatThrownBy(() -> millrace.query("SELECT nothing FROM sales"))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("NOTHING");
         assertThatThrownBy(() -> millrace.insert("orders", List.of(Map.of(), Map.of("amount", "much"))))
-                .isInstanceOf(Failure.class).hasMessageContaining("1 of 2 rows");
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("1 of 2 rows");
     }
 
     @Test
@@ -92,7 +97,9 @@ class EmbeddedTest {
                 CREATE STREAM questions (n INT) WITH (kafka_topic='questions', partitions=1, value_format='JSON');
                 CREATE STREAM answers AS SELECT ask(n) AS n FROM questions""").get(1).at("/commandStatus/queryId").asText();
         try (Subscription answers = millrace.subscribe("SELECT n FROM answers EMIT CHANGES")) {
-            millrace.insert("questions", IntStream.range(0, 5).mapToObj(n -> Map.of("n", n)).toList());
+            millrace.insert(
+                    "questions",
+                    IntStream.range(0, 5).mapToObj(n -> Map.of("n", n)).toList());
             Eventually.holds(() -> assertThat(ASKED).containsOnlyKeys(0, 1, 2));
             ASKED.get(2).complete(-1);
             ASKED.get(0).complete(100);
@@ -104,13 +111,16 @@ class EmbeddedTest {
             millrace.execute("RESUME " + query);
             Eventually.holds(() -> {
                 ASKED.forEach((question, answer) -> answer.complete(100 + question));
-                assertThat(ASKED).containsOnlyKeys(1, 2, 3, 4).allSatisfy((question, answer) -> assertThat(answer).isDone());
+                assertThat(ASKED)
+                        .containsOnlyKeys(1, 2, 3, 4)
+                        .allSatisfy((question, answer) -> assertThat(answer).isDone());
             });
             for (int n = 101; n <= 104; n++) {
                 assertThat(answers.next().get("n", Integer.class)).isEqualTo(n);
             }
         }
-        assertThatThrownBy(() -> millrace.query("SELECT ask(n) FROM questions")).hasMessageContaining("returns a future");
+        assertThatThrownBy(() -> millrace.query("SELECT ask(n) FROM questions"))
+                .hasMessageContaining("returns a future");
     }
 
     @Test

@@ -1,25 +1,26 @@
 package io.millrace.system.server;
 
-import java.util.TreeMap;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.Map;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.millrace.system.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeAll;
-import java.util.List;
-import java.util.Random;
-import java.util.stream.Collectors;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.spi.ToolProvider;
-import java.nio.file.StandardCopyOption;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Builds {@code examples/extension} as a user would, and runs its jar. */
 @Tag("slow")
@@ -34,16 +35,35 @@ class ExtensionTest {
     @BeforeAll
     static void build(@TempDir Path scratch) throws IOException {
         project = scratch.resolve("my extension");
-        Daemon.run(List.of("cp", "-r", Node.CHECKOUT.resolve("examples/extension").toString(), project.toString()));
+        Daemon.run(
+                List.of("cp", "-r", Node.CHECKOUT.resolve("examples/extension").toString(), project.toString()));
         Path repository = Node.CHECKOUT.resolve("system-tests/target/example-repository");
         Path parent = Files.createDirectories(repository.resolve("io/millrace/millrace/0.1.0-SNAPSHOT"));
         Path api = Files.createDirectories(repository.resolve("io/millrace/millrace-extension-api/0.1.0-SNAPSHOT"));
-        Files.copy(Node.CHECKOUT.resolve("pom.xml"), parent.resolve("millrace-0.1.0-SNAPSHOT.pom"), StandardCopyOption.REPLACE_EXISTING);
+        Files.copy(
+                Node.CHECKOUT.resolve("pom.xml"),
+                parent.resolve("millrace-0.1.0-SNAPSHOT.pom"),
+                StandardCopyOption.REPLACE_EXISTING);
         String stem = api.resolve("millrace-extension-api-0.1.0-SNAPSHOT").toString();
-        Files.copy(Node.CHECKOUT.resolve("extension-api/pom.xml"), Path.of(stem + ".pom"), StandardCopyOption.REPLACE_EXISTING);
+        Files.copy(
+                Node.CHECKOUT.resolve("extension-api/pom.xml"),
+                Path.of(stem + ".pom"),
+                StandardCopyOption.REPLACE_EXISTING);
         String classes = Node.CHECKOUT.resolve("extension-api/target/classes").toString();
-        assertThat(ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, "cf", stem + ".jar", "-C", classes, ".")).isZero();
-        String log = Daemon.run(List.of("env", "MAVEN_OPTS=-XX:TieredStopAtLevel=1", Programs.require("mvn").toString(), "--batch-mode", "--no-transfer-progress", "-Dmaven.repo.local=" + repository, "--file", project.toString(), "package"));
+        assertThat(ToolProvider.findFirst("jar")
+                        .orElseThrow()
+                        .run(System.out, System.err, "cf", stem + ".jar", "-C", classes, "."))
+                .isZero();
+        String log = Daemon.run(List.of(
+                "env",
+                "MAVEN_OPTS=-XX:TieredStopAtLevel=1",
+                Programs.require("mvn").toString(),
+                "--batch-mode",
+                "--no-transfer-progress",
+                "-Dmaven.repo.local=" + repository,
+                "--file",
+                project.toString(),
+                "package"));
         assertThat(log).contains("Tests run: 2, Failures: 0");
         jars = project.resolve("target").toString();
     }
@@ -51,7 +71,8 @@ class ExtensionTest {
     @Test
     void itsOwnScriptPasses() {
         String script = project.resolve("src/test/sql/payments.sql").toString();
-        assertThat(Daemon.run(List.of(Node.CHECKOUT.resolve("bin/millrace").toString(), "test", "--ext-dir", jars, script)))
+        assertThat(Daemon.run(
+                        List.of(Node.CHECKOUT.resolve("bin/millrace").toString(), "test", "--ext-dir", jars, script)))
                 .isEqualTo("2 passed, 0 failed\n");
     }
 
@@ -82,7 +103,8 @@ class ExtensionTest {
                             CREATE STREAM calm AS SELECT * FROM bursts(TABLE paid PARTITION BY card, %d);""".formatted(QUIET_MILLIS));
                     heir.api().awaitCaughtUp(calm);
                     Eventually.holds(() -> assertThat(byCard(kafka, "CALM")).isEqualTo(expected(payments)));
-                    Eventually.holds(() -> assertThat(byCard(kafka, "DISTURBED")).isEqualTo(expected(payments)));
+                    Eventually.holds(
+                            () -> assertThat(byCard(kafka, "DISTURBED")).isEqualTo(expected(payments)));
                     assertThat(placement(heir, query)).containsOnlyKeys(address(heir));
                 }
             }
@@ -90,7 +112,18 @@ class ExtensionTest {
     }
 
     private static Node node(Path data, Kafka kafka, String... flags) {
-        return Node.start(data, Stream.concat(Stream.of("--service-id", "extended_", "--bootstrap-servers", kafka.address(), "-D", "millrace.slots=4"), Stream.of(flags)).toArray(String[]::new));
+        return Node.start(
+                data,
+                Stream.concat(
+                                Stream.of(
+                                        "--service-id",
+                                        "extended_",
+                                        "--bootstrap-servers",
+                                        kafka.address(),
+                                        "-D",
+                                        "millrace.slots=4"),
+                                Stream.of(flags))
+                        .toArray(String[]::new));
     }
 
     private static String address(Node node) {
@@ -98,8 +131,13 @@ class ExtensionTest {
     }
 
     private static Map<String, Integer> placement(Node node, String query) {
-        return node.api().get("/clusterStatus").json().at("/queries/" + query + "/nodes").propertyStream()
-                .collect(Collectors.toMap(Map.Entry::getKey, tasks -> tasks.getValue().asInt()));
+        return node.api()
+                .get("/clusterStatus")
+                .json()
+                .at("/queries/" + query + "/nodes")
+                .propertyStream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, tasks -> tasks.getValue().asInt()));
     }
 
     /** A payment a millisecond, and then in every partition one that ends all bursts. */
@@ -107,31 +145,43 @@ class ExtensionTest {
         Random random = new Random(10);
         long start = System.currentTimeMillis();
         return IntStream.range(0, PAYMENTS + 40)
-                .mapToObj(n -> new ProducerRecord<>("paid", null, start + (n < PAYMENTS ? n : 2 * PAYMENTS), n < PAYMENTS ? "card" + random.nextInt(300) : "last" + n, "{\"amount\":" + random.nextInt(1000) + "}"))
+                .mapToObj(n -> new ProducerRecord<>(
+                        "paid",
+                        null,
+                        start + (n < PAYMENTS ? n : 2 * PAYMENTS),
+                        n < PAYMENTS ? "card" + random.nextInt(300) : "last" + n,
+                        "{\"amount\":" + random.nextInt(1000) + "}"))
                 .toList();
     }
 
     private static Map<String, List<String>> expected(List<ProducerRecord<String, String>> payments) {
         Map<String, List<String>> bursts = new TreeMap<>();
-        payments.subList(0, PAYMENTS).stream().collect(Collectors.groupingBy(ProducerRecord::key)).forEach((card, own) -> {
-            long count = 0;
-            long total = 0;
-            for (int at = 0; at < own.size(); at++) {
-                count++;
-                total += Api.parse(own.get(at).value()).path("amount").asLong();
-                long end = own.get(at).timestamp() + QUIET_MILLIS;
-                if (at == own.size() - 1 || own.get(at + 1).timestamp() >= end) {
-                    bursts.computeIfAbsent(card, unused -> new ArrayList<>()).add(end + " {\"PAYMENTS\":" + count + ",\"TOTAL\":" + total + "}");
-                    count = 0;
-                    total = 0;
-                }
-            }
-        });
+        payments.subList(0, PAYMENTS).stream()
+                .collect(Collectors.groupingBy(ProducerRecord::key))
+                .forEach((card, own) -> {
+                    long count = 0;
+                    long total = 0;
+                    for (int at = 0; at < own.size(); at++) {
+                        count++;
+                        total += Api.parse(own.get(at).value()).path("amount").asLong();
+                        long end = own.get(at).timestamp() + QUIET_MILLIS;
+                        if (at == own.size() - 1 || own.get(at + 1).timestamp() >= end) {
+                            bursts.computeIfAbsent(card, unused -> new ArrayList<>())
+                                    .add(end + " {\"PAYMENTS\":" + count + ",\"TOTAL\":" + total + "}");
+                            count = 0;
+                            total = 0;
+                        }
+                    }
+                });
         return bursts;
     }
 
     private static Map<String, List<String>> byCard(Kafka kafka, String topic) {
-        return kafka.read(topic).stream().collect(Collectors.groupingBy(record -> Kafka.text(record.key()), TreeMap::new,
-                Collectors.mapping(record -> record.timestamp() + " " + Kafka.text(record.value()), Collectors.toList())));
+        return kafka.read(topic).stream()
+                .collect(Collectors.groupingBy(
+                        record -> Kafka.text(record.key()),
+                        TreeMap::new,
+                        Collectors.mapping(
+                                record -> record.timestamp() + " " + Kafka.text(record.value()), Collectors.toList())));
     }
 }
