@@ -12,6 +12,7 @@ import io.millrace.runtime.task.Epoch;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
@@ -28,7 +29,8 @@ import org.slf4j.LoggerFactory;
  * Runs the persistent tasks of one worker, exactly once. It belongs to the worker's thread.
  *
  * <p>Each task has its own epochs. One commits as soon as its input is drained, for latency; under a backlog it runs
- * on until a bound of time or memory, for throughput. Those that are due together share a transaction.
+ * on until a bound of time or memory, for throughput. Those that are due together share a transaction,
+ * and if they are too many, those that have waited longest go first.
  */
 public final class DurableHost implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DurableHost.class);
@@ -42,6 +44,12 @@ public final class DurableHost implements AutoCloseable {
 
     private static final long MIN_EPOCH_BYTES = 1 << 20;
 
+    /**
+     * A transaction takes time for every partition that it writes to, however little. Unbounded, one over hundreds of
+     * queries would outgrow the producer's buffer, and on a slow broker never finish within its timeout.
+     */
+    private static final int MOST_TASKS_AT_ONCE = 64;
+
     private final KafkaAccess kafka;
 
     private final Roster roster;
@@ -53,9 +61,10 @@ public final class DurableHost implements AutoCloseable {
     private long epochBytes;
 
     private long polledMillis = -GROUP_POLL_INTERVAL_MILLIS;
-    private long publishedMillis;
+    private long busyUntilMillis;
     private long recoverAtMillis;
     private int failuresInARow;
+    private boolean tasksAreWaiting;
     private volatile boolean ready;
     private volatile @Nullable String problem;
 
@@ -114,15 +123,16 @@ public final class DurableHost implements AutoCloseable {
             backlog |= task.hasBacklog();
         }
         boolean pressed = held >= epochBytes;
-        if (membership.isJoining()
-                || (backlog && !pressed && nowMillis - publishedMillis < BUSY_COMMIT_INTERVAL_MILLIS)) {
+        if (membership.isJoining() || (backlog && !pressed && !tasksAreWaiting && nowMillis < busyUntilMillis)) {
             return busy;
         }
         long epochMillis = roster.state() == SlotMap.State.ACTIVE ? MAX_EPOCH_MILLIS : LEAVING_EPOCH_MILLIS;
         List<DurableTask> due = slots.tasks().stream()
                 .filter(task -> task.isDue(nowMillis, epochMillis, pressed))
+                .sorted(Comparator.comparingLong(DurableTask::committedMillis))
                 .toList();
-        return publish(transactional, due, nowMillis) || busy;
+        tasksAreWaiting = due.size() > MOST_TASKS_AT_ONCE;
+        return publish(transactional, tasksAreWaiting ? due.subList(0, MOST_TASKS_AT_ONCE) : due, nowMillis) || busy;
     }
 
     private boolean publish(Producer<byte[], byte[]> transactional, List<DurableTask> due, long nowMillis)
@@ -149,7 +159,12 @@ public final class DurableHost implements AutoCloseable {
                 recover(transaction, e, kafka.platform().steadyMillis() - originMillis);
                 return false;
             }
-            publishedMillis = kafka.platform().steadyMillis() - originMillis;
+            long publishedMillis = kafka.platform().steadyMillis() - originMillis;
+            // Commits that take seconds must leave time in between, or a backlog would never end.
+            busyUntilMillis = publishedMillis
+                    + (publishedMillis - nowMillis > MAX_EPOCH_MILLIS / 2
+                            ? MAX_EPOCH_MILLIS
+                            : BUSY_COMMIT_INTERVAL_MILLIS);
             epochBytes = Math.min(maxEpochBytes, epochBytes + MIN_EPOCH_BYTES);
             failuresInARow = 0;
             problem = null;

@@ -334,6 +334,11 @@ final class DurableTask {
         }
     }
 
+    /** When it last committed, or began to start. */
+    long committedMillis() {
+        return progressMillis;
+    }
+
     /** The last committed checkpoint. */
     Checkpoint committed() {
         return committed;

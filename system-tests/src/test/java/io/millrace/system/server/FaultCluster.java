@@ -136,6 +136,7 @@ final class FaultCluster implements AutoCloseable {
                         "--workers=1",
                         "--port=" + machine.port,
                         "--pg-port=0",
+                        "-Dmillrace.kafka.wait.seconds=" + Eventually.LIMIT.toSeconds(),
                         "-Dmillrace.slots=" + SLOTS,
                         "--bootstrap-servers=" + String.join(",", machine.brokers),
                         "-Dnum.standby.replicas=" + standbys),
