@@ -163,6 +163,17 @@
         <artifactId>logback-classic</artifactId>
         <version>1.6.8</version>
       </dependency>
+      <!-- ConsoleRoute names these two versions too. -->
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>codemirror</artifactId>
+        <version>5.65.16</version>
+      </dependency>
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>uplot</artifactId>
+        <version>1.6.30</version>
+      </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>

@@ -99,6 +99,7 @@ final class ServerCommand implements Callable<Integer> {
         out.println(
                 "  Data   " + Printable.line(options.dataDir().toAbsolutePath().toString()));
         out.println("  SQL    psql " + server.pgUrl());
+        out.println("  Web    " + server.url() + "/ui");
         out.println("  Shell  millrace shell " + server.url());
         Optional<String> fault = server.awaitEnd();
         if (fault.isPresent()) {

@@ -1,5 +1,6 @@
 package io.millrace.sql;
 
+import java.util.List;
 import io.millrace.sql.grammar.MillraceParser;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -7,7 +8,7 @@ import java.util.stream.IntStream;
 import org.antlr.v4.runtime.misc.IntervalSet;
 
 /** The keywords, read from the grammar so that there is no second list to keep in step. */
-final class Keywords {
+public final class Keywords {
     private static final IntervalSet NAMES = firstTokens(MillraceParser.RULE_identifier);
     private static final IntervalSet STATEMENT_STARTS = firstTokens(MillraceParser.RULE_statement);
     private static final Set<String> RESERVED = IntStream.rangeClosed(1, MillraceParser._ATN.maxTokenType)
@@ -16,6 +17,12 @@ final class Keywords {
             .collect(Collectors.toUnmodifiableSet());
 
     private Keywords() {}
+
+    /** In upper case. */
+    public static List<String> all() {
+        return IntStream.rangeClosed(1, MillraceParser._ATN.maxTokenType).filter(Keywords::isKeyword)
+                .mapToObj(MillraceParser.VOCABULARY::getSymbolicName).toList();
+    }
 
     static boolean isKeyword(int tokenType) {
         String quoted = MillraceParser.VOCABULARY.getLiteralName(tokenType);

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param stateBytes an estimate of what its state took on its owner's disk
  * @param restoreLag how many changelog offsets are left to replay, while it is restoring
  * @param lastFailure stays after the task has recovered
+ * @param lastSkip where a record that it has lately left out came from, and why
  * @param operatorRows how many rows each node of its stage's plan has passed on, root first
  */
 public record Vitals(
@@ -21,8 +22,9 @@ public record Vitals(
         long restoreLag,
         long failures,
         @Nullable Failure lastFailure,
+        @Nullable Failure lastSkip,
         List<Long> operatorRows) {
-    public static final Vitals NONE = new Vitals(0, 0, 0, 0, null, List.of());
+    public static final Vitals NONE = new Vitals(0, 0, 0, 0, null, null, List.of());
 
     /** Why a task failed, in the user's terms. */
     public record Failure(long atMillis, String message) {
@@ -43,13 +45,22 @@ public record Vitals(
                 .writeUnsigned(stateBytes)
                 .writeUnsigned(restoreLag)
                 .writeUnsigned(failures);
-        out.writeByte(lastFailure == null ? 0 : 1);
-        if (lastFailure != null) {
-            out.writeSigned(lastFailure.atMillis).writeString(lastFailure.message);
-        }
+        write(lastFailure, out);
+        write(lastSkip, out);
         out.writeUnsigned(operatorRows.size());
         operatorRows.forEach(out::writeUnsigned);
         return out;
+    }
+
+    private static void write(@Nullable Failure failure, ByteWriter out) {
+        out.writeByte(failure == null ? 0 : 1);
+        if (failure != null) {
+            out.writeSigned(failure.atMillis).writeString(failure.message);
+        }
+    }
+
+    private static @Nullable Failure readFailure(ByteReader in) {
+        return in.readByte() == 0 ? null : new Failure(in.readSigned(), in.readString());
     }
 
     public static Vitals read(ByteReader in) {
@@ -58,7 +69,8 @@ public record Vitals(
                 in.readUnsigned(),
                 in.readUnsigned(),
                 in.readUnsigned(),
-                in.readByte() == 0 ? null : new Failure(in.readSigned(), in.readString()),
+                readFailure(in),
+                readFailure(in),
                 IntStream.range(0, in.readCount())
                         .mapToObj(node -> in.readUnsigned())
                         .toList());

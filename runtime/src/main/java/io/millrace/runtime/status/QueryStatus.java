@@ -117,6 +117,12 @@ public record QueryStatus(PersistentQuery query, Deployment deployment, List<Tas
                 .max(Comparator.comparingLong(Vitals.Failure::atMillis));
     }
 
+    public Optional<Vitals.Failure> lastSkip() {
+        return tasks.stream()
+                .flatMap(task -> Stream.ofNullable(task.report().vitals().lastSkip()))
+                .max(Comparator.comparingLong(Vitals.Failure::atMillis));
+    }
+
     public long sum(ToLongFunction<TaskReport> count) {
         return tasks.stream().map(TaskStatus::report).mapToLong(count).sum();
     }

@@ -20,6 +20,9 @@ import org.slf4j.LoggerFactory;
  */
 final class SkipLog implements TaskContext.Skips {
     private static final Logger LOG = LoggerFactory.getLogger("io.millrace.skipped");
+    /** Every later checkpoint repeats it. */
+    private static final int SAMPLE_CHARS = 400;
+
     private static final int LINES_PER_MINUTE = 1_000;
     private static final long MINUTE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -30,6 +33,7 @@ final class SkipLog implements TaskContext.Skips {
     private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
     private final Map<SkipReason, Long> diverted = new EnumMap<>(SkipReason.class);
     private long filtered;
+    private @Nullable String sample;
     private long minuteStartNanos = System.nanoTime();
     private int lines;
     private ProcessingLog log = ProcessingLog.OFF;
@@ -73,6 +77,7 @@ final class SkipLog implements TaskContext.Skips {
         boolean diverts = policy.to(reason.fault()) == Strictness.Reaction.DEAD_LETTER
                 && letters.add(origin, policy, reason, detail);
         if (diverts) {
+            sample(reason, detail);
             diverted.merge(reason, 1L, Long::sum);
         }
         return diverts;
@@ -111,6 +116,7 @@ final class SkipLog implements TaskContext.Skips {
                     detail.get(),
                     payload));
         }
+        sample(reason, detail);
         skipped.merge(reason, reason == SkipReason.FAILED_EXPRESSION ? 1 : origin.records, Long::sum);
         if (System.nanoTime() - minuteStartNanos > MINUTE_NANOS) {
             minuteStartNanos = System.nanoTime();
@@ -129,6 +135,20 @@ final class SkipLog implements TaskContext.Skips {
                 LOG.warn("{}: for the rest of this minute, this task only counts the records it skips", query);
             }
         }
+    }
+
+    private void sample(SkipReason reason, Supplier<String> detail) {
+        if (sample == null) {
+            String text = "%s at topic %s, partition %d, offset %d: %s".formatted(reason, origin.partition.topic(), origin.partition.partition(), origin.offset, detail.get());
+            sample = text.substring(0, Math.min(text.length(), SAMPLE_CHARS));
+        }
+    }
+
+    /** The first record that was left out since this was last asked. */
+    @Nullable String takeSample() {
+        String taken = sample;
+        sample = null;
+        return taken;
     }
 
     DeadLetters letters() {

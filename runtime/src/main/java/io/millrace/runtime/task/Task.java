@@ -1,5 +1,6 @@
 package io.millrace.runtime.task;
 
+import io.millrace.runtime.cluster.Vitals;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
@@ -197,6 +198,12 @@ public final class Task {
             }
         }
         return null;
+    }
+
+    /** A record that was left out since this was last asked, if any was. */
+    public Vitals.@Nullable Failure takeSkip() {
+        String sample = skips.takeSample();
+        return sample == null ? null : new Vitals.Failure(context.wallClock().nowMillis(), sample);
     }
 
     public List<Input> inputs() {

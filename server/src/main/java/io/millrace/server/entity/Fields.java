@@ -16,7 +16,7 @@ public final class Fields {
         return JsonNodeFactory.instance.objectNode();
     }
 
-    static ArrayNode texts(Collection<String> values) {
+    public static ArrayNode texts(Collection<String> values) {
         ArrayNode array = JsonNodeFactory.instance.arrayNode();
         values.forEach(array::add);
         return array;

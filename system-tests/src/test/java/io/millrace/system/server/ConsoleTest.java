@@ -1,0 +1,36 @@
+package io.millrace.system.server;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import io.millrace.system.Programs;
+import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
+
+/** The web console in a real browser. The script leaves its screenshots in {@code target/console}. */
+class ConsoleTest {
+    @Test
+    @Tag("slow")
+    void aUserQueriesFollowsTheLineageAndFindsABadRecord(@TempDir Path data) {
+        Programs.require("chromium");
+        try (Node node = Node.start(data)) {
+            node.api().ksql("""
+                    CREATE STREAM orders (shop STRING, item STRING, amount DECIMAL(20, 2))
+                      WITH (kafka_topic='orders', partitions=2, value_format='JSON');""");
+            node.kafka().write(List.of(new ProducerRecord<>("orders", 1, null, "{\"amount\": \"<b>lots</b>\"}")));
+            Tool.node("console.js", node.api().url());
+        }
+    }
+
+    @Test
+    void servesOnlyItsOwnFiles() {
+        Api api = Node.shared().api();
+        assertThat(api.get("/ui/").body()).contains("<title>Millrace");
+        assertThat(api.get("/ui/codemirror.js").contentType()).startsWith("text/javascript");
+        for (String other : List.of("/ui/none.js", "/ui/..%2fhttp%2fopenapi.json", "/ui/main.class")) {
+            assertThat(api.get(other).status()).as(other).isEqualTo(404);
+        }
+    }
+}
