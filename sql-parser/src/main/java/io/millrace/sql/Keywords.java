@@ -1,7 +1,7 @@
 package io.millrace.sql;
 
-import java.util.List;
 import io.millrace.sql.grammar.MillraceParser;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,8 +20,10 @@ public final class Keywords {
 
     /** In upper case. */
     public static List<String> all() {
-        return IntStream.rangeClosed(1, MillraceParser._ATN.maxTokenType).filter(Keywords::isKeyword)
-                .mapToObj(MillraceParser.VOCABULARY::getSymbolicName).toList();
+        return IntStream.rangeClosed(1, MillraceParser._ATN.maxTokenType)
+                .filter(Keywords::isKeyword)
+                .mapToObj(MillraceParser.VOCABULARY::getSymbolicName)
+                .toList();
     }
 
     static boolean isKeyword(int tokenType) {

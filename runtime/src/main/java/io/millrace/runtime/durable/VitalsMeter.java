@@ -34,7 +34,8 @@ final class VitalsMeter {
 
     /** For a checkpoint that only reports a status. */
     static Vitals stalled(Vitals committed, Vitals.@Nullable Failure failure, long restoreLag) {
-        return next(committed, failure, committed.stateBytes(), restoreLag, committed.operatorRows(), committed.lastSkip());
+        return next(
+                committed, failure, committed.stateBytes(), restoreLag, committed.operatorRows(), committed.lastSkip());
     }
 
     Vitals after(Vitals committed, Vitals.@Nullable Failure failure, Task task, Epoch epoch, long nowMillis) {
@@ -43,7 +44,13 @@ final class VitalsMeter {
             rows.set(node, rows.get(node) + rowsAtStart.get(node));
         }
         Vitals.Failure skip = task.takeSkip();
-        return next(committed, failure, stateBytes(committed.stateBytes(), epoch.changes(), nowMillis), 0, rows, skip == null ? committed.lastSkip() : skip);
+        return next(
+                committed,
+                failure,
+                stateBytes(committed.stateBytes(), epoch.changes(), nowMillis),
+                0,
+                rows,
+                skip == null ? committed.lastSkip() : skip);
     }
 
     /** Asking the database takes a few seeks, too many for every commit. */
@@ -63,7 +70,12 @@ final class VitalsMeter {
     }
 
     private static Vitals next(
-            Vitals committed, Vitals.@Nullable Failure failure, long stateBytes, long restoreLag, List<Long> rows, Vitals.@Nullable Failure skip) {
+            Vitals committed,
+            Vitals.@Nullable Failure failure,
+            long stateBytes,
+            long restoreLag,
+            List<Long> rows,
+            Vitals.@Nullable Failure skip) {
         boolean news = failure != null && !failure.equals(committed.lastFailure());
         return new Vitals(
                 committed.commits() + 1,
@@ -71,7 +83,7 @@ final class VitalsMeter {
                 restoreLag,
                 committed.failures() + (news ? 1 : 0),
                 news ? failure : committed.lastFailure(),
- skip,
+                skip,
                 rows);
     }
 }

@@ -139,13 +139,20 @@ final class SkipLog implements TaskContext.Skips {
 
     private void sample(SkipReason reason, Supplier<String> detail) {
         if (sample == null) {
-            String text = "%s at topic %s, partition %d, offset %d: %s".formatted(reason, origin.partition.topic(), origin.partition.partition(), origin.offset, detail.get());
+            String text = "%s at topic %s, partition %d, offset %d: %s"
+                    .formatted(
+                            reason,
+                            origin.partition.topic(),
+                            origin.partition.partition(),
+                            origin.offset,
+                            detail.get());
             sample = text.substring(0, Math.min(text.length(), SAMPLE_CHARS));
         }
     }
 
     /** The first record that was left out since this was last asked. */
-    @Nullable String takeSample() {
+    @Nullable
+    String takeSample() {
         String taken = sample;
         sample = null;
         return taken;

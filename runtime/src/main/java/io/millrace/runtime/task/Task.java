@@ -1,6 +1,5 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.cluster.Vitals;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Receive;
 import io.millrace.planner.plan.Repartition;
@@ -10,6 +9,7 @@ import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.cluster.TaskReport;
+import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.extension.Watch;
 import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.EventClock;

@@ -75,7 +75,9 @@ final class Routes {
                 .handler(needs(Privilege.READ))
                 .handler(json(at -> about.commandStatus(
                         String.join("/", at.pathParam("type"), at.pathParam("entity"), at.pathParam("action")))));
-        router.get(ConsoleRoute.PATH + "/*").handler(needs(Privilege.READ)).handler(new ConsoleRoute(pools.statements()));
+        router.get(ConsoleRoute.PATH + "/*")
+                .handler(needs(Privilege.READ))
+                .handler(new ConsoleRoute(pools.statements()));
         router.get("/openapi.json").handler(json(context -> about.openApi()));
         router.get("/chc/live").handler(json(context -> Json.object()));
         router.get("/chc/ready").handler(json(context -> Json.object()));

@@ -92,7 +92,10 @@ final class StatusTables {
                         query -> query.lastFailure()
                                 .map(failure -> Instant.ofEpochMilli(failure.atMillis()))
                                 .orElse(null))
-                .column("LAST_SKIPPED", STRING, query -> query.lastSkip().map(Vitals.Failure::message).orElse(null))
+                .column(
+                        "LAST_SKIPPED",
+                        STRING,
+                        query -> query.lastSkip().map(Vitals.Failure::message).orElse(null))
                 .column("STATEMENT", STRING, query -> query.query().sql())
                 .named("MILLRACE_QUERIES");
     }

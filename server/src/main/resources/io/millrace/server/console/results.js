@@ -26,6 +26,7 @@ export class Results {
   #state = "running";
   #charting = false;
   #plot;
+  #themes = new MutationObserver(() => this.#plot?.redraw(false, true));
   #frame;
 
   /** A push query keeps its newest rows, and any other is stopped once it has filled the table. */
@@ -107,6 +108,7 @@ export class Results {
     const named = { incrs: [1, 2, 5, 10, 20, 50, 100, 200], values: (plot, ticks) => ticks.map((at) => this.names[at] ?? "") };
     const bars = !time && label && series.length === 1;
     this.#view.replaceChildren();
+    this.#themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
     this.#plot = new uPlot({
       width: this.#view.clientWidth - 16,
       height: 300,

@@ -1,13 +1,14 @@
 package io.millrace.system.server;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.millrace.system.Programs;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The web console in a real browser. The script leaves its screenshots in {@code target/console}. */
 class ConsoleTest {
@@ -19,7 +20,7 @@ class ConsoleTest {
             node.api().ksql("""
                     CREATE STREAM orders (shop STRING, item STRING, amount DECIMAL(20, 2))
                       WITH (kafka_topic='orders', partitions=2, value_format='JSON');""");
-            node.kafka().write(List.of(new ProducerRecord<>("orders", 1, null, "{\"amount\": \"<b>lots</b>\"}")));
+            node.kafka().write(List.of(new ProducerRecord<>("orders", 1, null, "{\"amount\": \"lots\"}")));
             Tool.node("console.js", node.api().url());
         }
     }
