@@ -53,6 +53,8 @@ final class KeepFirstRows implements Operator {
             output.copy(0, row, 0, output.width() - 1);
             output.stamp(row.timeMillis(), false);
             next.accept(output, null);
+        } else {
+            context.skips().filtered();
         }
     }
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Builds {@code examples/extension} as a user would, and runs its jar. */
+/** Builds {@code examples/extension} as a user would, and runs its jar in a packaged server. */
 @Tag("slow")
 class ExtensionTest {
     private static final long QUIET_MILLIS = 400;
@@ -30,6 +30,7 @@ class ExtensionTest {
 
     private static Path project;
     private static String jars;
+    private static Path packaged;
 
     /** Against a repository of its own, in which the extension API is all there is of Millrace. */
     @BeforeAll
@@ -65,14 +66,15 @@ class ExtensionTest {
                 project.toString(),
                 "package"));
         assertThat(log).contains("Tests run: 2, Failures: 0");
+        packaged = scratch.resolve("packaged server");
+        Daemon.run(List.of(Node.CHECKOUT.resolve("bin/package").toString(), packaged.toString()));
         jars = project.resolve("target").toString();
     }
 
     @Test
     void itsOwnScriptPasses() {
         String script = project.resolve("src/test/sql/payments.sql").toString();
-        assertThat(Daemon.run(
-                        List.of(Node.CHECKOUT.resolve("bin/millrace").toString(), "test", "--ext-dir", jars, script)))
+        assertThat(Daemon.run(List.of(packaged.resolve("bin/millrace").toString(), "test", "--ext-dir", jars, script)))
                 .isEqualTo("2 passed, 0 failed\n");
     }
 
@@ -112,7 +114,8 @@ class ExtensionTest {
     }
 
     private static Node node(Path data, Kafka kafka, String... flags) {
-        return Node.start(
+        return Node.startPackaged(
+                packaged,
                 data,
                 Stream.concat(
                                 Stream.of(

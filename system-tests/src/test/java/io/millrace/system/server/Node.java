@@ -24,6 +24,7 @@ final class Node implements AutoCloseable {
 
     private static final Pattern BANNER = Pattern.compile("listening on (\\S+)\\s+Kafka +(\\S+)[^$]*Shell");
 
+    private final Path home;
     private final Path dataDir;
     private final List<String> flags;
     private Process process;
@@ -31,7 +32,8 @@ final class Node implements AutoCloseable {
     private Api api;
     private Kafka kafka;
 
-    private Node(Path dataDir, String... flags) {
+    private Node(Path home, Path dataDir, String... flags) {
+        this.home = home;
         this.dataDir = dataDir;
         this.flags = List.of(flags);
         launch();
@@ -39,7 +41,12 @@ final class Node implements AutoCloseable {
 
     /** Without waiting for it. Later flags win over the usual ones. */
     static Node launch(Path dataDir, String... flags) {
-        return new Node(dataDir, flags);
+        return new Node(CHECKOUT, dataDir, flags);
+    }
+
+    /** From a directory that {@code bin/package} has made. */
+    static Node startPackaged(Path home, Path dataDir, String... flags) {
+        return new Node(home, dataDir, flags).awaitHealth();
     }
 
     static Node start(Path dataDir, String... flags) {
@@ -69,7 +76,7 @@ final class Node implements AutoCloseable {
 
     private void launch() {
         List<String> command = new ArrayList<>(
-                List.of(CHECKOUT.resolve("bin/millrace").toString(), "server", "--data-dir", dataDir.toString()));
+                List.of(home.resolve("bin/millrace").toString(), "server", "--data-dir", dataDir.toString()));
         command.addAll(List.of("--memory", "1g", "--workers", "2"));
         command.addAll(List.of("-D", "millrace.port=0", "-D", "millrace.kafka.port=0"));
         command.addAll(flags);
