@@ -70,3 +70,11 @@ CREATE STREAM kept WITH (value_format='PROTOBUF', value_protobuf_nullable_repres
 INSERT INTO orders VALUES (NULL, '');
 ASSERT VALUES plain VALUES (0, '');
 ASSERT VALUES kept VALUES (NULL, '');
+
+--@test: UPDATE registers the schema that it writes
+CREATE TABLE narrow (id INT PRIMARY KEY, n INT) WITH (kafka_topic='t', format='AVRO');
+CREATE TABLE wider (id INT PRIMARY KEY, n INT, note STRING) WITH (kafka_topic='t', format='AVRO');
+INSERT INTO narrow VALUES (1, 2);
+UPDATE wider SET note = 'seen' WHERE id = 1;
+ASSERT VALUES wider VALUES (1, 2, NULL);
+ASSERT VALUES wider VALUES (1, 2, 'seen');

@@ -131,7 +131,7 @@ final class ChangedRows {
         TransientPlan plan =
                 new TransientPlan(TransientPlan.Kind.TABLE_PULL, rows, Long.MAX_VALUE, true, Strictness.LENIENT);
         return new Action.ChangeRows(
-                table,
+                SchemaChoice.writable(table, context.topics().schemas()),
                 new Action.RunQuery(plan, written.traits().schema(), root.key(), List.of(table), table.name()),
                 assigned.isEmpty());
     }

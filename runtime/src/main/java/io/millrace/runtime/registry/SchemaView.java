@@ -49,7 +49,11 @@ public final class SchemaView implements Schemas {
 
     /** As {@link #settle}, for a statement. */
     public Action plan(Supplier<Action> planner) {
-        return settle(planner, action -> action instanceof Action.ChangeCatalog || action instanceof Action.InsertRow);
+        return settle(
+                planner,
+                action -> action instanceof Action.ChangeCatalog
+                        || action instanceof Action.InsertRow
+                        || action instanceof Action.ChangeRows);
     }
 
     /** From now on, answers as if the subject had been deleted. */
