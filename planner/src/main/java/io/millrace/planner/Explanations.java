@@ -6,9 +6,12 @@ import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
+import io.millrace.planner.plan.Stage;
+import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Statement;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Describes queries for EXPLAIN. */
@@ -25,7 +28,7 @@ final class Explanations {
                 sink.window() == null ? null : sink.window().kind(),
                 query.sources(),
                 sink.name(),
-                PlanDrawing.of(query.plan()));
+                PlanDrawing.of(query.plan()) + UnboundedState.in(query.plan().stages()));
     }
 
     static Action.Explain of(Action.RunQuery query, Statement statement) {
@@ -46,6 +49,10 @@ final class Explanations {
                 window,
                 query.sources().stream().map(Source::name).toList(),
                 null,
-                PlanDrawing.of(query.plan()));
+                PlanDrawing.of(query.plan())
+                        + (query.plan().kind() == TransientPlan.Kind.PUSH
+                                ? UnboundedState.in(
+                                        List.of(new Stage(query.plan().root())))
+                                : ""));
     }
 }

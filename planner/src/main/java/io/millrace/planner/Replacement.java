@@ -37,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a running query can go on from its offsets and state under another plan. */
@@ -88,8 +89,11 @@ final class Replacement {
     /** The new plan as it is to run, or a refusal. */
     StagedPlan check(StagedPlan next, List<String> sources, Dialect dialect) {
         StagedPlan old = running.plan();
-        if (sources.size() > 1 || running.sources().size() > 1) {
-            throw refusal("a query that joins cannot be replaced, since it stores only what it needed of each side");
+        if (Stream.of(old, next)
+                .flatMap(plan -> nodes(plan, PlanNode.class).stream())
+                .anyMatch(node -> node.inputs().size() > 1)) {
+            throw refusal(
+                    "a query with a join, a subquery in an expression or a union cannot be replaced, since it stores only what it needed of each side");
         }
         if (!sources.equals(running.sources())) {
             throw refusal(

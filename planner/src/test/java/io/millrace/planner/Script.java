@@ -88,7 +88,17 @@ public final class Script {
     }
 
     public String explain(String sql) {
-        return ((Action.Explain) run("EXPLAIN " + sql)).plan();
+        return explanation(sql)[0];
+    }
+
+    /** What EXPLAIN says grows without bound. */
+    public String growth(String sql) {
+        String[] parts = explanation(sql);
+        return parts.length == 1 ? "" : parts[1];
+    }
+
+    private String[] explanation(String sql) {
+        return ((Action.Explain) run("EXPLAIN " + sql)).plan().split("State that grows without bound:\n", 2);
     }
 
     public SqlException error(String sql) {

@@ -51,6 +51,11 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
         return semantics == Semantics.KSQL;
     }
 
+    /** Whether NULL makes IN unknown, instead of false. */
+    boolean comparesNullAsUnknown() {
+        return semantics == Semantics.STANDARD;
+    }
+
     /** Whether a group stays in the result once every row of a table has left it. */
     boolean keepsEmptiedGroups() {
         return semantics == Semantics.KSQL;

@@ -2,10 +2,12 @@ package io.millrace.planner.analyze;
 
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
+import io.millrace.planner.plan.Collect;
 import io.millrace.planner.plan.GivenRows;
 import io.millrace.planner.plan.Materialize;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Scan;
+import io.millrace.planner.plan.Stage;
 import io.millrace.planner.settings.Settings;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.ExpressionAnalyzer;
@@ -184,6 +186,16 @@ final class Environment {
                             "a query can read %d streams and tables, counting each mention in its views and common tables",
                             MAX_READS);
         }
+    }
+
+    /** Counts the sources of a plan that is used a second time. */
+    void readAgain(PlanNode plan, Span span) {
+        new Stage(plan).leaves().forEach(leaf -> countRead(span));
+    }
+
+    /** A pull query goes on with the final rows of a table, not with its changes. */
+    PlanNode settled(PlanNode node) {
+        return isFinite() && node.traits().table() ? new Collect(node, List.of(), 0, Collect.ALL) : node;
     }
 
     void useView(String name) {

@@ -9,6 +9,7 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.Changes;
 import io.millrace.planner.plan.Grouping;
+import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.Over;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Project;
@@ -71,7 +72,8 @@ public final class QueryAnalyzer {
                                 || (node instanceof Aggregate groups
                                         && groups.calls().isEmpty()));
         Project root = result.selection().keyFirst();
-        if (strict && result.selection().selectsOnlyKey()) {
+        boolean pairs = root.walk().anyMatch(node -> node instanceof Join join && join.method() == Join.Method.MANY);
+        if (strict && !pairs && result.selection().selectsOnlyKey()) {
             throw SqlException.at(selectSpan(query), INVALID_QUERY)
                     .because("the result has no value columns")
                     .hint("Select something besides the key; AS_VALUE(key) copies the key into the value.");

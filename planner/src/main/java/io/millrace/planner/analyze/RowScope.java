@@ -74,10 +74,8 @@ final class RowScope implements Scope {
         return new RowScope(bindings, more, syntheticKey, subqueries);
     }
 
-    RowScope withSubquery(Expression subquery, Expr value) {
-        Map<Expression, Expr> more = new HashMap<>(subqueries);
-        more.put(subquery, value);
-        return new RowScope(bindings, shared, syntheticKey, more);
+    RowScope withSubqueries(Map<Expression, Expr> values) {
+        return new RowScope(bindings, shared, syntheticKey, Map.copyOf(values));
     }
 
     /** Gives a column the first free name of ROWKEY, ROWKEY_1 and so on. */

@@ -12,6 +12,7 @@ import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Analyses expressions over the rows of a query's sources. */
 record Rows(ExpressionAnalyzer analyzer, RowScope scope) {
@@ -37,6 +38,13 @@ record Rows(ExpressionAnalyzer analyzer, RowScope scope) {
             }
         }
         return false;
+    }
+
+    /** The outermost calls. */
+    Stream<Expression.Call> aggregatesIn(Expression expression) {
+        return isAggregate(expression)
+                ? Stream.of((Expression.Call) expression)
+                : expression.children().stream().flatMap(this::aggregatesIn);
     }
 
     /** Whether an expression repeats a known one, however its columns are qualified. */

@@ -14,10 +14,12 @@ import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Query;
 import io.millrace.sql.ast.SelectItem;
+import io.millrace.sql.ast.SortKey;
 import io.millrace.sql.ast.Window;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the clauses of one SELECT. */
@@ -54,19 +56,24 @@ final class SelectBlock {
     private final Place place;
     private final Input input;
 
-    private SelectBlock(Query query, Environment environment, Place place) {
+    private SelectBlock(Query query, Environment environment, Place place, Input from) {
         this.query = query;
         this.environment = environment;
         this.dialect = environment.dialect();
         this.expressions = environment.expressions();
         this.place = place;
-        this.input = new FromClause(environment, query).plan(query.from());
+        this.input = withSubqueries(from);
     }
 
     static Result plan(Query query, Environment environment, Place place) {
-        SelectBlock block = new SelectBlock(query, environment.with(query.with()), place);
+        Environment named = environment.with(query.with());
+        return plan(query, named, place, new FromClause(named, query).plan(query.from()));
+    }
+
+    /** For a query whose WITH and FROM are planned already. */
+    static Result plan(Query query, Environment environment, Place place, Input from) {
         try {
-            return block.clauses();
+            return new SelectBlock(query, environment, place, from).clauses();
         } catch (SqlException e) {
             throw e.code() == ErrorCode.COLUMN_NOT_FOUND && missesAlias(e, query)
                     ? e.hint("A name given in SELECT is not known elsewhere in the query. Repeat its expression.")
@@ -82,6 +89,30 @@ final class SelectBlock {
                                 || notFound.span().start() >= item.span().end())
                         && notFound.getMessage()
                                 .endsWith(" column " + single.alias().name()));
+    }
+
+    /** Joins the subqueries that are computed for each row. Those for each group follow the aggregate. */
+    private Input withSubqueries(Input from) {
+        Rows rows = from.rows();
+        SubqueryValues values = new SubqueryValues(from, rows.scope(), rows.scope(), environment);
+        values.addCondition(query.where());
+        Stream.concat(query.groupBy().stream(), query.partitionBy().stream()).forEach(values::add);
+        (aggregates(query, rows) ? resultExpressions().flatMap(rows::aggregatesIn) : resultExpressions())
+                .forEach(values::add);
+        return values.input();
+    }
+
+    private Stream<Expression> resultExpressions() {
+        Stream<Expression> items = query.select().stream()
+                .flatMap(item -> item instanceof SelectItem.Single single
+                        ? Stream.of(single.expression())
+                        : item instanceof SelectItem.AllFields all ? Stream.of(all.struct()) : Stream.empty());
+        return Stream.of(
+                        items,
+                        Stream.ofNullable(query.having()),
+                        Stream.ofNullable(query.qualify()),
+                        query.orderBy().stream().map(SortKey::expression))
+                .flatMap(each -> each);
     }
 
     private Result clauses() {
@@ -136,7 +167,32 @@ final class SelectBlock {
         return condition == null ? node : new Filter(node, condition);
     }
 
+    private Selection groupedWithSubqueries(GroupScope groups) {
+        resultExpressions().flatMap(input.rows()::aggregatesIn).forEach(groups::intercept);
+        Input rows = new Input(
+                groups.aggregate(),
+                new Rows(expressions, new RowScope(List.of())),
+                groups.key(),
+                null,
+                groups.windowBounds(),
+                List.of(),
+                false);
+        SubqueryValues values = new SubqueryValues(rows, groups, input.rows().scope(), environment);
+        values.addCondition(query.having());
+        resultExpressions().forEach(values::add);
+        ResultClauses last = new ResultClauses(query, environment, values, place);
+        List<SelectList.Item> items = last.analyze(input.rows());
+        Input joined = values.input();
+        PlanNode node = query.having() == null
+                ? joined.node()
+                : new Filter(joined.node(), expressions.condition(query.having(), values));
+        return last.apply(new Selection(node, input.rows(), items, joined.key(), joined.windowBounds()));
+    }
+
     private Selection grouped(GroupScope groups) {
+        if (resultExpressions().anyMatch(SubqueryValues::contains)) {
+            return groupedWithSubqueries(groups);
+        }
         ResultClauses last = new ResultClauses(query, environment, groups, place);
         List<SelectList.Item> items = last.analyze(input.rows());
         Expr having = query.having() == null ? null : expressions.condition(query.having(), groups);

@@ -107,9 +107,11 @@ record Selection(PlanNode input, Rows rows, List<SelectList.Item> items, List<Ke
         List<Expr> values =
                 new ArrayList<>(items.stream().map(SelectList.Item::value).toList());
         // A tombstone has only the key, so a column that an inner join has made equal to it must be read from there.
-        if (input.traits().table()
-                && input.walk().noneMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER)) {
-            key.forEach(part -> positions(part).forEach(position -> values.set(position, part.value())));
+        if (input.traits().table()) {
+            boolean inner = input.walk().noneMatch(node -> node instanceof Join join && join.kind() != Join.Kind.INNER);
+            key.forEach(part -> positions(part).stream()
+                    .filter(position -> inner || !(items.get(position).written() instanceof Expression.Column))
+                    .forEach(position -> values.set(position, part.value())));
         }
         return values;
     }

@@ -4,7 +4,6 @@ import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.planner.plan.Grouping;
 import io.millrace.planner.plan.Join;
-import io.millrace.planner.plan.Numbered;
 import io.millrace.planner.plan.Partitioning;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.Repartition;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Moves rows wherever an operator needs them together and its input does not promise that. */
 final class AddRepartitions implements Rule {
@@ -95,7 +95,14 @@ final class AddRepartitions implements Rule {
             return Optional.empty();
         }
         boolean leftCanStay = ofLeft.isBy(join.leftKey());
-        if (lookup || (ofRight.isBy(join.rightKey()) && (!leftCanStay || ofRight.partitions() == partitions))) {
+        // Rows that are moved anyway on their way here can go straight to where the other side lies.
+        boolean rightFollows = leftCanStay
+                && ofLeft.keyFormat() != null
+                && aimed(right, ofLeft.translated(join.leftKey(), join.rightKey())) != null;
+        if (lookup
+                || (ofRight.isBy(join.rightKey())
+                        && !rightFollows
+                        && (!leftCanStay || ofRight.partitions() == partitions))) {
             left = placedLike(right, join.rightKey(), left, join.leftKey());
             right = verified(right);
         } else if (leftCanStay) {
@@ -117,6 +124,9 @@ final class AddRepartitions implements Rule {
         Traits traits = node.traits();
         Partitioning has = traits.partitioning();
         FormatSpec format = has.keyFormat();
+        if (hashesNames(has) && has.isBy(key)) {
+            return moved(node, key);
+        }
         if (format == null || has.hash() != Partitioning.Hash.UNKNOWN || has.partitions() == 1 || !has.isBy(key)) {
             return node;
         }
@@ -129,9 +139,15 @@ final class AddRepartitions implements Rule {
     /** Moves rows unless a known hash of the key has placed them. */
     static PlanNode hashed(PlanNode node, List<Integer> key) {
         Partitioning has = node.traits().partitioning();
-        return has.partitions() == 1 || (has.isBy(key) && hashOf(node) != Partitioning.Hash.UNKNOWN)
+        return has.partitions() == 1
+                        || (has.isBy(key) && !hashesNames(has) && hashOf(node) != Partitioning.Hash.UNKNOWN)
                 ? node
                 : moved(node, key);
+    }
+
+    /** A key of several columns may spell out their names, which the other side of a join does not share. */
+    private static boolean hashesNames(Partitioning placed) {
+        return placed.keyFormat() != null && placed.columns().size() > 1 && placed.partitions() > 1;
     }
 
     private static PlanNode moved(PlanNode node, List<Integer> key) {
@@ -157,7 +173,11 @@ final class AddRepartitions implements Rule {
     /** The rows of {@code node}, each in the partition that holds the anchor's rows with an equal key. */
     static PlanNode placedLike(PlanNode anchor, List<Integer> anchorKey, PlanNode node, List<Integer> key) {
         Partitioning placed = anchor.traits().partitioning().by(hashOf(anchor));
-        return placed(node, placed.isBy(anchorKey) ? placed.translated(anchorKey, key) : placed.withColumns(key));
+        return placed(
+                node,
+                placed.isBy(anchorKey)
+                        ? placed.translated(anchorKey, key)
+                        : new Partitioning(placed.partitions(), key, null, placed.hash()));
     }
 
     static PlanNode placed(PlanNode node, Partitioning wanted) {
@@ -165,16 +185,32 @@ final class AddRepartitions implements Rule {
         if (node instanceof Repartition moved && !has.equals(wanted)) {
             return new Repartition(moved.input(), wanted);
         }
-        if (node instanceof Numbered numbered
-                && numbered.input() instanceof Repartition
-                && !has.equals(wanted)
-                && wanted.isBy(numbered.groupBy())) {
-            return numbered.withInputs(List.of(placed(numbered.input(), wanted)));
+        PlanNode aimed = has.equals(wanted) ? null : aimed(node, wanted);
+        if (aimed != null) {
+            return aimed;
         }
         boolean inPlace = has.partitions() == 1
                 ? wanted.partitions() == 1
                 : has.by(wanted.hash()).equals(wanted) && hashOf(node) == wanted.hash();
         return inPlace ? verified(node) : new Repartition(node, wanted);
+    }
+
+    /** Gives the wanted placement by changing the repartition that the node's own comes from; null if there is none. */
+    private static @Nullable PlanNode aimed(PlanNode node, Partitioning wanted) {
+        Partitioning has = node.traits().partitioning();
+        if (!wanted.isBy(has.columns())
+                || wanted.partitions() < has.partitions()
+                || node.inputs().size() != 1) {
+            return null;
+        }
+        PlanNode input = node.inputs().get(0);
+        if (node instanceof Repartition) {
+            return new Repartition(input, wanted);
+        }
+        PlanNode below = aimed(
+                input,
+                wanted.translated(has.columns(), input.traits().partitioning().columns()));
+        return below == null ? null : node.withInputs(List.of(below));
     }
 
     /** Has the scan that the node's partitioning comes from check that its keys go on being placed as they were found. */

@@ -24,7 +24,7 @@ final class AggregateBeforeRepartition implements Rule {
                 IntStream.range(0, whole.groupBy().size()).boxed().toList();
         return Optional.of(whole.inPhase(
                 Aggregate.Phase.MERGE,
-                new Repartition(partial, repartition.partitioning().withColumns(groupBy)),
+                new Repartition(partial, repartition.partitioning().translated(whole.groupBy(), groupBy)),
                 groupBy,
                 whole.calls().stream()
                         .map(call -> call.withArguments(List.of()))

@@ -8,6 +8,8 @@ import io.millrace.planner.plan.Repartition;
 import io.millrace.planner.plan.Stage;
 import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.plan.TableRead;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a relational tree to the plan that runs. */
 public final class Optimizer {
+    /** Each takes two of the values of the byte that starts a task's keys. */
+    private static final int MAX_STATEFUL_STEPS = 120;
+
     private Optimizer() {}
 
     /** For a query that runs as one task for each partition. */
@@ -26,12 +31,13 @@ public final class Optimizer {
         plan = new CopyGlobalTables().everywhere(finish(plan, true));
         List<Stage> stages = new ArrayList<>();
         stages.add(new Stage(cut(plan, stages)));
+        stages.forEach(stage -> requireRoom(stage.root()));
         return new StagedPlan(List.copyOf(stages), mergesUpdates);
     }
 
     /** For a query that runs as one task over every partition. */
     public static PlanNode local(PlanNode root) {
-        return finish(prepare(root), false);
+        return requireRoom(finish(prepare(root), false));
     }
 
     /**
@@ -64,6 +70,15 @@ public final class Optimizer {
                 new RemoveIdentityProjections().everywhere(new MergeProjections().everywhere(PruneColumns.apply(plan)));
         PlanChecker.check(tidy, partitioned);
         return new SplitForeignKeyJoins(partitioned).everywhere(tidy);
+    }
+
+    private static PlanNode requireRoom(PlanNode stage) {
+        if (new Stage(stage).statefulNodes().size() > MAX_STATEFUL_STEPS) {
+            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                    .because("a query can have %d steps that keep state between two repartitions", MAX_STATEFUL_STEPS)
+                    .hint("Keep a part of it with CREATE ... AS SELECT, and read that.");
+        }
+        return stage;
     }
 
     /** Moves each repartition, with all below it, to a stage of its own. */

@@ -206,7 +206,7 @@ final class PlanChecker implements PlanVisitor<Boolean> {
 
     @Override
     public Boolean materialize(Materialize node) {
-        return node.traits().table() && !node.traits().key().isEmpty();
+        return node.traits().table();
     }
 
     @Override

@@ -45,6 +45,7 @@ final class AnswerSubscriptions implements Operator, Backlog {
     private record Pass(long timeMillis, boolean again, byte[] lastKey) {}
 
     private final Store store;
+    private final Origin origin;
     private final int storeId;
     private final TableRows right;
     private final RowCodec rightKey;
@@ -60,10 +61,11 @@ final class AnswerSubscriptions implements Operator, Backlog {
     private final Row answer;
     private long turn;
 
-    AnswerSubscriptions(ForeignKeyStep node, int storeId, Store store, Operator next) {
+    AnswerSubscriptions(ForeignKeyStep node, int storeId, TaskContext context, Operator next) {
         Traits messages = node.inputs().get(0).traits();
         Traits table = node.inputs().get(1).traits();
-        this.store = store;
+        this.store = context.store();
+        this.origin = context.origin();
         this.storeId = storeId;
         this.right = new TableRows(table, storeId);
         this.rightKey = RowCodec.forKey(table.types(), table.key());
@@ -81,17 +83,22 @@ final class AnswerSubscriptions implements Operator, Backlog {
     @Override
     public void accept(Row message, @Nullable Row before) {
         ForeignKeyEvent event = ForeignKeyEvent.of(message);
+        origin.toEveryPartition = false;
         Row match = null;
         if (!foreignKey.hasNull(message)) {
             leftKey.write(message, foreignKey.write(message, lane(SUBSCRIPTIONS)));
             if (event == ForeignKeyEvent.LEFT || event == ForeignKeyEvent.DELETED) {
-                store.delete(key);
+                if (store.get(key) != null) {
+                    store.delete(key);
+                }
             } else {
                 store.put(key, messageCodec.write(message, value.clear()).toArray());
             }
             match = event == ForeignKeyEvent.LEFT ? null : right.find(store, foreignKey, message);
         }
-        send(event, message, match, Math.max(message.timeMillis(), match == null ? 0 : match.timeMillis()));
+        if (event != ForeignKeyEvent.LEFT) {
+            send(event, message, match, Math.max(message.timeMillis(), match == null ? 0 : match.timeMillis()));
+        }
     }
 
     Operator rightSide() {

@@ -9,12 +9,11 @@ import java.util.List;
  */
 enum ForeignKeyEvent {
     INSERTED,
-    /** The row changed and kept its foreign key, or the row that it refers to changed. */
+    /** The row changed, or the row that it refers to did. */
     UPDATED,
-    /** The row changed its foreign key. This goes by way of the new one. */
-    ARRIVED,
-    /** The twin of {@link #ARRIVED}, with the same version, and the last word from the old foreign key. */
+    /** The row has another foreign key now. This goes to the old one, and no further. */
     LEFT,
+    /** This goes to every task that answers, and from each to where the result is settled. */
     DELETED;
 
     private static final List<ForeignKeyEvent> ALL = List.of(values());

@@ -26,6 +26,9 @@ public final class Origin {
     /** After a repartition, the stream time of the row's source partition when the row was read. */
     public long streamTimeMillis = EventClock.UNSET;
 
+    /** Has a repartition send the row to every partition. Each copy then has their number as its {@link #records}. */
+    public boolean toEveryPartition;
+
     /** Whether the record had no key at all. Unlike the rest, this does not survive a repartition. */
     public boolean keyless;
 

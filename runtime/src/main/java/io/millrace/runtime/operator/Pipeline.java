@@ -407,13 +407,13 @@ public final class Pipeline {
             int storeId = storeId(stateful, node);
             PlanNode first = node.inputs().get(0);
             return switch (node.step()) {
-                case SUBSCRIBE -> feed(new SubscribeRows(node, storeId, context.store(), next), first, false);
+                case SUBSCRIBE -> feed(new SubscribeRows(node, storeId, context, next), first, false);
                 case ANSWER -> {
-                    AnswerSubscriptions answers = new AnswerSubscriptions(node, storeId, context.store(), next);
+                    AnswerSubscriptions answers = new AnswerSubscriptions(node, storeId, context, next);
                     backlogs.add(answers);
                     yield feedBoth(node, answers, answers.rightSide());
                 }
-                case SETTLE -> feed(new SettleAnswers(node, storeId, context.store(), next), first, false);
+                case SETTLE -> feed(new SettleAnswers(node, storeId, context, next), first, false);
             };
         }
 

@@ -7,7 +7,6 @@ import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import io.millrace.runtime.state.Store;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +15,10 @@ import org.jspecify.annotations.Nullable;
  * The last step of a foreign-key join. A left row's answers come in order from each foreign key that it has had, but
  * those from different ones can overtake each other. So an answer older than the newest seen is dropped.
  *
- * <p>A deleted row must be remembered while older answers may still come. Each change of foreign key sends twin
- * messages, by way of the old key and the new; once every twin seen has met its other, the old keys have had their
- * last word, and the row is forgotten. Twins that have not been seen at all cannot be waited for: if a row is
- * deleted, inserted under another foreign key and deleted again, an answer still on its way can show it for a moment,
- * until the delete that follows that answer arrives.
+ * <p>A deleted row must be remembered while older answers may still come. So a delete comes by way of every task that
+ * answers, and once all its copies are here, each has had its last word and the row is forgotten.
  *
- * <pre>store id | left key  ->  newest version | status | the versions of twins that are still alone</pre>
+ * <pre>store id | left key  ->  newest version | status | how many copies of that version have come, if it is a delete</pre>
  */
 final class SettleAnswers implements Operator {
     private static final int DELETED = 0;
@@ -30,6 +26,7 @@ final class SettleAnswers implements Operator {
     private static final int SHOWN = 2;
 
     private final Store store;
+    private final Origin origin;
     private final int storeId;
     private final boolean outer;
     private final boolean repeatsDeletes;
@@ -42,12 +39,12 @@ final class SettleAnswers implements Operator {
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
     private final ByteReader in = new ByteReader();
-    private final List<Long> alone = new ArrayList<>();
     private final Row output;
 
-    SettleAnswers(ForeignKeyStep node, int storeId, Store store, Operator next) {
+    SettleAnswers(ForeignKeyStep node, int storeId, TaskContext context, Operator next) {
         Traits traits = node.traits();
-        this.store = store;
+        this.store = context.store();
+        this.origin = context.origin();
         this.storeId = storeId;
         this.outer = node.outer();
         this.repeatsDeletes = node.repeatsDeletes();
@@ -64,30 +61,31 @@ final class SettleAnswers implements Operator {
         long version = ForeignKeyEvent.versionOf(answer);
         long newest = 0;
         int status = DELETED;
-        alone.clear();
+        long copies = 0;
         byte[] stored = store.get(leftKey.write(answer, key.clear().writeByte(storeId)));
         if (stored != null) {
             newest = in.reset(stored).readUnsigned();
             status = in.readByte();
-            while (in.remaining() > 0) {
-                alone.add(in.readUnsigned());
-            }
+            copies = in.readUnsigned();
         }
-        if ((event == ForeignKeyEvent.ARRIVED || event == ForeignKeyEvent.LEFT)
-                && !alone.remove(Long.valueOf(version))) {
-            alone.add(version);
+        if (version < newest) {
+            return;
         }
-        if (event != ForeignKeyEvent.LEFT && version >= newest) {
-            newest = version;
+        long allCopies = origin.records;
+        copies = event != ForeignKeyEvent.DELETED ? 0 : version == newest ? copies + 1 : 1;
+        if (copies <= 1) {
+            origin.records = 1;
             status = emit(event, answer, status == SHOWN);
         }
-        if (status == DELETED && alone.isEmpty()) {
+        if (event == ForeignKeyEvent.DELETED && copies == allCopies) {
             store.delete(key);
             return;
         }
-        value.clear().writeUnsigned(newest).writeByte(status);
-        alone.forEach(value::writeUnsigned);
-        byte[] updated = value.toArray();
+        byte[] updated = value.clear()
+                .writeUnsigned(version)
+                .writeByte(status)
+                .writeUnsigned(copies)
+                .toArray();
         if (!Arrays.equals(stored, updated)) {
             store.put(key, updated);
         }

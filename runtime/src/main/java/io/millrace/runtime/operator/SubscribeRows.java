@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SubscribeRows implements Operator {
     private final Store store;
+    private final Origin origin;
     private final int storeId;
     private final RowCodec leftKey;
     private final RowCodec foreignKey;
@@ -33,9 +34,10 @@ final class SubscribeRows implements Operator {
     private long version;
     private long storedVersion;
 
-    SubscribeRows(ForeignKeyStep node, int storeId, Store store, Operator next) {
+    SubscribeRows(ForeignKeyStep node, int storeId, TaskContext context, Operator next) {
         Traits traits = node.traits();
-        this.store = store;
+        this.store = context.store();
+        this.origin = context.origin();
         this.storeId = storeId;
         this.leftKey = RowCodec.forKey(traits.types(), traits.key());
         this.foreignKey = RowCodec.forKey(traits.types(), node.foreignKey());
@@ -54,21 +56,23 @@ final class SubscribeRows implements Operator {
             if (former != null) {
                 version++;
                 store.delete(key);
+                long records = origin.records;
+                origin.records = 1;
+                origin.toEveryPartition = true;
                 tellFormer(ForeignKeyEvent.DELETED, former, row.timeMillis());
+                origin.toEveryPartition = false;
+                origin.records = records;
             }
             return;
         }
         version++;
         byte[] current = foreignKey.write(row, value.clear()).toArray();
-        ForeignKeyEvent event = ForeignKeyEvent.UPDATED;
-        if (former == null) {
-            event = ForeignKeyEvent.INSERTED;
-        } else if (!Arrays.equals(former, current)) {
-            event = ForeignKeyEvent.ARRIVED;
-            tellFormer(ForeignKeyEvent.LEFT, former, row.timeMillis());
-        }
-        if (event != ForeignKeyEvent.UPDATED) {
+        ForeignKeyEvent event = former == null ? ForeignKeyEvent.INSERTED : ForeignKeyEvent.UPDATED;
+        if (!Arrays.equals(former, current)) {
             store.put(key, current);
+            if (former != null) {
+                tellFormer(ForeignKeyEvent.LEFT, former, row.timeMillis());
+            }
         }
         message.copy(0, row, 0, row.width());
         next.accept(event.mark(message, version, row.timeMillis()), null);

@@ -25,6 +25,7 @@ import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -173,6 +174,29 @@ final class Sandbox {
     void moveClock(long millis, boolean relative) {
         nowMillis = relative ? nowMillis + Math.min(millis, Long.MAX_VALUE - nowMillis) : millis;
         QueryFailures.translate(() -> host.setClock(nowMillis));
+    }
+
+    /** The columns and each row are lists in parentheses. */
+    void assertRows(String name, String columns, List<String> rows) {
+        Source source = named(name);
+        ExpressionAnalyzer analyzer = Dialect.of(planner.settings()).expressions(planner.catalog());
+        List<RecordValues> others = new ArrayList<>(TopicRows.current(
+                source, host.read(source.topic()), planner.registry().writerSchemas()));
+        for (String row : rows) {
+            Statement.AssertValues written =
+                    (Statement.AssertValues) parse("ASSERT VALUES %s %s VALUES %s;".formatted(name, columns, row))
+                            .get(0);
+            RecordValues expected = RecordValues.listed(source, written.columns(), written.values(), false, analyzer);
+            int found =
+                    others.stream().map(other -> other.only(expected)).toList().indexOf(expected);
+            if (found < 0) {
+                throw SqlException.of(ASSERTION_FAILED).because("expected %s among %s", expected, others);
+            }
+            others.remove(found);
+        }
+        if (!others.isEmpty()) {
+            throw SqlException.of(ASSERTION_FAILED).because("expected no more rows but found %s", others);
+        }
     }
 
     void assertDrained(String name) {

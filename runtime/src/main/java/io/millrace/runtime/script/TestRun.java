@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
@@ -42,6 +43,7 @@ final class TestRun {
             "value",
             "tombstone",
             "drained",
+            "rows",
             "skipped",
             "clock");
 
@@ -126,6 +128,7 @@ final class TestRun {
             case "refused" -> refusal = step;
             case "value", "tombstone" -> payload = step;
             case "drained" -> sandbox.assertDrained(step.argument());
+            case "rows" -> assertRows(step.argument());
             case "skipped" -> assertSkipped(step.argument());
             case "clock" -> moveClock(step.argument());
             case "test" -> throw misuse("a script that is included cannot start a test");
@@ -154,6 +157,28 @@ final class TestRun {
             throw malformed;
         }
         sandbox.moveClock(millis, false);
+    }
+
+    private void assertRows(String argument) {
+        List<String> lists = new ArrayList<>();
+        int depth = 0;
+        int start = 0;
+        boolean quoted = false;
+        for (int at = 0; at < argument.length(); at++) {
+            char next = argument.charAt(at);
+            quoted ^= next == '\'';
+            if (!quoted && next == '(' && depth++ == 0) {
+                start = at;
+            } else if (!quoted && next == ')' && --depth == 0) {
+                lists.add(argument.substring(start, at + 1));
+            }
+        }
+        if (lists.isEmpty() || depth != 0) {
+            throw misuse("expected a stream or table, a list of its columns, and a list of values for each row")
+                    .hint("Write sales (shop, total) ('a', 7), ('b', 2).");
+        }
+        sandbox.assertRows(
+                argument.substring(0, argument.indexOf('(')).strip(), lists.get(0), lists.subList(1, lists.size()));
     }
 
     private void assertSkipped(String argument) {

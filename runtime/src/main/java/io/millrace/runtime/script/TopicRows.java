@@ -24,22 +24,28 @@ import org.jspecify.annotations.Nullable;
 final class TopicRows {
     private TopicRows() {}
 
-    /** The records to write, in the order in which their rows were last written. */
-    static List<EncodedRow> changed(
-            Action.ChangeRows change, List<Message> topic, WriterSchemas schemas, long nowMillis) {
-        Source table = change.target();
+    /** A table's rows, in the order in which they were last written; or all of a stream's. */
+    static List<RecordValues> current(Source source, List<Message> topic, WriterSchemas schemas) {
         Map<List<@Nullable Object>, RecordValues> current = new LinkedHashMap<>();
         for (Message message : topic) {
-            RecordValues record = RecordValues.of(table, message, schemas);
+            RecordValues record = RecordValues.of(source, message, schemas);
             List<@Nullable Object> key = new ArrayList<>();
-            table.layout()
+            source.layout()
                     .keyColumns()
                     .forEach(column -> key.add(record.values().get(column.name())));
+            key.add(source.isTable() ? record.values().get("WINDOWSTART") : Integer.valueOf(current.size()));
             current.remove(key);
             if (!record.tombstone()) {
                 current.put(key, record);
             }
         }
+        return List.copyOf(current.values());
+    }
+
+    /** The records to write, in the order in which their rows were last written. */
+    static List<EncodedRow> changed(
+            Action.ChangeRows change, List<Message> topic, WriterSchemas schemas, long nowMillis) {
+        Source table = change.target();
         List<EncodedRow> records = new ArrayList<>();
         RowEncoder encoder = new RowEncoder(table.layout());
         Origin origin = new Origin();
@@ -57,7 +63,7 @@ final class TopicRows {
                 .get(0);
         List<SqlType.Column> schema = read.leaf().traits().schema();
         Row row = new Row(schema.size());
-        for (RecordValues record : current.values()) {
+        for (RecordValues record : current(table, topic, schemas)) {
             for (int column = 0; column < schema.size(); column++) {
                 row.set(
                         column,

@@ -34,7 +34,10 @@ final class RecordDecoder {
 
     private boolean inKey;
 
+    private final @Nullable NullKey nullKey;
+
     RecordDecoder(Scan scan, WriterSchemas schemas) {
+        this.nullKey = scan.traits().table() ? new NullKey(scan.layout().keyFormat()) : null;
         this.schemas = schemas;
         RecordLayout layout = scan.layout();
         this.reads = scan.reads();
@@ -65,12 +68,13 @@ final class RecordDecoder {
     void read(Incoming record, int partition, Row row) {
         ByteBuffer key = record.key();
         ByteBuffer value = record.value();
-        if (key == null || value == null) {
+        boolean keyless = key == null || (nullKey != null && nullKey.is(key, hashedLength(key)));
+        if (keyless || value == null) {
             row.setAllNull();
         }
         row.stamp(0, value == null);
         inKey = true;
-        if (key != null && keyReader != null) {
+        if (key != null && !keyless && keyReader != null) {
             if (hashedLength(key) < 0) {
                 throw new FormatException("its key is too short to hold window bounds");
             }

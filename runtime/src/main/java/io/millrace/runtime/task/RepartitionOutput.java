@@ -49,6 +49,13 @@ final class RepartitionOutput extends Output {
     public void accept(Row row, @Nullable Row before) {
         rows++;
         long streamTime = context.clock().observe(row);
+        if (context.origin().toEveryPartition) {
+            context.origin().records = partitions;
+            for (int each = 0; each < partitions; each++) {
+                send(each, row, null, streamTime);
+            }
+            return;
+        }
         int partition = partitionOf(row);
         int former = before == null ? partition : partitionOf(before);
         if (former == partition) {

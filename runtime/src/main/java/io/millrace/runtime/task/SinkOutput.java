@@ -28,6 +28,7 @@ final class SinkOutput extends Output {
     private final RecordLayout.@Nullable KeyWindow window;
     private final int keyWidth;
     private final Set<String> staleHeaders = new HashSet<>();
+    private final @Nullable NullKey nullKey;
     /** Whether a record that had no key gets none, instead of one whose columns are NULL. */
     private final boolean keepsSourceKey;
 
@@ -54,6 +55,7 @@ final class SinkOutput extends Output {
                 });
         this.window = layout.window();
         this.keyWidth = layout.keyColumns().size();
+        this.nullKey = sink.traits().table() ? new NullKey(layout.keyFormat()) : null;
         this.keepsSourceKey = sink.keepsSourceKey();
         this.hash = sink.hash();
         int firstValue = window == null ? keyWidth : keyWidth + 2;
@@ -94,6 +96,10 @@ final class SinkOutput extends Output {
         }
         key.clear();
         boolean keyed = keyWriter != null && !(keepsSourceKey && context.origin().keyless) && keyWriter.write(row, key);
+        if (!keyed && nullKey != null) {
+            nullKey.write(key.clear());
+            keyed = true;
+        }
         int partition = keyed ? KeyPlacement.partitionOf(hash, key.array(), 0, key.length(), partitions) : ownPartition;
         if (window != null && !row.isNull(keyWidth)) {
             keyed = true;

@@ -9,6 +9,7 @@ import io.millrace.planner.Topics;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.plan.RecordLayout;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.SkipReason;
@@ -49,7 +50,7 @@ public final class Simulation {
         this(seed, "ksql", script);
     }
 
-    Simulation(long seed, String semantics, String script) {
+    public Simulation(long seed, String semantics, String script) {
         random = new Random(seed);
         Catalog catalog = Catalog.EMPTY;
         Topics topics = topic -> Optional.empty();
@@ -70,6 +71,10 @@ public final class Simulation {
                 tasks.add(new Hosted(stage, partition));
             }
         }
+    }
+
+    public StagedPlan plan() {
+        return wiring.plan();
     }
 
     int stageCount() {
@@ -94,6 +99,12 @@ public final class Simulation {
         write(topic, Bytes.murmur2Partition(utf8(key), 0, utf8(key).length, partitions), timeMillis, key, json);
     }
 
+    /** A null key goes to the partition given. */
+    public void write(String topic, int partitions, byte[] key, int keylessPartition, long timeMillis, String json) {
+        int partition = key == null ? keylessPartition : Bytes.murmur2Partition(key, 0, key.length, partitions);
+        append(topic, new Outgoing(partition, timeMillis, key, utf8(json), List.of()));
+    }
+
     private static byte[] utf8(String text) {
         return text == null ? null : text.getBytes(UTF_8);
     }
@@ -111,8 +122,14 @@ public final class Simulation {
 
     /** Some tasks are far faster than others, which is what disorders time after a repartition. */
     void runWithCrashes() {
+        stumble(1_500);
+        drain();
+    }
+
+    /** Gives tasks a few turns, and leaves the rest of the input where it is. */
+    public void stumble(int steps) {
         int[] speeds = tasks.stream().mapToInt(task -> 1 << random.nextInt(7)).toArray();
-        for (int step = 0; step < 1_500; step++) {
+        for (int step = 0; step < steps; step++) {
             int which = random.nextInt(tasks.size());
             Hosted task = tasks.get(which);
             task.run(1 + random.nextInt(speeds[which]), 1 + random.nextInt(speeds[which]));
@@ -125,7 +142,6 @@ public final class Simulation {
                 task.task.evictCache();
             }
         }
-        drain();
     }
 
     /** Gives one task all the input there is, and commits one epoch. */

@@ -1,11 +1,14 @@
 package io.millrace.runtime.task;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.planner.plan.Join;
+import io.millrace.runtime.row.Bytes;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -161,6 +164,60 @@ class TableJoinsTest {
                                 && b.containsKey(row.ref())
                                 && b.get(row.ref()).ref() != null)
                         .collect(Collectors.toMap(row -> b.get(row.ref()).ref(), Value::x, Long::sum)));
+    }
+
+    @Test
+    void aDeletedRowDoesNotReappearWhenAnOldAnswerComesLast() {
+        Simulation simulation = new Simulation(
+                0,
+                SOURCES.formatted(1, 2)
+                        + "CREATE TABLE out AS SELECT a.id, a.x AS n FROM a LEFT JOIN b ON a.ref = b.id;");
+        // Of two partitions, these keys lie in different ones.
+        List<String> refs = IntStream.range(0, 2)
+                .mapToObj(partition -> IntStream.range(0, KEYS)
+                        .mapToObj(key -> "k" + key)
+                        .filter(key -> Bytes.murmur2Partition(key.getBytes(UTF_8), 0, key.length(), 2) == partition)
+                        .findFirst()
+                        .orElseThrow())
+                .toList();
+        for (String ref : refs) {
+            simulation.write("a", 1, "row", 0, json(new Value(ref, refs.indexOf(ref))));
+            simulation.write("a", 1, "row", 0, null);
+        }
+        simulation.runEpoch(0, 0);
+        simulation.runEpoch(1, 1);
+        simulation.runEpoch(2, 0);
+        List<Map.Entry<String, String>> settled = simulation.output();
+        simulation.runEpoch(1, 0);
+        simulation.drain();
+
+        assertThat(settled).last().isEqualTo(Map.entry("row", ""));
+        assertThat(simulation.output()).isEqualTo(settled);
+        assertThat(simulation.storedEntries())
+                .as("the left task's last version")
+                .isEqualTo(1);
+    }
+
+    @Test
+    void aChangeWithManyMatchesIsSpreadOverEpochsAndLaterOnesQueueBehindIt() throws IOException {
+        int matches = 50_000;
+        Simulation simulation = new Simulation(
+                0,
+                "standard",
+                SOURCES.formatted(1, 1)
+                        + "CREATE TABLE out AS SELECT COALESCE(b.x, 0) AS n FROM a LEFT JOIN b ON a.ref = b.ref;");
+        IntStream.range(0, matches).forEach(key -> simulation.write("a", 1, "k" + key, 0, json(new Value("hub", 0))));
+        simulation.drain();
+
+        simulation.write("b", 1, "one", 1, json(new Value("hub", 1)));
+        simulation.write("b", 1, "one", 2, json(new Value("hub", 2)));
+        simulation.write("a", 1, "k7", 3, null);
+        simulation.runEpoch(0, 0);
+        assertThat(simulation.table().values()).contains(0L, 1L);
+        simulation.crash(0, 0);
+        simulation.drain();
+
+        assertThat(simulation.table().values()).hasSize(matches - 1).containsOnly(2L);
     }
 
     @Test

@@ -20,7 +20,16 @@ class UpdateCostTest {
                 "SELECT g, COUNT(DISTINCT v) AS n FROM s GROUP BY g",
                 "SELECT g, ROW_NUMBER() OVER (PARTITION BY g ORDER BY v) AS place, v FROM t QUALIFY place <= 10",
                 "SELECT g, ROW_NUMBER() OVER (PARTITION BY g ORDER BY v DESC) AS place, v FROM s QUALIFY place <= 10",
-                "SELECT g, id, SUM(v) OVER (PARTITION BY g ORDER BY v ROWS 3 PRECEDING) AS n FROM t"
+                "SELECT g, id, SUM(v) OVER (PARTITION BY g ORDER BY v ROWS 3 PRECEDING) AS n FROM t",
+                "SELECT a.id, b.v AS n FROM t a JOIN t b ON a.id = b.id",
+                "SELECT a.id, b.v AS n FROM t a LEFT JOIN t b ON CONCAT('row', CAST(a.v + 1 AS STRING)) = b.id",
+                "SELECT a.id, b.id AS n FROM t a FULL JOIN t b ON a.g = b.g AND a.v = b.v + 1 AND a.id <> b.id",
+                "SELECT a.id, b.id AS n FROM s a LEFT JOIN s b ON a.g = b.g AND a.v = b.v + 1",
+                "SELECT a.id, COUNT(*) AS n FROM s a JOIN s b ON a.g = b.g AND a.v = b.v GROUP BY a.id",
+                "SELECT a.id, COUNT(*) AS n FROM s a JOIN t b ON a.g = b.g AND a.v = b.v GROUP BY a.id",
+                "SELECT a.id, COUNT(*) AS n FROM s a JOIN t FOR SYSTEM_TIME AS OF a.ROWTIME b ON a.id = b.id GROUP BY a.id",
+                "SELECT id, v AS n FROM t a WHERE EXISTS (SELECT * FROM t b WHERE b.g = a.g)",
+                "SELECT id, v AS n FROM t WHERE v NOT IN (SELECT -v - 1 FROM t)"
             })
     void isTheSameAtTenTimesTheSize(String select) {
         double small = costPerUpdate(select, SIZE);
