@@ -24,7 +24,9 @@ import org.slf4j.LoggerFactory;
 final class OwnedSlots implements Membership.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(OwnedSlots.class);
 
-    private record Takeover(CompletableFuture<Slot> read, CompletableFuture<Slot> result) {}
+    private static final long SLOW_TAKEOVER_MILLIS = 5_000;
+
+    private record Takeover(CompletableFuture<Slot> read, CompletableFuture<Slot> result, long beganMillis) {}
 
     private final Services services;
     private final Fetcher fetcher;
@@ -114,15 +116,19 @@ final class OwnedSlots implements Membership.Owner {
     }
 
     private void takeOver(int slot) {
+        long nowMillis = services.kafka().platform().steadyMillis();
         Takeover takeover = takeovers.get(slot);
         if (takeover == null || takeover.result().isCompletedExceptionally()) {
             CompletableFuture<Slot> read = services.board().takeOver(slot);
             // Without the commands written since, a dropped query whose checkpoints are gone would start again.
             CompletableFuture<Slot> result = read.thenCompose(
                     contents -> services.deployments().catchUp().thenApply(unused -> contents));
-            takeovers.put(slot, new Takeover(read, result));
+            takeovers.put(slot, new Takeover(read, result, takeover == null ? nowMillis : takeover.beganMillis()));
         } else if (takeover.result().isDone()) {
             takeovers.remove(slot);
+            if (nowMillis - takeover.beganMillis() >= SLOW_TAKEOVER_MILLIS) {
+                LOG.warn("Taking over slot {} took {} ms", slot, nowMillis - takeover.beganMillis());
+            }
             active.put(slot, takeover.result().join());
             deployed = null;
         }

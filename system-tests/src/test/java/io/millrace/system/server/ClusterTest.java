@@ -130,18 +130,21 @@ class ClusterTest {
                     .filter(node -> node != restarted)
                     .map(Node::api)
                     .toList();
-            for (int round = 0; !restart.isDone(); round++) {
-                Api api = live.get(round % live.size());
-                assertThat(api.rows("SELECT c FROM tick_totals WHERE k = 'k" + round % Traffic.KEYS + "';"))
-                        .hasSize(1);
-                assertThat(api.rows("SELECT c FROM archive WHERE k = 'f" + round + "';"))
-                        .containsExactly("[1]");
-                assertThat(api.rows("SELECT k FROM tick_totals;"))
-                        .hasSize(Traffic.KEYS)
-                        .doesNotHaveDuplicates();
-                LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+            try {
+                for (int round = 0; !restart.isDone(); round++) {
+                    Api api = live.get(round % live.size());
+                    assertThat(api.rows("SELECT c FROM tick_totals WHERE k = 'k" + round % Traffic.KEYS + "';"))
+                            .hasSize(1);
+                    assertThat(api.rows("SELECT c FROM archive WHERE k = 'f" + round + "';"))
+                            .containsExactly("[1]");
+                    assertThat(api.rows("SELECT k FROM tick_totals;"))
+                            .hasSize(Traffic.KEYS)
+                            .doesNotHaveDuplicates();
+                    LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+                }
+            } finally {
+                restart.join();
             }
-            restart.join();
         }
     }
 
@@ -177,6 +180,7 @@ class ClusterTest {
     void everyRecordWasCountedOnce() {
         long sent = traffic.stop();
         long each = sent / Traffic.KEYS;
+        assertThat(NODES).hasSize(2);
         String[] expected = IntStream.range(0, Traffic.KEYS)
                 .mapToObj(key ->
                         "[\"k%d\",%d,%d]".formatted(key, each, key * each + Traffic.KEYS * each * (each - 1) / 2))
