@@ -99,6 +99,10 @@ final class Feed implements RowSink {
 
     @Override
     public void accept(Row next) {
+        if (queuedBytes.get() > MAX_BYTES) {
+            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                    .because("a few input rows make more than %d MB of rows", MAX_BYTES >> 20);
+        }
         codec.write(next, pending);
         if (++pendingRows == BATCH_ROWS || pending.length() >= BATCH_BYTES) {
             flush();
@@ -110,10 +114,7 @@ final class Feed implements RowSink {
         if (pendingRows == 0) {
             return;
         }
-        if (queuedBytes.addAndGet(pending.length() + OVERHEAD_BYTES) > MAX_BYTES) {
-            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
-                    .because("a few input rows make more than %d MB of rows", MAX_BYTES >> 20);
-        }
+        queuedBytes.addAndGet(pending.length() + OVERHEAD_BYTES);
         batches.add(new Batch(new ByteReader().reset(pending.toArray()), pendingRows));
         pending.clear();
         pendingRows = 0;
