@@ -60,6 +60,22 @@ final class TableLookup {
                 && bound.children().stream().anyMatch(Expr::isConstant);
     }
 
+    /** Whether some AND compares one key column twice, which ksqlDB counts as a scan. */
+    static boolean comparesKeyTwice(Source table, Expr condition) {
+        if (condition instanceof Expr.And and) {
+            List<Integer> compared = and.operands().stream()
+                    .filter(operand -> operand instanceof Expr.Comparison || operand instanceof Expr.In)
+                    .flatMap(operand -> operand.columns().stream().boxed())
+                    .filter(column -> column < table.columns(Role.KEY).size())
+                    .toList();
+            if (Set.copyOf(compared).size() < compared.size()) {
+                return true;
+            }
+        }
+        return (condition instanceof Expr.And || condition instanceof Expr.Or)
+                && condition.children().stream().anyMatch(operand -> comparesKeyTwice(table, operand));
+    }
+
     /** Refuses {@code key IN (...)} with a literal that no key could be. */
     static void checkListedKeys(Expression condition, Rows rows) {
         if (condition instanceof Expression.Logical logical) {
