@@ -112,7 +112,9 @@ public final class QueryAnalyzer {
         TableRead narrowed = condition == null ? read : TableLookup.narrow(read, table, condition);
         boolean keyRange = condition != null && TableLookup.isKeyRange(table, condition);
         boolean lookup = narrowed.isLookup()
-                && !(condition != null && Dialect.of(settings).checksLookupKeys() && TableLookup.comparesKeyTwice(table, condition));
+                && !(condition != null
+                        && Dialect.of(settings).checksLookupKeys()
+                        && TableLookup.comparesKeyTwice(table, condition));
         if (!lookup && !keyRange && !settings.isOn(Setting.TABLE_SCANS)) {
             throw SqlException.of(INVALID_QUERY)
                     .because("table scans are turned off by %s", Setting.TABLE_SCANS.key())

@@ -91,7 +91,8 @@ class TableLookupTest {
         assertThat(read("shops", "'x' < shop AND staff = 1").keys()).isNull();
         assertThat(script.error("SELECT * FROM shops WHERE shop <> 'x';").code())
                 .isEqualTo(INVALID_QUERY);
-        assertThat(script.error("SELECT * FROM shops WHERE shop = 'x' AND shop IN ('x', 'y');")).hasMessageContaining("scans are turned off");
+        assertThat(script.error("SELECT * FROM shops WHERE shop = 'x' AND shop IN ('x', 'y');"))
+                .hasMessageContaining("scans are turned off");
         assertThat(script.error("SELECT * FROM shops WHERE city = 'x';")).hasMessageContaining("scans are turned off");
     }
 

@@ -1,16 +1,17 @@
 package io.millrace.system.server;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.Collections;
-import java.util.function.Function;
-import java.util.List;
-import java.util.SplittableRandom;
-import java.util.Random;
+
 /** Seeded queries over the sources of {@link PullRandomTest}, which mean the same to Millrace and to DuckDB. */
 final class RandomPulls {
     /** Whole numbers, text, and decimals. */
@@ -78,7 +79,12 @@ final class RandomPulls {
                 .toList());
         Collections.shuffle(keys, random);
         return new Select(
-                sql + order(keys) + any("", " LIMIT " + random.nextInt(9)) + any("", "", " OFFSET " + random.nextInt(4)), kinds, true);
+                sql
+                        + order(keys)
+                        + any("", " LIMIT " + random.nextInt(9))
+                        + any("", "", " OFFSET " + random.nextInt(4)),
+                kinds,
+                true);
     }
 
     private String order(List<String> keys) {
@@ -93,9 +99,15 @@ final class RandomPulls {
         String rest = " FROM " + from.sql() + (oneIn(2) ? "" : " WHERE " + condition(row, depth));
         Function<Kind, String> item = kind -> value(kind, row);
         if (oneIn(3)) {
-            List<Value> keys = oneIn(4) ? List.of() : some(2, () -> any(row)).stream().distinct().toList();
+            List<Value> keys = oneIn(4)
+                    ? List.of()
+                    : some(2, () -> any(row)).stream().distinct().toList();
             item = kind -> oneIn(2) && !of(kind, keys).isEmpty() ? any(of(kind, keys)) : aggregate(kind, row, true);
-            rest += (keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys.stream().map(Value::sql).toList()))
+            rest += (keys.isEmpty()
+                            ? ""
+                            : " GROUP BY "
+                                    + String.join(
+                                            ", ", keys.stream().map(Value::sql).toList()))
                     + (oneIn(4) ? " HAVING COUNT(*) > " + random.nextInt(3) : "");
         } else if (oneIn(4)) {
             item = kind -> oneIn(2) ? windowed(kind, row) : value(kind, row);
@@ -111,7 +123,8 @@ final class RandomPulls {
         From all = source(depth);
         for (int joins = any(List.of(0, 0, 0, 1, 1, depth)); joins > 0; joins--) {
             From next = source(depth - 1);
-            List<Value> both = Stream.concat(all.columns().stream(), next.columns().stream()).toList();
+            List<Value> both = Stream.concat(all.columns().stream(), next.columns().stream())
+                    .toList();
             List<String> on = new ArrayList<>();
             List<Value> left = all.columns();
             // The first columns are keys, so that many joins can look rows up.
@@ -121,7 +134,10 @@ final class RandomPulls {
             if (oneIn(3)) {
                 on.add(condition(both, 0));
             }
-            all = new From(all.sql() + any(" JOIN ", " JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ") + next.sql() + " ON " + String.join(" AND ", on), both);
+            all = new From(
+                    all.sql() + any(" JOIN ", " JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ") + next.sql()
+                            + " ON " + String.join(" AND ", on),
+                    both);
         }
         return all;
     }
@@ -131,14 +147,17 @@ final class RandomPulls {
         if (depth <= 0 || !oneIn(3)) {
             // A stream's history comes from Kafka, and takes far longer.
             String name = oneIn(12) ? "events" : any("people", "places", "pairs");
-            return new From(name + " " + alias, Stream.of(SOURCES.get(name).split(" "))
-                    .map(column -> column.split(":"))
-                    .map(column -> new Value(alias + "." + column[0], Kind.valueOf(column[1])))
-                    .toList());
+            return new From(
+                    name + " " + alias,
+                    Stream.of(SOURCES.get(name).split(" "))
+                            .map(column -> column.split(":"))
+                            .map(column -> new Value(alias + "." + column[0], Kind.valueOf(column[1])))
+                            .toList());
         }
         Select inner = query(depth - 1);
         List<Value> columns = IntStream.range(0, inner.kinds().size())
-                .mapToObj(column -> new Value(alias + ".c" + column, inner.kinds().get(column)))
+                .mapToObj(
+                        column -> new Value(alias + ".c" + column, inner.kinds().get(column)))
                 .toList();
         if (oneIn(3)) {
             commonTables.add(alias + " AS (" + inner.sql() + ")");
@@ -148,7 +167,10 @@ final class RandomPulls {
     }
 
     private static List<String> of(Kind kind, List<Value> row) {
-        return row.stream().filter(value -> value.kind() == kind).map(Value::sql).toList();
+        return row.stream()
+                .filter(value -> value.kind() == kind)
+                .map(Value::sql)
+                .toList();
     }
 
     private String literal(Kind kind) {
@@ -176,13 +198,14 @@ final class RandomPulls {
     private String test(List<Value> row) {
         Value column = oneIn(2) ? row.get(0) : any(row);
         Kind kind = column.kind();
-        return column.sql() + switch (random.nextInt(6)) {
-            case 0 -> any(" IS NULL", " IS NOT NULL");
-            case 1 -> any(" IN (", " NOT IN (") + String.join(", ", some(3, () -> literal(kind))) + ")";
-            case 2 -> " BETWEEN " + literal(kind) + " AND " + literal(kind);
-            case 3 -> any(" = ", " <> ", " >= ") + column(kind, row);
-            default -> any(" = ", " < ", " > ", " <> ") + literal(kind);
-        };
+        return column.sql()
+                + switch (random.nextInt(6)) {
+                    case 0 -> any(" IS NULL", " IS NOT NULL");
+                    case 1 -> any(" IN (", " NOT IN (") + String.join(", ", some(3, () -> literal(kind))) + ")";
+                    case 2 -> " BETWEEN " + literal(kind) + " AND " + literal(kind);
+                    case 3 -> any(" = ", " <> ", " >= ") + column(kind, row);
+                    default -> any(" = ", " < ", " > ", " <> ") + literal(kind);
+                };
     }
 
     private String condition(List<Value> row, int depth) {
@@ -211,7 +234,8 @@ final class RandomPulls {
         if (kind == Kind.WHOLE && oneIn(2)) {
             return any("COUNT(*)", "COUNT(" + distinct + any(row).sql() + ")") + filter;
         }
-        return (kind != Kind.TEXT && oneIn(2) ? "SUM(" + distinct : any("MIN(", "MAX(")) + value(kind, row) + ")" + filter;
+        return (kind != Kind.TEXT && oneIn(2) ? "SUM(" + distinct : any("MIN(", "MAX(")) + value(kind, row) + ")"
+                + filter;
     }
 
     /** Only functions that give peers the same value, since the order among them is not defined. */
