@@ -1,5 +1,6 @@
 package io.millrace.system.server;
 
+import java.util.concurrent.CompletionException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -123,7 +124,7 @@ class ClickstreamTest {
                         pending.clear();
                     }
                 }
-            } catch (IOException | UncheckedIOException lost) {
+            } catch (IOException | UncheckedIOException | CompletionException lost) {
                 LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
             }
         }
