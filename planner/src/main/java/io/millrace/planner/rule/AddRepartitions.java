@@ -150,10 +150,16 @@ final class AddRepartitions implements Rule {
         return placed.keyFormat() != null && placed.columns().size() > 1 && placed.partitions() > 1;
     }
 
+    /** A table with a bare key goes where Kafka's producer would put it, so a task's results share a sink partition. */
     private static PlanNode moved(PlanNode node, List<Integer> key) {
+        Partitioning has = node.traits().partitioning();
+        FormatSpec format = has.keyFormat();
+        boolean bare = node.traits().table()
+                && has.columns().equals(key)
+                && format != null
+                && format.name().equals("KAFKA");
         return new Repartition(
-                node,
-                new Partitioning(node.traits().partitioning().partitions(), key, null, Partitioning.Hash.MURMUR2));
+                node, new Partitioning(has.partitions(), key, bare ? format : null, Partitioning.Hash.MURMUR2));
     }
 
     /** The hash that the node's partitioning names, or else the one that was found in the topic that it comes from. */
