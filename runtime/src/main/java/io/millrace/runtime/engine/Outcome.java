@@ -9,6 +9,12 @@ import io.millrace.sql.ParsedStatement;
  *
  * @param state what it was planned against
  * @param sequenceNumber the offset of its command, or of the last command before it if it wrote none
+ * @param rowsWritten by an INSERT, UPDATE or DELETE
  */
 public record Outcome(
-        ParsedStatement statement, Action action, ClusterState state, Session session, long sequenceNumber) {}
+        ParsedStatement statement,
+        Action action,
+        ClusterState state,
+        Session session,
+        long sequenceNumber,
+        int rowsWritten) {}

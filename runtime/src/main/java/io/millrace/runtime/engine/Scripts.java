@@ -119,6 +119,7 @@ final class Scripts {
             Draft draft = new Draft(statement, session, log.state());
             Action action = draft.action;
             long sequenceNumber = draft.state.offset();
+            int rowsWritten = action instanceof Action.InsertRow ? 1 : 0;
             if (action instanceof ChangeCatalog) {
                 String caveat = reuseOfTopic(draft);
                 Written written = writer.write(draft::revise);
@@ -132,8 +133,10 @@ final class Scripts {
                 action = new Connect(session.settings()).perform(request);
             } else if (action instanceof Action.ChangeRows change) {
                 TopicWriter target = inserts.into(change.target(), topics);
-                target.write(new RowChanges(change, System.currentTimeMillis())
-                        .of(queries.open(statement, change, session)));
+                List<EncodedRow> rows =
+                        new RowChanges(change, System.currentTimeMillis()).of(queries.open(statement, change, session));
+                target.write(rows);
+                rowsWritten = rows.size();
             } else if (action instanceof Action.AssertTopic assertion) {
                 await(assertion);
             } else if (action instanceof Action.AssertSchema assertion) {
@@ -150,7 +153,7 @@ final class Scripts {
                 action = new Action.Warn("Cannot undefine variable `" + variable.name() + "` which was never defined");
             }
             session = after(action, session);
-            return new Outcome(statement, action, draft.state, session, sequenceNumber);
+            return new Outcome(statement, action, draft.state, session, sequenceNumber, rowsWritten);
         }
 
         private void await(Action.AssertTopic assertion) {

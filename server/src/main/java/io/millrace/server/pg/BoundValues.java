@@ -154,6 +154,7 @@ final class BoundValues {
         List<@Nullable Object> elements = new ArrayList<>();
         if (dimensions == 1) {
             int count = in.int32();
+            ArrayText.requireRoom(count);
             in.int32(); // The first index.
             while (elements.size() < count) {
                 ByteBuffer element = in.value();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** What a client and the server say once it has logged in: simple and extended queries. It belongs to the event loop. */
 final class Conversation {
     private static final int MOST_STATEMENTS = 10_000;
-    private static final int MOST_STATEMENT_CHARS = 8 << 20;
+    private static final int MOST_STATEMENT_BYTES = 32 << 20;
     private static final int MOST_PORTALS = 100;
 
     private final Context loop;
@@ -31,7 +31,7 @@ final class Conversation {
     private final Statements engine;
     private final Map<String, Prepared> statements = new HashMap<>();
     private final Map<String, Portal> portals = new HashMap<>();
-    private long statementChars;
+    private long statementBytes;
 
     /** What is left of a simple query, the last step being to say that the server is ready. */
     private final Deque<Supplier<Future<Void>>> steps = new ArrayDeque<>();
@@ -132,19 +132,20 @@ final class Conversation {
         } else if (statements.containsKey(name)) {
             throw new Problem("42P05", "the prepared statement \"" + name + "\" already exists");
         }
-        if (statements.size() >= MOST_STATEMENTS
-                || statementChars + name.length() + text.length() > MOST_STATEMENT_CHARS) {
-            throw new Problem(
-                    Problem.LIMIT_EXCEEDED,
-                    "a connection keeps at most " + MOST_STATEMENTS + " prepared statements, of " + MOST_STATEMENT_CHARS
-                            + " characters in all");
-        }
         List<List<Token>> all = split(text);
         if (all.size() > 1) {
             throw new Problem("42601", "a prepared statement holds one statement, but this one has " + all.size());
         }
-        statements.put(name, new Prepared(text, all.get(0), oids));
-        statementChars += name.length() + text.length();
+        Prepared statement = new Prepared(text, all.get(0), oids);
+        long bytes = statementBytes + name.length() + statement.sizeBytes();
+        if (statements.size() >= MOST_STATEMENTS || bytes > MOST_STATEMENT_BYTES) {
+            throw new Problem(
+                    Problem.LIMIT_EXCEEDED,
+                    "a connection keeps at most " + MOST_STATEMENTS + " prepared statements, in "
+                            + (MOST_STATEMENT_BYTES >> 20) + " MiB");
+        }
+        statements.put(name, statement);
+        statementBytes = bytes;
         out.empty('1');
         return Future.succeededFuture();
     }
@@ -152,7 +153,7 @@ final class Conversation {
     private void deallocate(@Nullable String name) {
         for (String each : name == null ? List.copyOf(statements.keySet()) : List.of(name)) {
             Prepared gone = statements.remove(each);
-            statementChars -= gone == null ? 0 : each.length() + gone.text.length();
+            statementBytes -= gone == null ? 0 : each.length() + gone.sizeBytes();
         }
     }
 

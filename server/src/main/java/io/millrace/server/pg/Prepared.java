@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Prepared {
     static final String STALE = "cached plan must not change result type";
 
+    private static final int BYTES_PER_TOKEN = 80;
+
     enum Kind {
         EMPTY,
         CONTROL,
@@ -54,6 +56,16 @@ final class Prepared {
                 : Translation.isQuery(tokens) ? Kind.QUERY : Controls.includes(tokens) ? Kind.CONTROL : Kind.OTHER;
         declared = new ArrayList<>(oids);
         declared.addAll(Collections.nCopies(Math.max(0, Translation.countParameters(tokens) - oids.size()), 0));
+    }
+
+    /** About as much as it holds of the heap. */
+    long sizeBytes() {
+        return 3L * text.length() + BYTES_PER_TOKEN * (declared.size() + count(tokens));
+    }
+
+    private static long count(List<Token> tokens) {
+        return tokens.size()
+                + tokens.stream().mapToLong(token -> count(token.inner())).sum();
     }
 
     Translation unbound(SessionState state) {

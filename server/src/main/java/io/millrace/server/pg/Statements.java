@@ -6,6 +6,7 @@ import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.runtime.engine.Description;
 import io.millrace.runtime.engine.Engine;
+import io.millrace.runtime.engine.Outcome;
 import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.runtime.engine.TransientQuery;
@@ -233,10 +234,13 @@ final class Statements {
     private Answer execute(Prepared statement, List<ParsedStatement> script, Session session, List<String> notices) {
         List<JsonNode> entities = new ArrayList<>();
         String host = String.valueOf(wire.socket.localAddress());
-        engine.execute(
-                script, session, outcome -> Entities.of(outcome, engine, host).ifPresent(entities::add));
+        List<Outcome> outcomes = new ArrayList<>();
+        engine.execute(script, session, outcomes::add);
+        outcomes.forEach(outcome -> Entities.of(outcome, engine, host).ifPresent(entities::add));
         Statement first = script.get(0).statement();
-        String tag = tag(statement.tokens, first instanceof Statement.InsertValues ? script.size() : 0);
+        String tag = tag(
+                statement.tokens,
+                outcomes.stream().mapToInt(Outcome::rowsWritten).sum());
         if (Privilege.describes(first) && !entities.isEmpty()) {
             return Answer.of(tag, entities.get(0));
         }
@@ -253,7 +257,7 @@ final class Statements {
         int object = Token.find(statement, 0, OBJECTS);
         String tag = switch (verb) {
             case "insert" -> "insert 0 " + rows;
-            case "update", "delete" -> verb + " 1";
+            case "update", "delete" -> verb + " " + rows;
             case "create", "drop", "alter" ->
                 verb + " " + Token.of(statement, object).name();
             default -> verb;

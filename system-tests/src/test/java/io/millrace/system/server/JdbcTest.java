@@ -267,6 +267,20 @@ class JdbcTest {
     }
 
     @Test
+    void countsTheRowsThatAStatementChanges() throws SQLException {
+        try (Connection connection = connect("");
+                PreparedStatement update = connection.prepareStatement("UPDATE jdbc_all SET s = ? WHERE id > ?")) {
+            connection.createStatement().execute("INSERT INTO jdbc_all (id) VALUES (2001), (2002)");
+            update.setString(1, "new");
+            update.setLong(2, 2_000);
+
+            assertThat(update.executeUpdate()).isEqualTo(2);
+            assertThat(connection.createStatement().executeUpdate("DELETE FROM jdbc_all WHERE s = 'old'"))
+                    .isZero();
+        }
+    }
+
+    @Test
     void ownsUpThatARollbackUndoesNothing() throws SQLException {
         try (Connection connection = connect("")) {
             connection.setAutoCommit(false);

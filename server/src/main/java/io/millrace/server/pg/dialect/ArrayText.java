@@ -52,6 +52,7 @@ public final class ArrayText {
                 String value = element.substring(
                         0, Math.max(kept, element.toString().stripTrailing().length()));
                 elements.add(kept < 0 && value.equalsIgnoreCase("null") ? null : value);
+                requireRoom(elements.size());
                 element.setLength(0);
                 kept = -1;
             } else if (inQuotes || letter > ' ' || !element.isEmpty()) {
@@ -59,6 +60,14 @@ public final class ArrayText {
             }
         }
         return elements;
+    }
+
+    /** Each element becomes a parameter. */
+    public static void requireRoom(int elements) {
+        if (elements > Lexer.MOST_PARAMETERS) {
+            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
+                    .because("a statement takes at most %d values", Lexer.MOST_PARAMETERS);
+        }
     }
 
     private static SqlException malformed() {

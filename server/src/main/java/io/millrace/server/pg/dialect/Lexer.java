@@ -22,11 +22,11 @@ public final class Lexer {
             "\\\\(?:([0-7]{1,3})|x(\\p{XDigit}{1,2})|u(\\p{XDigit}{4})|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4})|([^uU]))");
     private static final List<String> LONG_SYMBOLS =
             List.of("::", "<>", "!=", "<=", ">=", "||", "->", ":=", "=>", "!~*", "!~", "~*");
-    private static final int MOST_PARAMETERS = 65_535;
+    static final int MOST_PARAMETERS = 65_535;
 
     private final String text;
     private int at;
-    private int tokensInStatement;
+    private int tokenCount;
 
     private Lexer(String text) {
         this.text = text;
@@ -52,12 +52,11 @@ public final class Lexer {
         List<Token> tokens = new ArrayList<>();
         for (skipSpace(); at < text.length(); skipSpace()) {
             Token token = next();
-            tokensInStatement = depth == 0 && token.is(";") ? 0 : tokensInStatement + 1;
-            if (tokensInStatement > Limits.MAX_STATEMENT_TOKENS) {
+            if (++tokenCount > Limits.MAX_STATEMENT_TOKENS) {
                 throw error(
                         ErrorCode.LIMIT_EXCEEDED,
                         token.at(),
-                        "the statement has more than " + Limits.MAX_STATEMENT_TOKENS + " words, literals and symbols");
+                        "the text has more than " + Limits.MAX_STATEMENT_TOKENS + " words, literals and symbols");
             } else if (token.is("(") || token.is("[")) {
                 tokens.add(new Token(Kind.GROUP, token.text(), token.at(), sequence(depth + 1, token)));
             } else if ((token.is(")") && opening.is("(")) || (token.is("]") && opening.is("["))) {

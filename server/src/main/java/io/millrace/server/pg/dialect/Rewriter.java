@@ -64,6 +64,7 @@ final class Rewriter {
             "asc",
             "desc");
 
+    private static final int MOST_MACRO_CALLS = 2_000;
     private static final Pattern NOT_ONLY_TEXT = Pattern.compile("-?\\d+(\\.\\d+)?|t|f|true|false");
 
     private final UnaryOperator<@Nullable String> variables;
@@ -79,6 +80,7 @@ final class Rewriter {
     final Set<Integer> lists = new HashSet<>();
 
     boolean readsSettings;
+    private int macroCalls;
 
     /** @param bound false if the values are not known yet */
     Rewriter(
@@ -209,6 +211,7 @@ final class Rewriter {
 
     private Token parameter(Token origin, @Nullable Object value) {
         values.add(value);
+        ArrayText.requireRoom(values.size());
         return origin.as(Kind.PARAMETER, "$" + values.size());
     }
 
@@ -298,6 +301,12 @@ final class Rewriter {
             }
         }
         List<Token> replaced = Macros.call(function, Token.split(arguments, ","));
+        if (replaced != null && ++macroCalls > MOST_MACRO_CALLS) {
+            throw Lexer.error(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    function.at(),
+                    "the statement calls Postgres's functions more than " + MOST_MACRO_CALLS + " times");
+        }
         out.addAll(replaced == null ? List.of(function, group.around(arguments)) : replaced);
         return index + 2;
     }
