@@ -110,6 +110,28 @@ ASSERT VALUES notes (rowtime, k, text) VALUES (150, 'a', 'null [] {}');
 ASSERT VALUES notes (rowtime, k, text) VALUES (152, 'a', '3 [3] {3=v3}');
 --@drained: notes
 
+--@test: an element outlives later ones that had a shorter time to live
+CREATE STREAM s (k STRING KEY, op STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM notes AS SELECT * FROM obey(TABLE s PARTITION BY k, 1000);
+INSERT INTO s (rowtime, k, op, n) VALUES (0, 'a', 'keep', 1);
+CREATE OR REPLACE STREAM notes AS SELECT * FROM obey(TABLE s PARTITION BY k, 10);
+INSERT INTO s (rowtime, k, op, n) VALUES (1, 'a', 'keep', 2);
+INSERT INTO s (rowtime, k, op, n) VALUES (20, 'a', 'show', 0);
+INSERT INTO s (rowtime, k, op, n) VALUES (21, 'a', 'keep', 3);
+INSERT INTO s (rowtime, k, op, n) VALUES (22, 'a', 'show', 0);
+ASSERT VALUES notes (rowtime, k, text) VALUES (20, 'a', 'null [1] {1=v1}');
+ASSERT VALUES notes (rowtime, k, text) VALUES (22, 'a', '3 [1, 3] {1=v1, 3=v3}');
+
+--@test: what a timer for a past time writes lives from the stream's time, as what a late row writes does
+CREATE STREAM s (k STRING KEY, op STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
+CREATE STREAM notes AS SELECT * FROM obey(TABLE s PARTITION BY k, 100);
+INSERT INTO s (rowtime, k, op, n) VALUES (1000, 'b', 'cancel', 0);
+INSERT INTO s (rowtime, k, op, n) VALUES (10, 'a', 'stamp', 20);
+INSERT INTO s (rowtime, k, op, n) VALUES (1099, 'a', 'show', 0);
+INSERT INTO s (rowtime, k, op, n) VALUES (1100, 'a', 'show', 0);
+ASSERT VALUES notes (rowtime, k, text) VALUES (1099, 'a', '20 [] {}');
+ASSERT VALUES notes (rowtime, k, text) VALUES (1100, 'a', 'null [] {}');
+
 --@test: a call that throws leaves no trace
 CREATE STREAM s (k STRING KEY, op STRING, n INT) WITH (kafka_topic='s', value_format='JSON');
 CREATE STREAM notes AS SELECT * FROM obey(TABLE s PARTITION BY k, 0);

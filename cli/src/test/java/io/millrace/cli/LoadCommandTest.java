@@ -236,6 +236,15 @@ class LoadCommandTest {
                         "{\"ORDER_ID\":2,\"ZIP\":\"55555\",\"PRICE\":2.5,\"DAY\":null,\"AT\":1704103200000,\"PAID\":null}");
     }
 
+    @Test
+    void takesNoRowOfDataForTheHeaderOfANewStream() throws IOException {
+        assertThat(load("frame.csv", ",a,b\n0,1,2\n1,3,4\n", "--create").out()).startsWith("Loaded 2 rows");
+        assertThat(written).containsExactly("{\"A\":1,\"B\":2}", "{\"A\":3,\"B\":4}");
+        assertFailed(
+                load("noted.csv", "a,b,c,d,,\n1,2,3,4,,\n5,6,7,8,check,\n9,10,11,12,,\n", "--create"),
+                "line 3: field 5 has a value, but no name in the header");
+    }
+
     private static void assertFailed(Run run, String message) {
         assertThat(run.exitCode()).isEqualTo(1);
         assertThat(run.err()).contains(message);

@@ -21,6 +21,7 @@ public final class Feed<T> implements AutoCloseable {
     private final InputStream body;
     private final Thread reader;
     private @Nullable Arrival<T> head;
+    private volatile boolean closed;
 
     /** Runs on the feed's thread. */
     interface Decoder<T> {
@@ -59,19 +60,22 @@ public final class Feed<T> implements AutoCloseable {
 
     /** Waits at most so long for {@link #next} to have an answer. */
     public boolean isReadyWithin(Duration patience) throws InterruptedException {
-        if (head == null) {
+        if (head == null && !closed) {
             head = arrivals.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
         }
-        return head != null;
+        return head != null || closed;
     }
 
     /**
-     * Waits for the next item; null at the end.
+     * Waits for the next item; null at the end, and once it is closed.
      *
      * @throws Failure once the items that came before it have been taken
      */
     public @Nullable T next() throws InterruptedException {
-        Arrival<T> arrival = head == null ? arrivals.take() : head;
+        Arrival<T> arrival = head != null || closed ? head : arrivals.take();
+        if (arrival == null || closed) {
+            return null;
+        }
         head = arrival.item() == null ? arrival : null;
         if (arrival.failure() != null) {
             throw arrival.failure();
@@ -81,6 +85,8 @@ public final class Feed<T> implements AutoCloseable {
 
     @Override
     public void close() {
+        closed = true;
+        arrivals.offer(new Arrival<>(null, null)); // For a consumer that waits. If there is no room, none does.
         reader.interrupt();
         try {
             body.close();

@@ -166,6 +166,8 @@ public final class SampleFunctions {
                 if (name.equals("tick")) {
                     value.set(Objects.requireNonNullElse(value.get(), 0L) + 1);
                     context.setTimer(name, context.timeMillis());
+                } else if (name.equals("stamp")) {
+                    value.set(context.timeMillis());
                 } else {
                     context.emit(new Note(name));
                 }

@@ -31,8 +31,13 @@ public final class Secrets {
                 : sql;
     }
 
+    /** The text as it is, unless it is a URL with credentials. */
+    public static String maskUrl(String text) {
+        return SECRET_IN_URL.matcher(text).find() ? MASK : text;
+    }
+
     /** The value of a connector's property as it is, unless it looks like a secret. */
     public static String maskProperty(String name, String value) {
-        return SECRET_NAME.matcher(name).find() || SECRET_IN_URL.matcher(value).find() ? MASK : value;
+        return SECRET_NAME.matcher(name).find() ? MASK : maskUrl(value);
     }
 }

@@ -79,11 +79,17 @@ record Layout(char separator, int titleRows, boolean padded) {
                 new Layout(separator, header, padded), named, widths.getOrDefault(width, 0L), split ? width : 1);
     }
 
-    /** A title is one or two cells in a wide row. A header may lack a name, as over a data frame's index. */
+    /**
+     * A title is one or two cells in a wide row. A header may lack a name, as over a data frame's index, and a
+     * spreadsheet may have notes to the right of it.
+     */
     private static boolean isFull(List<String> row, int width) {
         long filled = row.stream().filter(cell -> !cell.isBlank()).count();
+        boolean indexed = row.get(0).isBlank() && filled == width - 1;
+        boolean annotated =
+                filled > Math.max(2, width / 2) && row.stream().limit(filled).noneMatch(String::isBlank);
         return Math.abs(row.size() - width) <= (width > 3 ? 1 : 0)
-                && filled >= (width > 3 ? width - 1 : width)
+                && (filled >= (width > 3 ? width - 1 : width) || indexed || annotated)
                 && !SEPARATOR_LINE.matcher(row.get(0) + "\n").matches();
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.cli.load;
 
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -46,7 +47,7 @@ final class TextInput extends Reader {
         byte[] magic = peeking.readNBytes(2);
         peeking.unread(magic);
         boolean zipped = magic.length == 2 && magic[0] == 0x1f && magic[1] == (byte) 0x8b;
-        this.source = zipped ? new GZIPInputStream(peeking, BUFFER_SIZE) : peeking;
+        this.source = zipped ? unzipped(peeking) : peeking;
         this.beforeWaiting = beforeWaiting;
         this.remarks = remarks;
         while (!ended && bytes.remaining() < 4) {
@@ -57,6 +58,18 @@ final class TextInput extends Reader {
         if (fill() && chars.get(0) == BYTE_ORDER_MARK) {
             chars.get();
         }
+    }
+
+    /** Java takes the end of one of several joined gzip files for the end of all, if a pipe happens to be empty then. */
+    private static InputStream unzipped(InputStream zipped) throws IOException {
+        return new GZIPInputStream(
+                new FilterInputStream(zipped) {
+                    @Override
+                    public int available() {
+                        return 1;
+                    }
+                },
+                BUFFER_SIZE);
     }
 
     private static Charset recognize(ByteBuffer start) throws BadInput {

@@ -59,7 +59,7 @@ public record Sink(
                     .toList();
             return copied.equals(project.input().traits().key()) && hasSourceKey(project.input());
         }
-        return (node instanceof Filter || node instanceof Unnest)
+        return (node instanceof Filter || node instanceof Unnest || node instanceof Await)
                 && hasSourceKey(node.inputs().get(0));
     }
 }

@@ -52,6 +52,15 @@ public record Stage(PlanNode root) {
                 .anyMatch(node -> !(node instanceof Materialize));
     }
 
+    /** Whether rows may wait for a future on their way to a join with a table. */
+    public boolean awaitsBeforeTableJoin() {
+        return root.walk()
+                .filter(node ->
+                        node instanceof Join join && join.right().traits().table())
+                .flatMap(PlanNode::walk)
+                .anyMatch(Await.class::isInstance);
+    }
+
     /** For each leaf, the partition that a task reads: its own, but for the scans of a copied table, which take one each. */
     public List<Integer> partitionsRead(int task) {
         IdentityHashMap<PlanNode, Integer> copied = new IdentityHashMap<>();

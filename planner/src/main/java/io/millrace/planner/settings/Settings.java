@@ -3,6 +3,7 @@ package io.millrace.planner.settings;
 import static io.millrace.sql.error.ErrorCode.INVALID_SETTING;
 
 import io.millrace.planner.settings.Setting.Scope;
+import io.millrace.sql.Secrets;
 import io.millrace.sql.error.SqlException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -192,7 +193,7 @@ public final class Settings {
             throw SqlException.of(INVALID_SETTING)
                     .because(
                             "'%s' must be %s, not '%s'",
-                            setting.key(), setting.allowed().description(), value);
+                            setting.key(), setting.allowed().description(), Secrets.maskUrl(value));
         }
         if (setting == Setting.READ_ONLY_TOPICS) {
             try {

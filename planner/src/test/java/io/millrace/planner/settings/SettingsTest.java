@@ -58,6 +58,8 @@ class SettingsTest {
                 .hasMessage("'auto.offset.reset' must be 'earliest' or 'latest', not 'none'");
         assertThatThrownBy(() -> Settings.ofServer(Map.of("cache.max.bytes.buffering", "-1")))
                 .hasMessageContaining("a whole number");
+        assertThatThrownBy(() -> Settings.ofServer(Map.of("ksql.connect.url", "http://ann:sesame@localhost:8083")))
+                .hasMessageEndingWith("without credentials, not '[hidden]'");
     }
 
     @Test

@@ -58,7 +58,7 @@ final class Passage {
                 byte[] checkpoint = services.board().latest(query, stage, input.partition());
                 return checkpoint == null
                         ? -1
-                        : Checkpoint.decode(checkpoint).inputs().get(leaf).offset();
+                        : Checkpoint.decode(checkpoint).inputs().get(leaf).settledOffset();
             }));
         }
         return this;

@@ -199,8 +199,10 @@ public final class LocalTask {
             }
             sink.flush();
         }
-        boolean exhausted =
-                drained && shared == null && running.inputs().stream().allMatch(Input::isExhausted);
+        boolean exhausted = drained
+                && shared == null
+                && !running.isWaiting()
+                && running.inputs().stream().allMatch(Input::isExhausted);
         if (result.isLimitReached() || (exhausted && changes == null && !running.hasDueTimers())) {
             cancelled = true;
             sink.complete(result.isLimitReached());

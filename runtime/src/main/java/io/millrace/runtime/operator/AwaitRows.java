@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,12 @@ final class AwaitRows implements Operator, Backlog {
     @Override
     public boolean isWaiting() {
         return held.size() > 0;
+    }
+
+    /** Tells from now on whether the rows that wait at present have all gone on. */
+    BooleanSupplier markWaitingRows() {
+        long end = held.nextNumber();
+        return () -> held.size() == 0 || held.first().number() >= end;
     }
 
     @Override

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The named timers of the key in hand. They are stored together, so moving one rewrites one entry. Each key also has a
  * wake-up on each clock's {@link Timers}, no later than its first timer, which is left alone when that timer moves on.
  *
- * <pre>store id | 01 | key  ->  wake-up by event time | wake-up by wall clock | (by wall clock | time | name)...</pre>
+ * <pre>store id | 01 | key  ->  wake-up by event time | wake-up by wall clock | (by wall clock | time | when set | name)...</pre>
  */
 final class KeyTimers {
     /** Starts the payload of a wake-up, which is the key of the entry without its store id. */
@@ -22,7 +22,8 @@ final class KeyTimers {
     private static final int MAX_TIMERS = 1_000;
     private static final long NEVER = Long.MAX_VALUE;
 
-    record Timer(boolean wall, long timeMillis, String name) {}
+    /** {@code setMillis} is the stream time at which it was set, or 0 if that is before its own event time. */
+    record Timer(boolean wall, long timeMillis, long setMillis, String name) {}
 
     private final Store store;
     private final int storeId;
@@ -53,7 +54,7 @@ final class KeyTimers {
             wakeMillis[0] = NEVER - in.readUnsigned();
             wakeMillis[1] = NEVER - in.readUnsigned();
             while (in.remaining() > 0) {
-                timers.add(new Timer(in.readByte() != 0, in.readUnsigned(), in.readString()));
+                timers.add(new Timer(in.readByte() != 0, in.readUnsigned(), in.readUnsigned(), in.readString()));
             }
         }
     }
@@ -125,6 +126,7 @@ final class KeyTimers {
         for (Timer timer : timers) {
             scratch.writeByte(timer.wall() ? 1 : 0)
                     .writeUnsigned(timer.timeMillis())
+                    .writeUnsigned(timer.setMillis())
                     .writeString(timer.name());
         }
         store.put(key, scratch.toArray());

@@ -30,6 +30,8 @@ import io.millrace.runtime.row.Row;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** The operators of one task, built from a plan. The task feeds its leaves, and supplies where its rows end up. */
@@ -169,6 +171,14 @@ public final class Pipeline {
     /** Whether rows wait for another thread. */
     public boolean isWaiting() {
         return backlogs.stream().anyMatch(Backlog::isWaiting);
+    }
+
+    /** For each step where rows can wait, inputs first: its {@link AwaitRows#markWaitingRows}. */
+    public List<Supplier<BooleanSupplier>> waitingPlaces() {
+        return backlogs.stream()
+                .filter(AwaitRows.class::isInstance)
+                .<Supplier<BooleanSupplier>>map(rows -> ((AwaitRows) rows)::markWaitingRows)
+                .toList();
     }
 
     /** Whether one row can turn into very many. */

@@ -45,6 +45,7 @@ final class ProcessorRunner implements Processor.Context<Object> {
     private boolean keyIsRead;
     private boolean calling;
     private long timeMillis;
+    private long nowMillis;
     private KeyTimers.@Nullable Timer firing;
 
     ProcessorRunner(ProcessorCall node, ProcessorStore states, KeyTimers timers, TaskContext context, Operator next) {
@@ -76,13 +77,15 @@ final class ProcessorRunner implements Processor.Context<Object> {
         call(row, null, rowMillis, nowMillis);
     }
 
+    /** A timer for a time that had already passed does not take its key's states back to then. */
     void fire(KeyTimers.Timer timer, long eventMillis) {
         timers.cancel(timer.name());
-        call(null, timer, eventMillis, eventMillis);
+        call(null, timer, eventMillis, Math.max(eventMillis, timer.setMillis()));
     }
 
     private void call(@Nullable Object row, KeyTimers.@Nullable Timer timer, long eventMillis, long nowMillis) {
         timeMillis = eventMillis;
+        this.nowMillis = nowMillis;
         firing = timer;
         emitted.clear();
         states.begin(group, nowMillis);
@@ -191,8 +194,9 @@ final class ProcessorRunner implements Processor.Context<Object> {
     private void set(boolean wall, String timer, long millis) {
         requireCall();
         long earliest = firing != null && firing.wall() == wall ? firing.timeMillis() + 1 : 0;
-        timers.set(
-                new KeyTimers.Timer(wall, Math.max(earliest, millis), requireNonNull(timer, "a timer needs a name")));
+        long dueMillis = Math.max(earliest, millis);
+        long setMillis = wall || dueMillis < nowMillis ? nowMillis : 0;
+        timers.set(new KeyTimers.Timer(wall, dueMillis, setMillis, requireNonNull(timer, "a timer needs a name")));
     }
 
     @Override

@@ -95,11 +95,8 @@ record ProcessorStates(ProcessorStore store, JavaValues values, long ttlMillis) 
         return new ListOf<>() {
             @Override
             public void add(T added) {
-                // The counter is written last, so it outlives every element.
-                ByteReader counter = store.get(store.key(id));
-                long number = counter == null ? 0 : counter.readUnsigned();
+                long number = store.nextNumber(store.key(id), ttlMillis);
                 store.put(RowCodec.writeLong(number, store.key(id)), codec.write(added, store.content(ttlMillis)));
-                store.put(store.key(id), store.content(ttlMillis).writeUnsigned(number + 1));
             }
 
             @Override

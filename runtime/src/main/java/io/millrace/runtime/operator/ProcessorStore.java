@@ -75,7 +75,23 @@ final class ProcessorStore {
 
     /** Where the content for {@link #put} is written. A time to live of 0 is none. */
     ByteWriter content(long ttlMillis) {
-        return value.clear().writeUnsigned(ttlMillis == 0 ? 0 : NEVER - EventClock.plus(nowMillis, ttlMillis));
+        return value.clear().writeUnsigned(NEVER - lapseAfter(ttlMillis));
+    }
+
+    private long lapseAfter(long ttlMillis) {
+        return ttlMillis == 0 ? NEVER : EventClock.plus(nowMillis, ttlMillis);
+    }
+
+    /**
+     * Counts from 0 in an entry that outlives all that it has numbered. The latest need not be the last to lapse: rows
+     * of different source partitions bring different times, and a replacement may shorten the time to live.
+     */
+    long nextNumber(ByteWriter entry, long ttlMillis) {
+        byte[] stored = store.get(entry);
+        long lapse = Math.max(lapseAfter(ttlMillis), stored == null ? 0 : lapseMillis(stored));
+        long number = stored == null ? 0 : in.readUnsigned();
+        put(entry, value.clear().writeUnsigned(NEVER - lapse).writeUnsigned(number + 1));
+        return number;
     }
 
     void put(ByteWriter entry, ByteWriter content) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A stream's rows that wait in order for an operator. They are in memory, and those that outlast an epoch also in the
  * store. The operator keeps them few, by saying that it {@linkplain Backlog#isFull is full}.
  *
- * <pre>store id | 00 | number  ->  time | tombstone | clock | its {@link Origin} | the row</pre>
+ * <pre>store id | 00 | number  ->  time | tombstone | keyless | clock | its {@link Origin} | the row</pre>
  */
 final class QueuedRows implements Iterable<QueuedRows.Held> {
     /** {@code clockMillis} is the input's clock when the row came. */
@@ -61,6 +61,10 @@ final class QueuedRows implements Iterable<QueuedRows.Held> {
         return rows.size();
     }
 
+    long nextNumber() {
+        return nextNumber;
+    }
+
     Held first() {
         return rows.getFirst();
     }
@@ -94,7 +98,7 @@ final class QueuedRows implements Iterable<QueuedRows.Held> {
     private byte[] write(Held held) {
         Origin origin = held.origin();
         value.clear().writeSigned(held.row().timeMillis()).writeByte(held.row().isTombstone() ? 1 : 0);
-        value.writeSigned(held.clockMillis()).writeSigned(origin.streamTimeMillis);
+        value.writeByte(origin.keyless ? 1 : 0).writeSigned(held.clockMillis()).writeSigned(origin.streamTimeMillis);
         value.writeString(origin.partition.topic())
                 .writeSigned(origin.partition.partition())
                 .writeSigned(origin.offset);
@@ -128,8 +132,9 @@ final class QueuedRows implements Iterable<QueuedRows.Held> {
         ByteReader in = new ByteReader().reset(bytes);
         Row row = new Row(width);
         row.stamp(in.readSigned(), in.readByte() != 0);
-        long clockMillis = in.readSigned();
         Origin origin = new Origin();
+        origin.keyless = in.readByte() != 0;
+        long clockMillis = in.readSigned();
         origin.streamTimeMillis = in.readSigned();
         origin.partition = new Origin.Partition(in.readString(), (int) in.readSigned());
         origin.offset = in.readSigned();

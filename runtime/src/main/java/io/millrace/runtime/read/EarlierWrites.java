@@ -150,7 +150,7 @@ final class EarlierWrites implements Running {
                     .hint("To read it as it is, run SET '%s'='0';", Setting.PULL_WAIT_MILLIS.key());
         }
         boolean settled = last.status() != TaskReport.Status.STARTING && !last.hasBacklog();
-        return last.inputs().stream().map(input -> settled ? input.offset() : -1);
+        return last.inputs().stream().map(input -> settled ? input.settledOffset() : -1);
     }
 
     private void nextStep() {

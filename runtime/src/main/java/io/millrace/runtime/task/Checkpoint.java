@@ -49,6 +49,9 @@ public record Checkpoint(
         /** The time that its clock would show if it were not held back. */
         private final long newestMillis;
 
+        /** How far back from the offset rows may still wait for a future. */
+        private long unsettled;
+
         Position(long offset, int rowsDone, long clockMillis, List<Progress> senders) {
             this(offset, rowsDone, clockMillis, senders, 0, EventClock.UNSET);
         }
@@ -74,6 +77,17 @@ public record Checkpoint(
 
         public long offset() {
             return offset;
+        }
+
+        /** No row below this offset still waits in the task. */
+        public long settledOffset() {
+            return offset - unsettled;
+        }
+
+        Position settledBelow(long settledOffset) {
+            Position copy = new Position(offset, rowsDone, clockMillis, senders, keyEvidence, newestMillis);
+            copy.unsettled = offset - settledOffset;
+            return copy;
         }
 
         public long clockMillis() {
@@ -140,12 +154,13 @@ public record Checkpoint(
     public Checkpoint withOffsets(List<Long> offsets) {
         List<Position> moved = IntStream.range(0, inputs.size())
                 .mapToObj(i -> new Position(
-                        offsets.get(i),
-                        inputs.get(i).rowsDone,
-                        inputs.get(i).clockMillis,
-                        inputs.get(i).senders,
-                        inputs.get(i).keyEvidence,
-                        inputs.get(i).newestMillis))
+                                offsets.get(i),
+                                inputs.get(i).rowsDone,
+                                inputs.get(i).clockMillis,
+                                inputs.get(i).senders,
+                                inputs.get(i).keyEvidence,
+                                inputs.get(i).newestMillis)
+                        .settledBelow(offsets.get(i) - inputs.get(i).unsettled))
                 .toList();
         return new Checkpoint(
                 status, version, clockMillis, changelogOffset, moved, outputOffsets, counts, vitals, hasBacklog);
@@ -160,7 +175,7 @@ public record Checkpoint(
             out.writeUnsigned(input.senders.size());
             input.senders.forEach(
                     sender -> out.writeSigned(sender.clockMillis()).writeByte(sender.caughtUp() ? 1 : 0));
-            out.writeSigned(input.keyEvidence).writeSigned(input.newestMillis);
+            out.writeSigned(input.keyEvidence).writeSigned(input.newestMillis).writeSigned(input.settledOffset());
         }
         out.writeUnsigned(outputOffsets.size());
         outputOffsets.forEach(
@@ -191,12 +206,13 @@ public record Checkpoint(
         List<Position> inputs = new ArrayList<>();
         for (int left = in.readCount(); left > 0; left--) {
             inputs.add(new Position(
-                    in.readSigned(),
-                    in.readCount(),
-                    in.readSigned(),
-                    readSenders(in),
-                    in.readSigned(),
-                    in.readSigned()));
+                            in.readSigned(),
+                            in.readCount(),
+                            in.readSigned(),
+                            readSenders(in),
+                            in.readSigned(),
+                            in.readSigned())
+                    .settledBelow(in.readSigned()));
         }
         Map<Integer, Long> outputOffsets = new TreeMap<>();
         for (int left = in.readCount(); left > 0; left--) {

@@ -58,6 +58,8 @@ public final class Task {
     /** Whether a join reads a table first that this task computes, and must bring up to date before a stream meets it. */
     private final boolean computesTable;
 
+    private final boolean awaitsBeforeTableJoin;
+    private final SettledOffsets settled;
     private boolean tableChanged;
     private boolean touched;
 
@@ -92,6 +94,8 @@ public final class Task {
         this.inputs = new Input[pipeline.entries().size()];
         this.computesTable = stage.computesTableReadFirst();
         this.tableChanged = computesTable;
+        this.awaitsBeforeTableJoin = stage.awaitsBeforeTableJoin();
+        this.settled = new SettledOffsets(pipeline, from.inputs());
         List<Boolean> readFirst = stage.leavesReadFirst();
         List<Integer> partitionsRead = stage.partitionsRead(partition);
         for (int i = 0; i < inputs.length; i++) {
@@ -156,6 +160,7 @@ public final class Task {
         List<Input> all = new ArrayList<>();
         Stage stage = new Stage(plan.root());
         this.computesTable = stage.computesTableReadFirst();
+        this.awaitsBeforeTableJoin = stage.awaitsBeforeTableJoin();
         Iterator<Boolean> leavesReadFirst = stage.leavesReadFirst().iterator();
         for (Pipeline.Entry entry : pipeline.entries()) {
             boolean readFirst = leavesReadFirst.next();
@@ -172,6 +177,8 @@ public final class Task {
             }
         }
         this.inputs = all.toArray(Input[]::new);
+        this.settled =
+                new SettledOffsets(pipeline, all.stream().map(Input::checkpoint).toList());
         this.idleTimeouts = IdleTimeout.of(plan.idleMillis(), all.stream());
         this.positions = Arrays.stream(inputs).mapToLong(Input::position).toArray();
     }
@@ -233,14 +240,20 @@ public final class Task {
                 throw TaskFailure.at(context.origin(), e);
             }
             boolean full = pipeline.isFull();
+            boolean joinWaited = joinWaits();
             touched |= pipeline.catchUp();
-            return more || (full && !pipeline.isFull());
+            return more || (full && !pipeline.isFull()) || (joinWaited && !joinWaits());
         });
     }
 
     /** Whether rows wait for a function's future, so that it should get turns often. */
     public boolean isWaiting() {
         return pipeline.isWaiting();
+    }
+
+    /** Whether the other side of a join must stand still, or its rows would overtake those that wait. */
+    private boolean joinWaits() {
+        return awaitsBeforeTableJoin && pipeline.isWaiting();
     }
 
     private boolean watched(BooleanSupplier work) {
@@ -284,6 +297,9 @@ public final class Task {
                 return false;
             }
 
+            if (joinWaits() && (next.table || (tableChanged && !next.readFirst))) {
+                return false;
+            }
             if (computesTable && next.readFirst) {
                 tableChanged = true;
             } else if (tableChanged) {
@@ -384,7 +400,7 @@ public final class Task {
                 start.version(),
                 context.clock().nowMillis(),
                 start.changelogOffset(),
-                Arrays.stream(inputs).map(Input::checkpoint).toList(),
+                settled.addTo(Arrays.stream(inputs).map(Input::checkpoint).toList()),
                 start.outputOffsets(),
                 counts(),
                 start.vitals(),

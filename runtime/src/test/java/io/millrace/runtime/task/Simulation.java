@@ -200,6 +200,10 @@ public final class Simulation {
         return table;
     }
 
+    Checkpoint checkpoint(int stage, int partition) {
+        return Checkpoint.decode(hosted(stage, partition).checkpoint);
+    }
+
     long skipped(SkipReason reason) {
         return tasks.stream()
                 .mapToLong(task ->

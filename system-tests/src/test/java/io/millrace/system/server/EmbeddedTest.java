@@ -11,6 +11,7 @@ import io.millrace.client.Subscription;
 import io.millrace.extension.SqlFunction;
 import io.millrace.server.EmbeddedMillrace;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +90,15 @@ class EmbeddedTest {
         assertThatThrownBy(() -> millrace.insert("orders", List.of(Map.of(), Map.of("amount", "much"))))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("1 of 2 rows");
+    }
+
+    @Test
+    void aClosedSubscriptionHasEnded() throws InterruptedException {
+        millrace.execute("CREATE STREAM quiet (n INT) WITH (kafka_topic='quiet', partitions=1, value_format='JSON')");
+        Subscription rows = millrace.subscribe("SELECT n FROM quiet EMIT CHANGES");
+        rows.close();
+        assertThat(rows.isReadyWithin(Duration.ZERO)).isTrue();
+        assertThat(rows.next()).isNull();
     }
 
     @Test
