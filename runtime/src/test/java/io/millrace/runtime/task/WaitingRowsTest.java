@@ -1,10 +1,10 @@
 package io.millrace.runtime.task;
 
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.extension.SqlFunction;
 import io.millrace.runtime.extension.Extensions;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
