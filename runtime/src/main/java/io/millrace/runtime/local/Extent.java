@@ -25,7 +25,7 @@ record Extent(ExpectedTopic topic, List<Long> starts, List<Long> oldest, List<Lo
             Brokers.Topic topic = found.orElseThrow(() -> SqlException.of(ErrorCode.TOPIC_NOT_FOUND)
                     .because("topic %s of %s has been deleted", scan.topic(), scan.source()));
             ExpectedTopic expected = new ExpectedTopic(scan.topic(), topic.id(), topic.partitions());
-            return offsets(expected, fromBeginning ? Brokers.Mark.OLDEST : Brokers.Mark.LAST_STABLE, brokers)
+            return starts(scan, fromBeginning, expected, brokers)
                     .thenCompose(starts -> needsBounds
                             ? offsets(expected, Brokers.Mark.OLDEST, brokers)
                                     .thenCombine(
@@ -33,6 +33,19 @@ record Extent(ExpectedTopic topic, List<Long> starts, List<Long> oldest, List<Lo
                                             (oldest, ends) -> new Extent(expected, starts, oldest, ends))
                             : CompletableFuture.completedFuture(new Extent(expected, starts, List.of(), List.of())));
         });
+    }
+
+    private static CompletableFuture<List<Long>> starts(
+            Scan scan, boolean fromBeginning, ExpectedTopic topic, Brokers brokers) {
+        List<Long> chosen = scan.survey().startOffsets();
+        if (chosen.isEmpty()) {
+            return offsets(topic, fromBeginning ? Brokers.Mark.OLDEST : Brokers.Mark.LAST_STABLE, brokers);
+        }
+        if (chosen.size() != topic.partitions()) {
+            throw SqlException.of(ErrorCode.UNAVAILABLE)
+                    .because("the partitions of topic %s changed while the query was starting", topic.name());
+        }
+        return CompletableFuture.completedFuture(chosen);
     }
 
     private static CompletableFuture<List<Long>> offsets(ExpectedTopic topic, Brokers.Mark mark, Brokers brokers) {

@@ -18,8 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
  * ends either whole or with an error, unless it is cancelled.
  */
 abstract class Turns implements Running {
-    private static final int STALL_SECONDS = 120;
-
     final RowSink sink;
     private final ScheduledExecutorService pool;
     private final Duration timeLimit;
@@ -33,8 +31,6 @@ abstract class Turns implements Running {
     private volatile boolean alarmRang;
     private long rowsLeft;
     private boolean started;
-    private boolean stalled;
-    private long stalledNanos;
 
     /** A time limit of zero is none. */
     Turns(ScheduledExecutorService pool, long limit, Duration timeLimit, RowSink sink) {
@@ -146,22 +142,13 @@ abstract class Turns implements Running {
         sink.complete(rowsLeft == 0);
     }
 
-    /**
-     * Whether the sink is full. A query holds memory, or a snapshot that keeps RocksDB from dropping old data, so a
-     * client that has stopped reading loses it.
-     */
+    /** Whether the sink is full. The time limit holds meanwhile; how long a client may stall is for its sink to say. */
     final boolean awaitsClient() {
-        boolean before = stalled;
-        stalled = sink.isFull();
-        if (!stalled || sink instanceof Feed) { // The query that is fed watches the client.
-            return stalled;
+        boolean full = sink.isFull();
+        if (full && !timeLimit.isZero()) {
+            setAlarm(1_000);
         }
-        stalledNanos = before ? stalledNanos : System.nanoTime();
-        if (System.nanoTime() - stalledNanos > TimeUnit.SECONDS.toNanos(STALL_SECONDS)) {
-            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED).because("the client read no rows for %d s", STALL_SECONDS);
-        }
-        setAlarm(1_000);
-        return true;
+        return full;
     }
 
     final boolean isAlarmSet() {

@@ -1,19 +1,17 @@
 package io.millrace.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.millrace.planner.json.PlanJson;
 import io.millrace.runtime.cluster.ChangeSink;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Carries a snapshot and its changes, and turns bookmarks into tokens and back. A token is only honoured for the same
- * query over the same columns, and any node can do that.
+ * plan, which holds the values of parameters and the definitions of views and sources. Any node can do that.
  *
- * <pre>version . hash of the query . topic id . wall time . offset of each partition, with dots between</pre>
+ * <pre>version . hash of the plan . topic id . wall time . offset of each partition, with dots between</pre>
  */
 final class ChangeResponse extends QueryResponse implements ChangeSink {
     private static final Pattern TOKEN = Pattern.compile("1\\.\\w+\\.[\\w-]+\\.[\\d.]+");
@@ -25,15 +23,12 @@ final class ChangeResponse extends QueryResponse implements ChangeSink {
     ChangeResponse(Call call, ChangeWriter writer, @Nullable String token) {
         super(call, writer);
         this.writer = writer;
-        String identity = call.query().sql()
-                + new TreeMap<>(call.session().variables())
-                + new TreeMap<>(call.session().settings().overrides())
-                + call.query().action().columns();
         prefix = "1."
-                + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8))
+                + UUID.nameUUIDFromBytes(PlanJson.write(call.query().action().plan()))
                         .toString()
                         .replace("-", "")
-                        .substring(16) + ".";
+                        .substring(16)
+                + ".";
         from = token == null ? null : parse(token);
     }
 

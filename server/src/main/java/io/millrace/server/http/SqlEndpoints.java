@@ -2,6 +2,7 @@ package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
@@ -142,6 +143,17 @@ final class SqlEndpoints {
                 throw SqlException.of(ErrorCode.INVALID_QUERY)
                         .because("only a push query has changes")
                         .hint("End the SELECT with EMIT CHANGES.");
+            }
+            if (call.query()
+                    .action()
+                    .plan()
+                    .root()
+                    .walk()
+                    .anyMatch(node -> node instanceof Scan scan && scan.traits().table() && !scan.fromBeginning())) {
+                throw SqlException.of(ErrorCode.INVALID_QUERY)
+                        .because(
+                                "a snapshot needs the whole table, but %s is 'latest'", Setting.AUTO_OFFSET_RESET.key())
+                        .hint("Leave the setting out, or send the query to /query-stream.");
             }
             return new ChangeResponse(call, new ChangeWriter(call.query().action(), events), token);
         });

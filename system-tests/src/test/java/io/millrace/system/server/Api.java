@@ -117,6 +117,10 @@ record Api(String url) {
         return feed(request("/query-stream", json(Map.of("sql", sql, "properties", properties)), "Accept", accept));
     }
 
+    Feed changes(String token, Map<String, ?> body) {
+        return feed(request("/changes" + (token.isEmpty() ? "" : "?token=" + token), json(body)));
+    }
+
     /** A GET whose reply is streamed. The headers are names and values in turn. */
     Feed open(String path, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));

@@ -148,6 +148,31 @@ class ChangesTest {
     }
 
     @Test
+    void neverPassesPartOfAResultOffAsTheWhole() throws IOException {
+        createTable("whole");
+        Map<String, ?> latest =
+                Map.of("sql", "SELECT * FROM whole EMIT CHANGES;", "properties", Map.of("auto.offset.reset", "latest"));
+        assertThat(API.post("/changes", Api.json(latest)).body()).contains("needs the whole table");
+
+        API.ksql("CREATE STREAM chosen (v INT) WITH (kafka_topic='chosen', partitions=1, value_format='JSON');"
+                + "INSERT INTO chosen VALUES (1); INSERT INTO chosen VALUES (2);");
+        String sql = "SELECT v FROM chosen WHERE v = $1 EMIT CHANGES;";
+        String token;
+        try (Feed feed = API.changes("", Map.of("sql", sql, "parameters", List.of(1)))) {
+            token = Api.parse(feed.lines().lines().skip(2).findFirst().orElseThrow())
+                    .path("token")
+                    .asText();
+        }
+        try (Feed feed = API.changes(token, Map.of("sql", sql, "parameters", List.of(1)))) {
+            assertThat(isResumed(feed)).isTrue();
+        }
+        try (Feed feed = API.changes(token, Map.of("sql", sql, "parameters", List.of(2)))) {
+            assertThat(isResumed(feed)).as("a token for other values").isFalse();
+            assertThat(feed.next()).isEqualTo("{\"row\":{\"columns\":[2]}}");
+        }
+    }
+
+    @Test
     void sendsEventsAndResumesFromTheLastOne() throws IOException {
         API.ksql("CREATE STREAM evented (v INT) WITH (kafka_topic='evented', partitions=1, value_format='JSON');"
                 + "INSERT INTO evented VALUES (1);");

@@ -66,6 +66,19 @@ class SubscribersTest {
     }
 
     @Test
+    void startsWhereItIsToldTo() throws IOException {
+        createStream("replayed", "n INT", "partitions=1");
+        API.ksql("INSERT INTO replayed (ROWTIME, n) VALUES (1700000000000, 0);"
+                + "INSERT INTO replayed (ROWTIME, n) VALUES (1750000000000, 1);");
+        for (String from : List.of("offsets:1", "2025-01-01")) {
+            try (Feed feed = subscribe("SELECT n FROM replayed EMIT CHANGES;", Map.of("millrace.start.from", from))) {
+                API.ksql("INSERT INTO replayed VALUES (2);");
+                assertThat(List.of(feed.next(), feed.next())).as(from).containsExactly("[1]", "[2]");
+            }
+        }
+    }
+
+    @Test
     void judgesLatenessByEachPartitionsOwnTime() throws IOException {
         createStream("skewed", "k STRING, ts BIGINT", "partitions=3, timestamp='ts'");
         String windows =
