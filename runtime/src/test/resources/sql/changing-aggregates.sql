@@ -140,3 +140,14 @@ CREATE TABLE t AS SELECT shop, COUNT(*) AS n FROM items WINDOW TUMBLING (SIZE 1 
 CREATE TABLE t AS SELECT id FROM items ORDER BY RANDOM() LIMIT 3;
 --@refused: INVALID_QUERY
 CREATE TABLE t AS SELECT id, price FROM items ORDER BY price;
+
+--@test: a sum of doubles recovers from a huge value, an infinity and a NaN
+CREATE TABLE readings (id INT PRIMARY KEY, x DOUBLE, y DOUBLE) WITH (kafka_topic='readings', value_format='JSON');
+CREATE TABLE t AS SELECT SUM(x / y) AS total, AVG(x / y) AS mean FROM readings;
+INSERT INTO readings VALUES (1, 1.5, 1);
+INSERT INTO readings VALUES (2, 1e30, 1);
+INSERT INTO readings VALUES (3, 2.5, 1);
+INSERT INTO readings VALUES (4, 1, 0);
+INSERT INTO readings VALUES (5, 0, 0);
+DELETE FROM readings WHERE id = 2 OR y = 0;
+--@rows: t (total, mean) (4.0, 2.0)

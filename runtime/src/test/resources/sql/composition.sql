@@ -118,3 +118,31 @@ CREATE GLOBAL STREAM s (id INT) WITH (kafka_topic='orders', value_format='JSON')
 CREATE STREAM twice AS SELECT id, qty FROM orders UNION ALL SELECT id, shop FROM orders;
 --@refused: INCOMPATIBLE_REPLACEMENT
 CREATE OR REPLACE STREAM twice AS SELECT id, qty FROM orders;
+
+--@test: a FULL join keeps the NULL group of each computed table
+CREATE TABLE a AS SELECT city, COUNT(*) AS shops FROM shops GROUP BY city;
+CREATE TABLE b AS SELECT city, COUNT(*) AS vans FROM vans GROUP BY city;
+CREATE TABLE o AS SELECT a.shops, b.vans FROM a FULL JOIN b ON a.city = b.city;
+INSERT INTO shops VALUES (1, NULL, 1);
+INSERT INTO vans VALUES (1, 1, NULL);
+ASSERT VALUES a VALUES (NULL, 1);
+--@rows: o (shops, vans) (1, NULL), (NULL, 1)
+DELETE FROM shops;
+--@rows: o (shops, vans) (NULL, 1)
+
+--@test: under ksql semantics, an emptied group stays only in a statement that ksqlDB could run
+SET 'millrace.sql.semantics'='ksql';
+CREATE TABLE kept AS SELECT city, COUNT(*) AS n FROM shops GROUP BY city;
+CREATE TABLE counted AS SELECT COUNT(*) AS cities FROM (SELECT city, COUNT(*) AS n FROM shops GROUP BY city) c;
+CREATE TABLE fewest AS SELECT city, COUNT(*) AS n FROM shops GROUP BY city ORDER BY n LIMIT 1;
+CREATE TABLE ranked AS SELECT city, RANK() OVER (ORDER BY COUNT(*)) AS place FROM shops GROUP BY city;
+CREATE TABLE outer_groups AS SELECT city, COUNT(*) AS n FROM (SELECT city FROM shops) s GROUP BY city;
+CREATE TABLE sizes AS SELECT DISTINCT COUNT(*) AS n FROM shops GROUP BY city;
+INSERT INTO shops VALUES (1, 'Ely', 1);
+INSERT INTO shops VALUES (1, 'Rye', 1);
+--@rows: kept (city, n) ('Ely', 0), ('Rye', 1)
+--@rows: counted (cities) (1)
+--@rows: fewest (city) ('Rye')
+--@rows: ranked (city, place) ('Rye', 1)
+--@rows: outer_groups (city, n) ('Rye', 1)
+--@rows: sizes (n) (1)

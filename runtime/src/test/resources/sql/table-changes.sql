@@ -53,3 +53,10 @@ ASSERT VALUES s VALUES (2, 'c', 7.00, 'UPDATE', 50);
 ASSERT VALUES s VALUES (2, 'c', 7.00, 'DELETE', 70);
 --@refused: WRONG_KIND
 CREATE STREAM u AS SELECT * FROM CHANGES(s);
+
+--@test: UPDATE does not delete a row whose lone value becomes NULL
+CREATE TABLE bare (id INT PRIMARY KEY, n INT) WITH (kafka_topic='bare', value_format='KAFKA');
+INSERT INTO bare VALUES (1, 1);
+--@refused: INVALID_VALUE
+UPDATE bare SET n = NULL;
+--@rows: bare (id, n) (1, 1)

@@ -36,16 +36,22 @@ final class GroupScope implements Scope {
     private final List<KeyPart> groups;
     private final @Nullable WindowSpec window;
     private final boolean seeded;
+    private final boolean plain;
     private final Map<ResolvedAggregate, ColumnRef> calls = new LinkedHashMap<>();
 
-    /** {@code seeded} says whether a result without GROUP BY has its row before any input. */
+    /**
+     * {@code seeded} says whether a result without GROUP BY has its row before any input, and {@code plain} whether
+     * ksqlDB could run the statement, so that its way with emptied groups matters.
+     */
     GroupScope(
             PlanNode input,
             Rows rows,
             Dialect dialect,
             List<Expression> groupBy,
             @Nullable WindowSpec window,
-            boolean seeded) {
+            boolean seeded,
+            boolean plain) {
+        this.plain = plain;
         this.seeded = seeded;
         this.input = input;
         this.overTable = input.traits().table();
@@ -102,7 +108,7 @@ final class GroupScope implements Scope {
         if (groups.isEmpty()) {
             return seeded ? Aggregate.Empty.SEEDED : Aggregate.Empty.KEPT;
         }
-        return overTable && !(dialect.keepsEmptiedGroups() && !calls.isEmpty())
+        return overTable && !(plain && dialect.keepsEmptiedGroups() && !calls.isEmpty())
                 ? Aggregate.Empty.REMOVED
                 : Aggregate.Empty.KEPT;
     }

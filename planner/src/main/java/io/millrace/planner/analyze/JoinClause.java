@@ -2,6 +2,7 @@ package io.millrace.planner.analyze;
 
 import static io.millrace.sql.error.ErrorCode.INVALID_JOIN;
 
+import io.millrace.planner.catalog.Source;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.TypeRules;
 import io.millrace.planner.plan.Join;
@@ -66,7 +67,10 @@ final class JoinClause {
                     .because("a pull query joins all the rows that there are now, so it takes no WITHIN or AS OF")
                     .hint("Compare the times in ON, or add EMIT CHANGES.");
         }
-        if (asOf == null && !environment.isFinite() && (left.isTable() || !joins.isGlobal(right.node()))) {
+        if (asOf == null
+                && !environment.isFinite()
+                && !padsNullKeys()
+                && (left.isTable() || !joins.isGlobal(right.node()))) {
             Optional<Input> keyed = new KeyedJoin(written, left, right, environment.dialect()).plan(both);
             if (keyed.isPresent()) {
                 return keyed.get();
@@ -91,6 +95,21 @@ final class JoinClause {
                 : TimeRange.in(
                         Stream.concat(stated.stream(), implied.stream()).toList(), both, left.node(), right.node());
         return result(joins.connect(kind, left.node(), right.node(), on, within));
+    }
+
+    /** A computed table can have a NULL key. A FULL join keeps that row of each side, so one key cannot tell them apart. */
+    private boolean padsNullKeys() {
+        return kind == Join.Kind.FULL
+                && !environment.dialect().dropsNullGroups()
+                && left.isTable()
+                && Stream.of(left, right)
+                        .flatMap(side -> side.node().walk())
+                        .anyMatch(node -> node instanceof Scan scan
+                                && environment
+                                        .catalog()
+                                        .source(scan.source())
+                                        .filter(source -> source.origin() == Source.Origin.DERIVED)
+                                        .isPresent());
     }
 
     private JoinCondition condition(List<Expression> conditions) {

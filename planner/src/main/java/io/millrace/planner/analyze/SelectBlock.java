@@ -127,7 +127,7 @@ final class SelectBlock {
                     query.window() == null ? null : Windows.resolve(query.window(), query.emit() == Query.Emit.FINAL);
             // ksqlDB gives a client no row before the first input.
             boolean seeded = place != Place.CLIENT || query.emit() == null || !dialect.refusesAsKsqlDb();
-            selection = grouped(new GroupScope(filtered, rows, dialect, groupBy(), window, seeded));
+            selection = grouped(new GroupScope(filtered, rows, dialect, groupBy(), window, seeded, groupsPlainly()));
             keyWindow = window == null ? null : Windows.ofKey(window);
         } else {
             List<KeyPart> key = query.partitionBy().isEmpty() ? input.key() : partitionKey(query.partitionBy(), rows);
@@ -154,6 +154,19 @@ final class SelectBlock {
                 selection,
                 selection.windowBounds().isEmpty() ? null : keyWindow,
                 rows.scope().isJoin() ? null : rowTime);
+    }
+
+    /** Whether the statement's grouping is one that ksqlDB could run. */
+    private boolean groupsPlainly() {
+        return environment.subqueries() == 0
+                && !query.distinct()
+                && query.orderBy().isEmpty()
+                && resultExpressions().noneMatch(each -> hasOver(each) || SubqueryValues.contains(each));
+    }
+
+    private static boolean hasOver(Expression expression) {
+        return expression instanceof Expression.Over
+                || expression.children().stream().anyMatch(SelectBlock::hasOver);
     }
 
     private PlanNode where() {

@@ -203,7 +203,7 @@ final class WindowFunctions {
             length = TimeSyntax.millis(interval) / (kind == SqlType.Kind.DATE ? TimeUnit.DAYS.toMillis(1) : 1);
         } else {
             throw refusal.because(
-                    "a RANGE with a distance needs one ORDER BY expression: an integer for a number, or a time for an INTERVAL");
+                    "a RANGE with a distance needs one ORDER BY expression: an INT or BIGINT if the distance is an integer, or a time if it is an INTERVAL");
         }
         if (length < 0 || length > MAX_OFFSET) {
             throw refusal.because("a distance must be between 0 and %d", MAX_OFFSET);

@@ -67,14 +67,15 @@ final class AggregateCalls {
         if (function == CoreAggregate.SUM && TypeRules.isNumber(input)) {
             SqlType type = ksql.sumType(input, total(input));
             List<Expr> nothing = ksql.resultOfNothing(type);
-            List<SqlType> state = nothing.isEmpty() ? countedTotal(input) : List.of(total(input));
+            List<SqlType> state = nothing.isEmpty() ? countedTotal(input, true) : List.of(total(input));
             return resolved(arguments, nothing, type, state, true);
         }
         if (function == CoreAggregate.AVG && TypeRules.isNumber(input)) {
             SqlType type = input instanceof DecimalType decimal
                     ? TypeRules.decimal(TypeRules.whole(decimal), Math.max(MIN_MEAN_SCALE, decimal.scale()))
                     : SqlType.DOUBLE;
-            return resolved(arguments, ksql.resultOfNothing(type), type, countedTotal(input), true);
+            List<Expr> nothing = ksql.resultOfNothing(type);
+            return resolved(arguments, nothing, type, countedTotal(input, nothing.isEmpty()), true);
         }
         throw refusal();
     }
@@ -86,8 +87,14 @@ final class AggregateCalls {
         return input.kind() == Kind.DOUBLE ? input : SqlType.BIGINT;
     }
 
-    /** The total and the count, and for integers the multiples of 2^64 that the total has lost. */
-    private static List<SqlType> countedTotal(SqlType input) {
+    /**
+     * The total and the count. Integers add the multiples of 2^64 that the total has lost. Standard doubles add what
+     * rounding has lost, and a count of each infinity.
+     */
+    private static List<SqlType> countedTotal(SqlType input, boolean standard) {
+        if (standard && input.kind() == Kind.DOUBLE) {
+            return List.of(input, SqlType.BIGINT, input, SqlType.BIGINT, SqlType.BIGINT);
+        }
         return TypeRules.isInteger(input)
                 ? List.of(SqlType.BIGINT, SqlType.BIGINT, SqlType.BIGINT)
                 : List.of(total(input), SqlType.BIGINT);

@@ -38,7 +38,10 @@ abstract class TotalAccumulator implements Accumulator {
 
     static Accumulator create(AggregateCall call, boolean averages, int argument, int offset) {
         return switch (call.stateTypes().get(0).kind()) {
-            case DOUBLE -> new OfDoubles(call, averages, argument, offset);
+            case DOUBLE ->
+                call.stateTypes().size() > 2
+                        ? new OfRecoveringDoubles(call, averages, argument, offset)
+                        : new OfDoubles(call, averages, argument, offset);
             case DECIMAL -> new OfDecimals(call, averages, argument, offset);
             default -> new OfIntegers(call, averages, argument, offset);
         };
@@ -169,6 +172,77 @@ abstract class TotalAccumulator implements Accumulator {
         @Override
         void finish(Row state, Row output, int column) {
             output.setDouble(column, averages ? state.getDouble(total) / state.getLong(count) : state.getDouble(total));
+        }
+    }
+
+    /**
+     * A value that is taken back leaves no trace, even if it was huge or not finite. The total is of the finite values;
+     * what rounding drops from it is kept aside, and returned when a value goes. A NaN counts as both infinities.
+     */
+    private static final class OfRecoveringDoubles extends TotalAccumulator {
+        private final int dropped;
+        private final int above;
+        private final int below;
+
+        OfRecoveringDoubles(AggregateCall call, boolean averages, int argument, int offset) {
+            super(call, averages, argument, offset);
+            dropped = offset + 2;
+            above = offset + 3;
+            below = offset + 4;
+        }
+
+        @Override
+        void clear(Row state) {
+            state.setDouble(total, 0);
+            state.setDouble(dropped, 0);
+            state.setLong(above, 0);
+            state.setLong(below, 0);
+        }
+
+        @Override
+        void include(Row state, Row source, int column, boolean negated) {
+            double value = source.getDouble(column);
+            if (!Double.isFinite(value)) {
+                int step = negated ? -1 : 1;
+                state.setLong(above, state.getLong(above) + (value < 0 ? 0 : step));
+                state.setLong(below, state.getLong(below) + (value > 0 ? 0 : step));
+            } else if (!negated) {
+                increase(state, value);
+            } else if (state.getLong(count) == 1) {
+                state.setDouble(total, 0);
+                state.setDouble(dropped, 0);
+            } else {
+                increase(state, -value);
+                double returned = state.getDouble(dropped);
+                state.setDouble(dropped, 0);
+                increase(state, returned);
+            }
+        }
+
+        private void increase(Row state, double value) {
+            double before = state.getDouble(total);
+            double after = before + value;
+            state.setDouble(total, after);
+            if (Double.isFinite(after)) {
+                double taken = after - before;
+                state.setDouble(dropped, state.getDouble(dropped) + ((before - (after - taken)) + (value - taken)));
+            }
+        }
+
+        @Override
+        public void merge(Row state, Row later, int shift) {
+            super.merge(state, later, shift);
+            state.setDouble(dropped, state.getDouble(dropped) + later.getDouble(dropped + shift));
+            state.setLong(above, state.getLong(above) + later.getLong(above + shift));
+            state.setLong(below, state.getLong(below) + later.getLong(below + shift));
+        }
+
+        @Override
+        void finish(Row state, Row output, int column) {
+            double sum = state.getDouble(total)
+                    + (state.getLong(above) > 0 ? Double.POSITIVE_INFINITY : 0)
+                    + (state.getLong(below) > 0 ? Double.NEGATIVE_INFINITY : 0);
+            output.setDouble(column, averages ? sum / state.getLong(count) : sum);
         }
     }
 

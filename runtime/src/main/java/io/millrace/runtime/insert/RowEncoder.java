@@ -98,7 +98,15 @@ public final class RowEncoder {
                             "nothing was changed, because a new value fails or does not fit its column in the row %s",
                             Arrays.toString(values));
         }
-        return encode(values, !deletes, timestampMillis);
+        EncodedRow record = encode(values, !deletes, timestampMillis);
+        if (!deletes && record.value() == null) {
+            throw SqlException.of(ErrorCode.INVALID_VALUE)
+                    .because(
+                            "nothing was changed, because the table's format would write the row %s as a delete",
+                            Arrays.toString(values))
+                    .hint("A lone value that is not wrapped cannot be NULL. Use DELETE to remove the row.");
+        }
+        return record;
     }
 
     private byte @Nullable [] payload(PayloadWriter writer) {

@@ -23,6 +23,7 @@ import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.host.TestHost.Message;
 import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
+import io.millrace.runtime.task.NullKey;
 import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
@@ -95,7 +96,10 @@ record RecordValues(boolean tombstone, Map<String, @Nullable Object> values) {
         byte[] key = message.key();
         KeyWindow window = source.window();
         int windowBytes = window == null ? 0 : window.kind() == WindowSpec.Kind.SESSION ? 2 * Long.BYTES : Long.BYTES;
-        record.decode(source.keyFormat(), source.columns(Role.KEY), key, windowBytes, schemas);
+        boolean nullKey = key != null
+                && source.isTable()
+                && new NullKey(source.keyFormat()).is(ByteBuffer.wrap(key), key.length - windowBytes);
+        record.decode(source.keyFormat(), source.columns(Role.KEY), nullKey ? null : key, windowBytes, schemas);
         if (window != null && key != null) {
             record.values.put(WINDOW_START, Bytes.getLong(key, key.length - Long.BYTES));
             record.values.put(WINDOW_END, Bytes.getLong(key, key.length - windowBytes) + window.sizeMillis());

@@ -8,12 +8,12 @@ import java.nio.ByteBuffer;
  * How a table's topic spells a key of one column that is NULL, as a group's can be. A compacted topic takes no record
  * without a key, so it is no bytes; or in the KAFKA format, where those are the empty string, the byte FF.
  */
-final class NullKey {
+public final class NullKey {
     private static final byte KAFKA_MARK = (byte) 0xFF;
 
     private final boolean marked;
 
-    NullKey(FormatSpec format) {
+    public NullKey(FormatSpec format) {
         this.marked = format.name().equals("KAFKA");
     }
 
@@ -23,7 +23,7 @@ final class NullKey {
         }
     }
 
-    boolean is(ByteBuffer key, int length) {
+    public boolean is(ByteBuffer key, int length) {
         return marked ? length == 1 && key.get(key.position()) == KAFKA_MARK : length == 0;
     }
 }
