@@ -146,3 +146,10 @@ INSERT INTO shops VALUES (1, 'Rye', 1);
 --@rows: ranked (city, place) ('Rye', 1)
 --@rows: outer_groups (city, n) ('Rye', 1)
 --@rows: sizes (n) (1)
+
+--@test: the columns of a lone alias.* keep their names in a join, unless another item has one
+CREATE TABLE o AS SELECT id, city, staff, s_city
+  FROM (SELECT s.*, v.city FROM shops s JOIN vans v ON v.shop = s.id) joined;
+INSERT INTO shops VALUES (1, 'Ely', 5);
+INSERT INTO vans VALUES (2, 1, 'Rye');
+--@rows: o (id, city, staff, s_city) (1, 'Rye', 5, 'Ely')

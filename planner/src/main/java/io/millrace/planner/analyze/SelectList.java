@@ -115,14 +115,16 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
 
     /** Wherever ksqlDB sets no precedent, {@code a.id} is called ID unless that could be another item's name too. */
     private String nameOf(Expression expression) {
-        if (expression instanceof Expression.Column column
-                && (place == SelectBlock.Place.NESTED || !dialect.refusesAsKsqlDb())) {
-            String name = column.name().name();
-            if (!SystemColumns.contains(name) && claims.getOrDefault(name, 0) == 1) {
-                return name;
-            }
-        }
-        return names.next(expression);
+        return expression instanceof Expression.Column column
+                        && keepsName(column.name().name(), 1)
+                ? column.name().name()
+                : names.next(expression);
+    }
+
+    private boolean keepsName(String name, int ownClaims) {
+        return (place == SelectBlock.Place.NESTED || !dialect.refusesAsKsqlDb())
+                && !SystemColumns.contains(name)
+                && claims.getOrDefault(name, 0) == ownClaims;
     }
 
     @Override
@@ -131,9 +133,15 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
                 ? rows.scope().bindings()
                 : List.of(rows.scope().binding(node.source()));
         List<Item> items = new ArrayList<>();
+        boolean onlySource = node.source() != null
+                && query.select().stream()
+                                .filter(item -> !(item instanceof SelectItem.Single))
+                                .count()
+                        == 1;
         for (Binding binding : bindings) {
             for (String column : starredColumns(binding, node.source() == null)) {
-                items.add(item(names.starred(binding, column), binding.reference(column, node.span())));
+                String name = onlySource && keepsName(column, 0) ? column : names.starred(binding, column);
+                items.add(item(name, binding.reference(column, node.span())));
             }
         }
         boolean rekeys = !query.partitionBy().isEmpty();
