@@ -193,6 +193,7 @@ class LoadCommandTest {
                 load("a.csv", "id\n01/01/1970\n03/04/1970\n"),
                 "line 3: in the column 'id', '03/04/1970' may have the day or the month first, and no other row tells which. Add --date-order dmy or --date-order mdy. No row was loaded.");
         assertFailed(load("b.csv", "id\n450000\n"), "--epoch");
+        assertFailed(load("b.csv", "id\n202403051030\n"), "--epoch");
         idType = "DOUBLE";
         assertFailed(load("c.csv", "id;note\n1.234;\n"), "--decimal");
         assertThat(written).isEmpty();

@@ -11,8 +11,8 @@ public final class Secrets {
             "\\bCREATE\\s++(\\w++\\s++)?CONNECTOR\\b|\\b(SOURCE|SINK)\\s++CONNECTOR\\b", Pattern.CASE_INSENSITIVE);
 
     /** Whatever is assigned, but for a class: any value may be a secret, and text that does not parse has them too. */
-    private static final Pattern VALUE =
-            Pattern.compile("(?<!connector\\.class['\"`]\\s{0,9})(=\\s*+)(?:(?:'[^']*+'?)++|\"[^\"]*+\"?|[^\\s,)]++)");
+    private static final Pattern VALUE = Pattern.compile(
+            "(?<!connector\\.class['\"`]\\s{0,9})(=\\s*+)(?:(?:/\\*(?s:.*?)(?:\\*/|\\z)|--.*+)\\s*+)*+(?:\\z|(?:'[^']*+'?)++|\"[^\"]*+\"?|[^\\s,)]++)");
 
     private static final Pattern SECRET_NAME = Pattern.compile(
             "pass|pwd|secret|token|credential|jaas|auth|private|(api|access|account|license|ssl|store)[._-]?key|keyfile|connection.string",

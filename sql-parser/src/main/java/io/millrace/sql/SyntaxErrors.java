@@ -272,6 +272,7 @@ final class SyntaxErrors {
             case Token.EOF -> END;
             case MillraceLexer.STRING_VALUE -> "a string";
             case MillraceLexer.INTEGER_VALUE -> "a whole number";
+            case MillraceLexer.PARAMETER -> "a parameter";
             case MillraceLexer.GROUP -> "GROUP BY";
             case MillraceLexer.PARTITION -> "PARTITION BY";
             case MillraceLexer.ORDER -> "ORDER BY";

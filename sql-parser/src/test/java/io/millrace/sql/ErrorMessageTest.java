@@ -17,9 +17,9 @@ class ErrorMessageTest {
             SELECT f(a FROM s;                     # expected ',', ')' or an operator, but found 'FROM'
             SELECT a BETWEEN 1 FROM s;             # expected AND or an operator, but found 'FROM'
             SELECT a FROM s t u;                   # expected JOIN, WINDOW, WHERE, GROUP BY, PARTITION BY, HAVING, QUALIFY, UNION, ORDER BY, EMIT, LIMIT or ';', but found 'u'
-            SELECT a FROM s LIMIT -1;              # expected a whole number, but found '-'
+            SELECT a FROM s LIMIT -1;              # expected a whole number or a parameter, but found '-'
             CREATE STREAM s (a);                   # expected a type, but found ')'
-            DROP s;                                # expected STREAM, TABLE, VIEW, TYPE or CONNECTOR, but found 's'
+            DROP s;                                # expected STREAM, TABLE, VIEW, FUNCTION, TYPE or CONNECTOR, but found 's'
             SET k = 'v';                           # expected a string, but found 'k'
             SHOW TYPES                             # expected ';', but found the end of the text
             SELECT a ? b;                          # unexpected character '?' (U+003F)

@@ -143,7 +143,9 @@ final class TimeText {
                 ? unit
                 : switch (count.group(1).length()) {
                     case 9, 10 -> Epoch.SECONDS;
-                    case 12, 13 -> Epoch.MILLIS;
+                    // 202403051030 could be a date and a time as well.
+                    case 12 -> text.matches("(19|20).*") ? null : Epoch.MILLIS;
+                    case 13 -> Epoch.MILLIS;
                     case 16 -> Epoch.MICROS;
                     default -> null;
                 };

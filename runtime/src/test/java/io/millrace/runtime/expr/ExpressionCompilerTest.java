@@ -7,9 +7,12 @@ import io.millrace.extension.Struct;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.Expr.Literal;
 import io.millrace.planner.expr.ExprPrinter;
+import io.millrace.planner.function.Functions;
 import io.millrace.planner.json.PlanJson;
 import io.millrace.planner.type.SqlType;
+import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.planner.typing.Semantics;
+import io.millrace.planner.typing.TypeResolver;
 import io.millrace.runtime.row.Row;
 import io.millrace.sql.Limits;
 import io.millrace.sql.SqlParser;
@@ -60,7 +63,11 @@ class ExpressionCompilerTest {
                 .isInstanceOf(SqlException.class)
                 .hasMessage("1.005 does not fit DECIMAL(3, 2)");
         assertThatThrownBy(() -> insert("3000000000", "INT")).hasMessage("expected INTEGER, but the value is BIGINT");
-        assertThatThrownBy(() -> insert("STRUCT(z := 1)", "STRUCT<A INT>")).hasMessageStartingWith("expected STRUCT");
+        assertThat(insert("STRUCT(z := 1)", "STRUCT<A INT>")).isEqualTo(new Struct(List.of("A"), new Object[] {null}));
+        assertThatThrownBy(() -> new ExpressionAnalyzer(
+                                Functions.builtIn(), new TypeResolver(Map.of()), Semantics.STANDARD)
+                        .value(SqlParser.parseExpression("STRUCT(z := 1)"), Sql.type("STRUCT<A INT>")))
+                .hasMessageStartingWith("expected STRUCT");
         assertThatThrownBy(() -> insert("CAST('x' AS INT)", "INT")).hasMessage("'x' is not a valid INTEGER");
     }
 

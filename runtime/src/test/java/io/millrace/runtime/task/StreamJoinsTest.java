@@ -105,7 +105,9 @@ class StreamJoinsTest {
                 CREATE STREAM out AS SELECT %s, x, y FROM a %s JOIN b
                 WITHIN (30 MILLISECONDS, 70 MILLISECONDS) GRACE PERIOD %d MILLISECONDS ON %s;
                 """.formatted(
-                                        kind == Join.Kind.FULL ? "ROWKEY" : on.substring(0, on.indexOf(' ')),
+                                        kind == Join.Kind.FULL
+                                                ? "ROWKEY"
+                                                : on.split(" = ", -1)[kind == Join.Kind.RIGHT ? 1 : 0],
                                         kind,
                                         disorder,
                                         on));
