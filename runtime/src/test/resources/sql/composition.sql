@@ -53,6 +53,15 @@ INSERT INTO orders (rowtime, id, shop) VALUES (30, 3, 1);
 INSERT INTO orders (rowtime, id, shop) VALUES (9, 1, 1);
 --@rows: o (id, staff) (1, NULL), (2, 1), (3, 3), (4, NULL)
 
+--@test: AS OF a view finds no row where its filter rejects the version
+CREATE VIEW staffed AS SELECT id, staff FROM shops WHERE staff > 0;
+CREATE STREAM o AS SELECT r.id AS id, s.staff FROM orders r LEFT JOIN staffed FOR SYSTEM_TIME AS OF r.ROWTIME s ON r.shop = s.id;
+INSERT INTO shops (rowtime, id, staff) VALUES (30, 1, 0);
+INSERT INTO shops (rowtime, id, staff) VALUES (10, 1, 1);
+INSERT INTO orders (rowtime, id, shop) VALUES (20, 1, 1);
+INSERT INTO orders (rowtime, id, shop) VALUES (40, 2, 1);
+--@rows: o (id, staff) (1, 1), (2, NULL)
+
 --@test: AS OF keeps the version that still holds, and skips a row older than its history
 CREATE STREAM o WITH (ttl='1 SECOND') AS SELECT r.id AS id, s.staff FROM orders r JOIN shops FOR SYSTEM_TIME AS OF r.ROWTIME s ON r.shop = s.id;
 INSERT INTO shops (rowtime, id, staff) VALUES (10, 1, 1);

@@ -96,9 +96,16 @@ final class Joins {
         return build(
                 kind,
                 stream,
-                table,
+                versions ? everyVersion(table) : table,
                 byKey.orElseGet(() -> on.withDistinctSides(width(stream))),
                 Join.Strategy.ofLookup(method, supply));
+    }
+
+    /** Versions come in any order, so one that a filter rejects is a delete whichever came before it. */
+    private static PlanNode everyVersion(PlanNode table) {
+        PlanNode node = table.withInputs(
+                table.inputs().stream().map(Joins::everyVersion).toList());
+        return node instanceof Filter filter ? new Filter(filter.input(), filter.condition(), true) : node;
     }
 
     /** Where each row of one table has at most one match, the result keeps that table's key. */

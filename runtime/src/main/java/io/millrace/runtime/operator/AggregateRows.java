@@ -180,7 +180,7 @@ final class AggregateRows implements Operator, Backlog {
     private void forgetIfLapsed(Row row) {
         context.clock().observe(row);
         ByteWriter groupKey = layout.key(row, 0);
-        if (expiry.hasLapsed(groupKey, row.timeMillis())) {
+        if (expiry.hasLapsed(groupKey, context.clock().completeUpTo(row))) {
             accumulation.load(null, group(groupKey, 0));
             forgetValues(groupKey);
         }

@@ -20,6 +20,7 @@ public final class EventClock {
     private final Origin origin;
     private long nowMillis;
     private long limitMillis = Long.MAX_VALUE;
+    private long othersMillis = Long.MAX_VALUE;
     private long newestMillis = UNSET;
     private long rowsSeen;
     private long idledMillis = UNSET;
@@ -77,6 +78,16 @@ public final class EventClock {
     /** Keeps it from passing a time, because rows that old are still to come. */
     public void holdAt(long millis) {
         limitMillis = millis;
+    }
+
+    /** Says how far the senders that have more to send have come, apart from the one whose rows are next. */
+    public void othersAreAt(long millis) {
+        othersMillis = millis;
+    }
+
+    /** The row's time, or an earlier one if it has overtaken rows that are still to come. */
+    long completeUpTo(Row row) {
+        return Math.min(row.timeMillis(), Math.min(othersMillis, limitMillis));
     }
 
     /** Lets later steps pass over this source up to a time, because it has been idle since that time was reached. */

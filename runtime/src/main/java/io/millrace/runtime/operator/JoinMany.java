@@ -47,6 +47,7 @@ final class JoinMany implements Backlog {
     private long first;
     private long end;
     private long matches;
+    private int spent;
     private byte[] lastKey = FROM_THE_START;
 
     JoinMany(Join node, int storeId, TaskContext context, Operator next) {
@@ -117,7 +118,7 @@ final class JoinMany implements Backlog {
         if (!isBehind()) {
             return;
         }
-        for (int spent = 0; spent < budget && isBehind(); spent += ROWS_AT_ONCE) {
+        for (spent = 0; spent < budget && isBehind(); spent++) {
             ByteReader in = new ByteReader().reset(requireNonNull(store.get(queued(first))));
             MatchedRows own = in.readByte() == 0 ? left : right;
             boolean deletes = in.readByte() != 0;
@@ -153,6 +154,7 @@ final class JoinMany implements Backlog {
                     other.read(entry.getKey(), entry.getKey().length, entry.getValue()),
                     change.timeMillis());
         }
+        spent += found.size();
         boolean done = found.size() < limit;
         if (done) {
             if (own.kept && matches == 0) {

@@ -79,7 +79,7 @@ final class TopOfStream extends TopRows {
         if (number == contests.size()) {
             contests.add(load());
         }
-        if (expiry.hasLapsed(key, row.timeMillis())) {
+        if (expiry.hasLapsed(key, context.clock().completeUpTo(row))) {
             contests.set(number, new Contest());
         }
         expiry.touch(key, row.timeMillis());

@@ -41,6 +41,7 @@ final class RepartitionInput extends Input {
         if (!open) {
             open = true;
             envelope.open(requireNonNull(record.value()));
+            clock().othersAreAt(slowestBesides(envelope.sender()));
             for (int done = 0; done < rowsDone; done++) {
                 envelope.read(row);
             }
@@ -92,6 +93,16 @@ final class RepartitionInput extends Input {
     @Override
     long reachedMillis() {
         return Math.max(row.timeMillis(), envelope.origin().streamTimeMillis);
+    }
+
+    private long slowestBesides(int sender) {
+        long slowest = Long.MAX_VALUE;
+        for (int other = 0; other < senders.length; other++) {
+            if (other != sender && !senders[other].caughtUp()) {
+                slowest = Math.min(slowest, senders[other].clockMillis());
+            }
+        }
+        return slowest;
     }
 
     private boolean allCaughtUpOrPast(long timeMillis) {

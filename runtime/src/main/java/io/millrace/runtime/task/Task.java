@@ -292,8 +292,12 @@ public final class Task {
         long heldLimit = heldBytes() + BYTES_PER_TURN;
         int lookMask = pipeline.fansOut() ? 0 : ROWS_PER_LOOK - 1;
         for (int rows = 0; rows < maxRows; rows++) {
+            // Looking for the next row can move a clock, which must not pass a row that is still being joined.
+            if (pipeline.isFull()) {
+                return false;
+            }
             Input next = inputs.length == 1 ? (inputs[0].peek() ? inputs[0] : null) : earliest();
-            if (next == null || pipeline.isFull()) {
+            if (next == null) {
                 return false;
             }
 

@@ -104,6 +104,52 @@ class PartitionedQueriesTest {
                 .isEqualTo(3);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT page, SUM(amount) AS n FROM clicks GROUP BY page",
+                "SELECT page, amount * 5 AS n FROM clicks QUALIFY ROW_NUMBER() OVER (PARTITION BY page ORDER BY amount DESC) = 1"
+            })
+    void aSenderThatIsAheadExpiresNoGroupThatAnotherKeepsAlive(String query) throws IOException {
+        Simulation simulation = new Simulation(0, SOURCES + "CREATE TABLE out WITH (TTL='1 SECOND') AS " + query + ";");
+        simulation.write("clicks", 0, 0, null, "{\"page\":\"p\",\"amount\":2}");
+        simulation.write("clicks", 1, 600, null, "{\"page\":\"p\",\"amount\":1}");
+        simulation.write("clicks", 0, 1200, null, "{\"page\":\"p\",\"amount\":1}");
+        simulation.drain();
+        assertThat(simulation.table()).containsExactly(Map.entry("p", query.contains("SUM") ? 4L : 10L));
+    }
+
+    @Test
+    void noWindowClosesOnARowThatIsStillBeingJoined() throws IOException {
+        Simulation simulation = new Simulation(0, SOURCES + """
+                CREATE TABLE out AS SELECT page, COUNT(*) AS n FROM clicks JOIN pages ON page = site
+                WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 0 SECONDS) GROUP BY page;
+                """);
+        IntStream.range(0, 300).forEach(id -> simulation.write("pages", 3, "p" + id, 0, "{\"site\":\"s\"}"));
+        for (int partition = 0; partition < 4; partition++) {
+            simulation.write("clicks", partition, 10, null, "{\"page\":\"s\"}");
+            simulation.write("clicks", partition, 5000, null, "{\"page\":\"other\"}");
+        }
+        simulation.drain();
+        assertThat(simulation.table()).containsExactly(Map.entry("s@0", 1200L));
+    }
+
+    @Test
+    void smallChangesThatQueueBehindALargeOneTakeFewCommits() {
+        Simulation simulation = new Simulation(0, """
+                CREATE TABLE a (id STRING PRIMARY KEY, g STRING) WITH (kafka_topic='a', partitions=1, value_format='JSON');
+                CREATE STREAM b (g STRING) WITH (kafka_topic='b', partitions=1, value_format='JSON');
+                CREATE TABLE out AS SELECT a.id, c.g, c.n FROM a
+                FULL JOIN (SELECT g, COUNT(*) AS n FROM b GROUP BY g) c ON a.g = c.g;
+                """);
+        IntStream.range(0, 300).forEach(id -> simulation.write("a", 0, 0, "a" + id, "{\"g\":\"g0\"}"));
+        IntStream.range(0, 2000).forEach(g -> simulation.write("b", 0, 1, null, "{\"g\":\"g%d\"}".formatted(g)));
+        simulation.runEpoch(0, 0);
+        simulation.runEpoch(0, 0);
+        assertThat(simulation.task(0, 0).hasDueTimers()).isFalse();
+        assertThat(simulation.output().stream().filter(record -> record.getValue().contains("\"N\":1"))).hasSize(2299);
+    }
+
     private static void closeEverything(Simulation simulation) {
         for (int partition = 0; partition < 4; partition++) {
             simulation.write("clicks", partition, 1_000_000, null, "{\"page\":\"last\"}");
