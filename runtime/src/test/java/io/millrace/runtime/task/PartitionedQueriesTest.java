@@ -147,7 +147,9 @@ class PartitionedQueriesTest {
         simulation.runEpoch(0, 0);
         simulation.runEpoch(0, 0);
         assertThat(simulation.task(0, 0).hasDueTimers()).isFalse();
-        assertThat(simulation.output().stream().filter(record -> record.getValue().contains("\"N\":1"))).hasSize(2299);
+        assertThat(simulation.output().stream()
+                        .filter(record -> record.getValue().contains("\"N\":1")))
+                .hasSize(2299);
     }
 
     private static void closeEverything(Simulation simulation) {
