@@ -135,6 +135,39 @@ class JdbcTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '"', textBlock = """
+            substr('hello', 0, 2), substr('hello', -1, 3), substr('hello', 2, 2), substr('hello', -2) => h h el hello
+            substr('hello', -9, 2) = '', substr('hello', NULL::int), substr('hello', 0, NULL::int) => t null null
+            strpos('ab', 'b'), strpos('ab', 'c'), strpos(NULL::text, 'a'), length(btrim(E' \\ta ')) => 2 0 null 2
+            array_to_string(ARRAY['a', NULL, 'b'], ','), array_to_string(ARRAY[1, 2], '') => a,b 12
+            string_to_array('', ','), string_to_array('ab', ''), string_to_array('a,b', ',') => {} {ab} {a,b}
+            1 <> ALL(ARRAY[2]), NULL::int <> ALL(ARRAY[2]), 1 <> ALL(ARRAY[2, NULL]), 1 <> ALL(NULL::int[]) => t null null null
+            1 = ANY(ARRAY[1, NULL]), NULL::int = ANY(ARRAY[1, NULL]), 1::int8 = ANY(ARRAY[2]) => t null f
+            2 BETWEEN '1' AND '10', '2' < 10, '2' < '10', '2' = 'All' => t t f f
+            'a' LIKE 'a' one, 'a' ~ 'b' two, 'a' ILIKE 'A' || '%' three, 'a' LIKE CASE WHEN true THEN 'a' END four => t f t t
+            """)
+    void answersAsPostgresDoes(String items, String expected) throws SQLException {
+        try (Connection connection = connect("")) {
+            assertThat(rows(connection.createStatement().executeQuery("SELECT " + items)))
+                    .containsExactly(expected);
+        }
+    }
+
+    @Test
+    void typesTheParametersOfWhatItRewrites() throws SQLException {
+        try (Connection connection = connect("stringtype=unspecified");
+                PreparedStatement select = connection.prepareStatement(
+                        "SELECT ? = ANY(ARRAY['a']), substr(?, ?, ?), strpos('ab', ?), cardinality(string_to_array(?, ?))")) {
+            List<Object> values = List.of("a", "hello", 0, 3, "b", "a,b", ",");
+            for (int at = 0; at < values.size(); at++) {
+                select.setObject(at + 1, values.get(at));
+            }
+            assertThat(select.getMetaData().getColumnCount()).isEqualTo(4);
+            assertThat(rows(select.executeQuery())).containsExactly("t he 2 2");
+        }
+    }
+
     @Test
     void describesTablesAndStatements() throws SQLException {
         try (Connection connection = connect("")) {

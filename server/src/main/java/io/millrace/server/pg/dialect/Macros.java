@@ -22,16 +22,20 @@ final class Macros {
             entry("upper/1", "UCASE($1)"),
             entry("length/1", "LEN($1)"),
             entry("char_length/1", "LEN($1)"),
-            entry("substr/2", "SUBSTRING($1, $2)"),
-            entry("substr/3", "SUBSTRING($1, $2, $3)"),
-            entry("strpos/2", "INSTR($1, $2)"),
-            entry("btrim/1", "TRIM($1)"),
+            entry("substr/2", "SUBSTRING($1, CASE WHEN ($2) < 1 THEN 1 ELSE $2 END)"),
+            entry("substr/3", """
+                    SUBSTRING($1, CASE WHEN ($2) < 1 THEN 1 ELSE $2 END,
+                      CASE WHEN ($2) >= 1 THEN $3 WHEN ($2) - 1 + ($3) < 0 THEN 0 ELSE ($2) - 1 + ($3) END)"""),
+            entry("strpos/2", "(CASE WHEN ($1) || ($2) IS NOT NULL THEN INSTR($1, $2) END)"),
+            entry("btrim/1", "REGEXP_REPLACE($1, '^ +| +\\z', '')"),
             entry("ceiling/1", "CEIL($1)"),
             entry("pow/2", "POWER($1, $2)"),
             entry("mod/2", "(($1) % ($2))"),
             entry("cardinality/1", "ARRAY_LENGTH($1)"),
-            entry("array_to_string/2", "ARRAY_JOIN($1, $2)"),
-            entry("string_to_array/2", "SPLIT($1, $2)"),
+            entry("array_to_string/2", "ARRAY_JOIN(ARRAY_REMOVE($1, NULL), $2)"),
+            entry("string_to_array/2", """
+                    (CASE WHEN ($1) = '' THEN ARRAY_REMOVE(ARRAY[''], '')
+                      WHEN ($2) = '' AND ($1) <> '' THEN ARRAY[$1] ELSE SPLIT($1, $2) END)"""),
             entry("to_timestamp/1", "FROM_UNIXTIME(CAST(ROUND(CAST($1 AS DOUBLE) * 1000) AS BIGINT))"),
             entry(
                     "quote_ident/1",

@@ -65,6 +65,13 @@ final class Rewriter {
             "desc");
 
     private static final int MOST_MACRO_CALLS = 2_000;
+
+    /** ARRAY_CONTAINS, but unknown where a NULL makes IN so. */
+    private static final String IN_ARRAY = """
+            (CASE WHEN ARRAY_CONTAINS(ARRAY_REMOVE($2, NULL), $1) THEN TRUE
+              WHEN ARRAY_LENGTH($2) = 0 OR (($1) IS NOT NULL AND ($2) IS NOT NULL AND NOT ARRAY_CONTAINS($2, NULL))
+              THEN FALSE END)""";
+
     private static final Pattern NOT_ONLY_TEXT = Pattern.compile("-?\\d+(\\.\\d+)?|t|f|true|false");
 
     private final UnaryOperator<@Nullable String> variables;
@@ -176,9 +183,22 @@ final class Rewriter {
                 && !lists.contains(token.index())) {
             out.addAll(assigned(token, values.get(token.index())));
         } else {
-            out.add(previous.isAny(COMPARISONS) && !next.is("::") && !next.is("||") ? untyped(token) : token);
+            out.add(isCompared(tokens, index) ? untyped(token) : token);
         }
         return index + 1;
+    }
+
+    private static boolean isCompared(List<Token> tokens, int index) {
+        Token previous = Token.of(tokens, index - 1);
+        Token next = Token.of(tokens, index + 1);
+        if (next.isAny(COMPARISONS)) {
+            return index == 0 || previous.isAny(BOUNDARIES);
+        }
+        return !next.is("::")
+                && !next.is("||")
+                && (previous.isAny(COMPARISONS)
+                        || previous.is("between")
+                        || (previous.is("and") && Token.of(tokens, index - 3).is("between")));
     }
 
     /** A value for a column, where NULL and arrays need no type of their own. */
@@ -378,7 +398,7 @@ final class Rewriter {
             return Macros.expand("$1 IN ($2)", group, List.of(value, group.inner()));
         }
         if (!select || !alone || (array.kind() != Kind.PARAMETER && array.kind() != Kind.STRING)) {
-            return Macros.expand("ARRAY_CONTAINS($2, $1)", group, List.of(value, group.inner()));
+            return Macros.expand(IN_ARRAY, group, List.of(value, group.inner()));
         }
         List<Token> items = new ArrayList<>();
         if (array.kind() == Kind.PARAMETER && !bound) {
@@ -405,8 +425,11 @@ final class Rewriter {
                 cases++;
             } else if (cases > 0) {
                 cases -= token.is("end") ? 1 : 0;
-            } else if (token.isAny(BOUNDARIES) || token.is("is")) {
-                break;
+            } else if (token.isAny(BOUNDARIES)
+                    || (token.isIdentifier()
+                            && end > start
+                            && tokens.get(end - 1).kind() != Kind.SYMBOL)) {
+                break; // A word that no operator precedes is a keyword or an alias.
             }
         }
         return end;
