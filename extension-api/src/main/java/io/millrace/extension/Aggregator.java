@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the result
  */
 public interface Aggregator<I, S, R> {
-    /** The state of an empty group. */
+    /** The state of an empty group. No state may be null, but a record's components may. */
     S initial();
 
     S add(S state, @Nullable I value);

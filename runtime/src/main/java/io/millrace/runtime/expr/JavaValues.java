@@ -96,7 +96,7 @@ public final class JavaValues {
     }
 
     @SuppressWarnings("JavaUtilDate") // As above.
-    private static Conversion checked(SqlType type) {
+    static Conversion checked(SqlType type) {
         return switch (type.kind()) {
             case BOOLEAN -> Boolean.class::cast;
             case INTEGER -> Integer.class::cast;
@@ -106,9 +106,10 @@ public final class JavaValues {
             case BYTES -> value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes.clone()) : copyOfBytes(value);
             case DECIMAL -> value -> Conversions.fit((BigDecimal) value, (DecimalType) type, Expr.Cast.Mode.CHECKED);
             case DATE ->
-                value -> value instanceof java.util.Date date
-                        ? LocalDate.ofEpochDay(Math.floorDiv(date.getTime(), DAY_MILLIS))
-                        : (LocalDate) value;
+                value -> date(
+                        value instanceof java.util.Date date
+                                ? Math.floorDiv(date.getTime(), DAY_MILLIS)
+                                : Row.unbox(value, type));
             case TIME ->
                 value -> Row.box(
                         value instanceof java.util.Date time
@@ -119,6 +120,15 @@ public final class JavaValues {
                 value -> Row.box(value instanceof java.util.Date time ? time.getTime() : Row.unbox(value, type), type);
             case NULL, ARRAY, MAP, STRUCT -> SAME;
         };
+    }
+
+    /** Every format holds a DATE's days in 32 bits, so no reader would take one such as {@link LocalDate#MAX}. */
+    private static LocalDate date(long epochDay) {
+        LocalDate date = LocalDate.ofEpochDay(epochDay);
+        if (epochDay != (int) epochDay) {
+            throw new EvaluationException(date + " is out of range for DATE");
+        }
+        return date;
     }
 
     private static ByteBuffer copyOfBytes(Object value) {
