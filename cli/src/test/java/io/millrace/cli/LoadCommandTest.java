@@ -246,6 +246,12 @@ class LoadCommandTest {
                 "line 3: field 5 has a value, but no name in the header");
     }
 
+    @Test
+    void keepsAsTextANumberThatADoubleWouldRound() throws IOException {
+        load("ids.csv", "id\n9007199254740993\n0.5\n", "--create");
+        assertThat(written).containsExactly("{\"ID\":\"9007199254740993\"}", "{\"ID\":\"0.5\"}");
+    }
+
     private static void assertFailed(Run run, String message) {
         assertThat(run.exitCode()).isEqualTo(1);
         assertThat(run.err()).contains(message);

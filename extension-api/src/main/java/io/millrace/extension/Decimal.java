@@ -7,7 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Gives a SQL type to the {@code BigDecimal}s in a record's component or a function's result. They are rounded to it,
+ * Gives a SQL type to the {@code BigDecimal}s in a record's component or a function's result and state. They are rounded to it,
  * halves away from zero, and one that is too large is a failure. It is needed wherever no argument settles the type.
  */
 @Documented

@@ -32,6 +32,9 @@ final class Inference {
     private @Nullable Inference elements;
     private boolean hasScalars;
     private boolean hasFractions;
+    /** Whole numbers that a DOUBLE would round. */
+    private boolean hasLongNumbers;
+
     private boolean tooVaried;
 
     Inference(LoadOptions options) {
@@ -88,7 +91,8 @@ final class Inference {
                     String number = candidate.read(value);
                     hasFractions |=
                             candidate.isInDoubt() || !WHOLE.matcher(number).matches();
-                    yield !CODE.matcher(text).matches();
+                    hasLongNumbers |= WHOLE.matcher(number).matches() && Math.abs(Long.parseLong(number)) > 1L << 53;
+                    yield !CODE.matcher(text).matches() && !(hasFractions && hasLongNumbers);
                 }
                 default ->
                     !TimeText.isCount(text)

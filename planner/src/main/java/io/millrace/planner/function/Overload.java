@@ -85,7 +85,7 @@ public record Overload(
         if (Aggregator.class.isAssignableFrom(returned)) {
             aggregation = new Aggregation(
                     JavaTypes.pattern(typeArgument(method, 0)),
-                    JavaTypes.pattern(typeArgument(method, 1)),
+                    JavaTypes.pattern(typeArgument(method, 1), method.getAnnotation(Decimal.class)),
                     Aggregator.Merging.class.isAssignableFrom(returned),
                     Aggregator.Retracting.class.isAssignableFrom(returned));
             given.add(aggregation.input());

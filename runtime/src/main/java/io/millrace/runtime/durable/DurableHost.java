@@ -182,9 +182,6 @@ public final class DurableHost implements AutoCloseable {
         Transaction.Refusal refusal = transaction.refusal();
         Throwable cause = refusal == null ? Brokers.cause(failure) : refusal.cause();
         PublishFailure kind = PublishFailure.of(cause);
-        if (kind == PublishFailure.DUPLICATE_NODE) {
-            throw new IllegalStateException("another process runs with a copy of this node's data directory", cause);
-        }
         // A partition that stays unwritable must not be tried again beside the others either.
         if (refusal != null && (kind == PublishFailure.TASK_AT_FAULT || cause instanceof RetriableException)) {
             refusal.task().history().suspect = true;

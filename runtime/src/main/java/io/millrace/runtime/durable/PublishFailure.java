@@ -4,7 +4,6 @@ import java.util.List;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.CorruptRecordException;
-import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
@@ -25,8 +24,6 @@ enum PublishFailure {
             TopicAuthorizationException.class),
     /** The transaction failed, but the producer is sound. Abort. */
     ABORTABLE(CommitFailedException.class, TransactionAbortableException.class),
-    /** Another process has this node's identity. Stop the node. */
-    DUPLICATE_NODE(FencedInstanceIdException.class),
     /** Fenced, timed out or anything else, so the outcome may be unknown. Replace the producer, which settles it. */
     UNRELIABLE;
 

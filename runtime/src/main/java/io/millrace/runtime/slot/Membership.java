@@ -3,10 +3,15 @@ package io.millrace.runtime.slot;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Telemetry;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -14,6 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A worker's place in the group that deals out slots. It reads no records. It belongs to the worker's thread. */
@@ -31,7 +37,13 @@ public final class Membership implements AutoCloseable {
     /** How long a dead node keeps its slots. A restart within it needs no rebalance. */
     private static final int SESSION_TIMEOUT_MILLIS = 8_000;
 
-    private final Consumer<byte[], byte[]> consumer;
+    /** How often within a minute it may be told that another has its identity, before it believes that. */
+    private static final int MOST_FENCINGS = 3;
+
+    private final Supplier<Consumer<byte[], byte[]>> newMember;
+    private final Events events;
+    private final Deque<Long> fencedMillis = new ArrayDeque<>();
+    private Consumer<byte[], byte[]> consumer;
     private final String slotTopic;
     private final Telemetry telemetry;
     private final Roster roster;
@@ -49,7 +61,7 @@ public final class Membership implements AutoCloseable {
         this.worker = worker;
         String identity = Roster.identity(roster.nodeId(), worker);
         slotTopic = kafka.slotTopic();
-        Events events = new Events(owner);
+        events = new Events(owner);
         Map<String, Object> settings = kafka.reader("member-" + identity);
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, kafka.group());
         settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, identity);
@@ -62,13 +74,21 @@ public final class Membership implements AutoCloseable {
         // The heartbeat thread wakes this often, even when idle.
         settings.put(ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, 50);
         settings.put(SlotAssignor.LISTENER, events);
-        consumer = kafka.platform().consumer(settings, new ByteArrayDeserializer());
-        consumer.subscribe(List.of(slotTopic), events);
+        newMember = () -> {
+            Consumer<byte[], byte[]> member = kafka.platform().consumer(settings, new ByteArrayDeserializer());
+            member.subscribe(List.of(kafka.slotTopic()), events);
+            return member;
+        };
+        consumer = newMember.get();
     }
 
     /** Takes part in any rebalance, without waiting. No transaction may be open. */
     public void poll(long nowMillis) {
-        consumer.poll(Duration.ZERO);
+        try {
+            consumer.poll(Duration.ZERO);
+        } catch (FencedInstanceIdException fenced) {
+            joinAnew(fenced, nowMillis);
+        }
         if (joining || map.complete()) {
             expectedRoundMillis = nowMillis + ROUND_PATIENCE_MILLIS;
         } else if (nowMillis >= expectedRoundMillis) {
@@ -83,6 +103,25 @@ public final class Membership implements AutoCloseable {
                 consumer.enforceRebalance(reason);
             }
         }
+    }
+
+    /**
+     * A coordinator that wakes from a pause knows only the member ids from before it, and takes a newer one for another
+     * process. A real twin fences this one again each time that it has joined.
+     */
+    private void joinAnew(FencedInstanceIdException fenced, long nowMillis) {
+        fencedMillis.removeIf(earlier -> nowMillis - earlier > TimeUnit.MINUTES.toMillis(1));
+        fencedMillis.add(nowMillis);
+        if (fencedMillis.size() >= MOST_FENCINGS) {
+            throw new FencedInstanceIdException(
+                    "another process runs with a copy of this node's data directory", fenced);
+        }
+        joining = true;
+        events.onPartitionsRevoked(Set.copyOf(events.owned));
+        Consumer<byte[], byte[]> old = consumer;
+        consumer = newMember.get();
+        old.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP)
+                .withTimeout(Duration.ZERO));
     }
 
     /** While true nothing may be published, because the generation and the slots owned may not agree. */
@@ -126,6 +165,7 @@ public final class Membership implements AutoCloseable {
 
     private final class Events implements ConsumerRebalanceListener, SlotAssignor.Listener {
         private final Owner owner;
+        private final Set<TopicPartition> owned = new LinkedHashSet<>();
 
         Events(Owner owner) {
             this.owner = owner;
@@ -158,6 +198,7 @@ public final class Membership implements AutoCloseable {
             for (TopicPartition slot : slots) {
                 // Any position will do. Without one, poll would look up committed offsets.
                 consumer.seek(slot, 0);
+                owned.add(slot);
                 owner.gained(slot.partition());
             }
             joining = false;
@@ -165,7 +206,7 @@ public final class Membership implements AutoCloseable {
 
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> slots) {
-            slots.forEach(slot -> owner.lost(slot.partition()));
+            slots.stream().filter(owned::remove).forEach(slot -> owner.lost(slot.partition()));
         }
     }
 }
