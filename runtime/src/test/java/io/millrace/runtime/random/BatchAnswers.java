@@ -15,15 +15,24 @@ import java.util.stream.Collectors;
 
 /** What DuckDB makes of a query over the rows that a history leaves. */
 final class BatchAnswers implements AutoCloseable {
-    private final Connection connection;
+    private Connection connection = connect();
     private History loaded;
 
-    BatchAnswers() throws SQLException {
+    BatchAnswers() throws SQLException {}
+
+    /** After a fault of its own, DuckDB refuses all else. */
+    void restart() throws SQLException {
+        connection.close();
+        connection = connect();
+        loaded = null;
+    }
+
+    private static Connection connect() throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("threads", "1");
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("default_null_order", "nulls_last_on_asc_first_on_desc");
-        connection = DriverManager.getConnection("jdbc:duckdb:", settings);
+        return DriverManager.getConnection("jdbc:duckdb:", settings);
     }
 
     /** Sorted, each as {@link History#row} writes it. */

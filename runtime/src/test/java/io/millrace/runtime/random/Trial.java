@@ -33,7 +33,7 @@ record Trial(List<Integer> choices, History history, long schedule) {
      * @param script the same trial for {@code millrace test}
      */
     record Outcome(String fault, int rows, Supplier<String> script) {
-        /** It is past a limit of Millrace, or DuckDB cannot run it. */
+        /** It is past a limit of Millrace, DuckDB cannot run it, or a lookup may drop the rows that end its time. */
         static final Outcome SKIPPED = new Outcome(null, -1, () -> "");
     }
 
@@ -67,9 +67,12 @@ record Trial(List<Integer> choices, History history, long schedule) {
                     .map(Join.class::cast)
                     .toList();
             boolean looksUp = joins.stream().anyMatch(Join::looksUp);
-            played = joins.stream().anyMatch(join -> join.within() != null && join.kind() != Join.Kind.INNER)
-                    ? history.ended()
-                    : history;
+            boolean padsInTime =
+                    joins.stream().anyMatch(join -> join.within() != null && join.kind() != Join.Kind.INNER);
+            if (padsInTime && joins.stream().anyMatch(join -> join.looksUp() && join.kind() == Join.Kind.INNER)) {
+                return Outcome.SKIPPED;
+            }
+            played = padsInTime ? history.ended() : history;
             actual = play(looksUp ? played.tablesFirst() : played, looksUp, simulation, query.width());
             fault = null;
             statements += inserts(looksUp ? played.tablesFirst() : played, statements);
@@ -85,7 +88,9 @@ record Trial(List<Integer> choices, History history, long schedule) {
         try {
             expected = batch.rows(query.duckDbs(), played);
         } catch (SQLException e) {
-            if (!e.getMessage().contains("Not implemented")) {
+            if (e.getMessage().contains("INTERNAL Error")) {
+                batch.restart();
+            } else if (!e.getMessage().contains("Not implemented")) {
                 throw new SQLException(query.duckDbs(), e);
             }
             return Outcome.SKIPPED;
