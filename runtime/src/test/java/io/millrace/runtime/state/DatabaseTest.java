@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,8 @@ class DatabaseTest {
             state.apply(entries, new byte[] {1});
             database.flush();
             awaitFiles(directory, bytes -> bytes > KEYS * 1_000L);
-            assertThat(database.approximateBytes(new TaskId(1, 0, 0))).isBetween(KEYS * 900L, KEYS * 2_200L);
+            // Until the new file replaces the memtable, the estimate is a rough one.
+            await(() -> Math.abs(database.approximateBytes(new TaskId(1, 0, 0)) - KEYS * 1_000L) < KEYS * 100L);
             assertThat(database.approximateBytes(new TaskId(1, 0, 1))).isLessThan(10_000);
 
             state.apply(
@@ -41,13 +43,17 @@ class DatabaseTest {
         }
     }
 
-    /** The limit only ends a test that has failed. */
     private static void awaitFiles(Path directory, LongPredicate size) {
-        long began = System.nanoTime();
-        while (!size.test(
+        await(() -> size.test(
                 Stream.of(directory.resolve("rocksdb").toFile().listFiles((parent, name) -> name.endsWith(".sst")))
                         .mapToLong(java.io.File::length)
-                        .sum())) {
+                        .sum()));
+    }
+
+    /** The limit only ends a test that has failed. */
+    private static void await(BooleanSupplier condition) {
+        long began = System.nanoTime();
+        while (!condition.getAsBoolean()) {
             assertThat(Duration.ofNanos(System.nanoTime() - began)).isLessThan(Duration.ofSeconds(30));
             LockSupport.parkNanos(10_000_000);
         }
