@@ -66,9 +66,11 @@ public final class Optimizer {
     }
 
     private static PlanNode finish(PlanNode plan, boolean partitioned) {
-        PlanNode tidy =
-                new RemoveIdentityProjections().everywhere(new MergeProjections().everywhere(PruneColumns.apply(plan)));
-        PlanChecker.check(tidy, partitioned);
+        PlanNode pruned = PruneColumns.apply(plan);
+        PlanChecker.check(pruned, partitioned);
+        // Merging moves no row, but a projection may then name another copy of the column that its rows are placed by.
+        PlanNode tidy = new RemoveIdentityProjections().everywhere(new MergeProjections().everywhere(pruned));
+        PlanChecker.checkRows(tidy);
         return new SplitForeignKeyJoins(partitioned).everywhere(tidy);
     }
 

@@ -49,7 +49,13 @@ final class PlanChecker implements PlanVisitor<Boolean> {
      * @throws IllegalStateException if it is unsound
      */
     static void check(PlanNode plan, boolean partitioned) {
-        plan.inputs().forEach(input -> check(input, partitioned));
+        checkRows(plan);
+        plan.walk().forEach(node -> checkPlacement(node, partitioned));
+    }
+
+    /** All but how rows are placed. */
+    static void checkRows(PlanNode plan) {
+        plan.inputs().forEach(PlanChecker::checkRows);
         String node = plan.getClass().getSimpleName();
         if (!plan.accept(new PlanChecker())) {
             throw new IllegalStateException("a " + node + " does not fit the columns of its input");
@@ -57,6 +63,10 @@ final class PlanChecker implements PlanVisitor<Boolean> {
         if (MaterializeTables.lacksReplacedRows(plan)) {
             throw new IllegalStateException("a " + node + " cannot tell which row a change replaces");
         }
+    }
+
+    private static void checkPlacement(PlanNode plan, boolean partitioned) {
+        String node = plan.getClass().getSimpleName();
         if (partitioned
                 ? new AddRepartitions().apply(plan).isPresent()
                 : plan instanceof Repartition moved && !moved.gathers()) {

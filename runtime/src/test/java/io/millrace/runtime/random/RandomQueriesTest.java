@@ -10,6 +10,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Random queries under random changes, schedules and crashes come to equal DuckDB's batch answer. The properties
@@ -17,6 +19,17 @@ import org.junit.jupiter.api.Test;
  */
 class RandomQueriesTest {
     private static final int MAX_FAILURES = Integer.getInteger("failures", 3);
+
+    /** A join's key holds one column twice. */
+    @ParameterizedTest
+    @ValueSource(longs = {10_527, 16_130, 18_317})
+    void rareQueriesEqualTheBatchAnswer(long seed) throws SQLException {
+        try (BatchAnswers batch = new BatchAnswers()) {
+            Trial.Outcome outcome = Trial.of(seed).run(batch);
+            assertThat(outcome.fault()).isNull();
+            assertThat(outcome.rows()).isNotNegative();
+        }
+    }
 
     @Test
     void equalTheBatchAnswer() throws SQLException, IOException {
