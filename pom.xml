@@ -32,8 +32,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <!-- Tests with this tag take long or need outside programs. -Pall runs them too. -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- Slow tests take long or need outside programs, and -Pall runs them too. Long ones need -DexcludedGroups=none. -->
+    <excludedGroups>slow,long</excludedGroups>
     <antlr.version>4.13.2</antlr.version>
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
@@ -334,7 +334,7 @@
     <profile>
       <id>all</id>
       <properties>
-        <excludedGroups/>
+        <excludedGroups>long</excludedGroups>
       </properties>
     </profile>
     <!-- The linters and the null checker. On by default; -Dquick leaves them out. -->

@@ -284,16 +284,27 @@ public final class Topics {
         Map<String, Topic> found = new HashMap<>();
         boolean known = Waiting.until(KAFKA_TIMEOUT, () -> {
             found.putAll(describe(names));
-            return found.size() == names.size();
+            return found.size() == names.size() && areLed(found.values());
         });
         if (!known) {
             throw SqlException.of(ErrorCode.UNAVAILABLE).because("Kafka has not yet made the topics %s", names);
         }
-        // Metadata names a leader before it has opened its log. Only one that has can answer this.
-        startOffsets(found.values().stream()
-                .flatMap(topic -> topic.topicPartitions().stream())
-                .toList());
         return found;
+    }
+
+    /** Metadata names a leader before it has opened its log, and before every broker has heard of the topic. */
+    private boolean areLed(Collection<Topic> topics) {
+        try {
+            startOffsets(topics.stream()
+                    .flatMap(topic -> topic.topicPartitions().stream())
+                    .toList());
+            return true;
+        } catch (SqlException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Deletes the topics that still have these ids, and waits until they are gone. */
