@@ -79,3 +79,9 @@ INSERT INTO orders VALUES (1, 7, 10);
 INSERT INTO orders VALUES (2, 7, 20);
 INSERT INTO visits VALUES (7, 'home');
 ASSERT VALUES o VALUES (7, 'home', 30);
+
+--@test: an equality within one side is taken for a slip
+CREATE STREAM a (id INT KEY, v INT) WITH (kafka_topic='a', value_format='JSON');
+CREATE TABLE b (id INT PRIMARY KEY, w INT) WITH (kafka_topic='b', value_format='JSON');
+--@refused: INVALID_JOIN
+CREATE STREAM o AS SELECT * FROM a JOIN b ON a.id = v;

@@ -107,6 +107,11 @@ public record Dialect(Semantics semantics, Map<String, Integer> aggregateLimits)
         return semantics == Semantics.KSQL;
     }
 
+    /** Whether {@code ON a.x = a.y} is taken for a slip, rather than for a join of every pair of rows. */
+    boolean refusesOneSidedEquality() {
+        return semantics == Semantics.KSQL;
+    }
+
     /** Whether each constant in a pull query's {@code key IN (...)} must be a value that the key could hold. */
     boolean checksLookupKeys() {
         return semantics == Semantics.KSQL;

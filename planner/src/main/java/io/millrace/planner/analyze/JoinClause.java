@@ -60,6 +60,18 @@ final class JoinClause {
                     .because("a join to a table takes no WITHIN, because it uses the table's current row");
         }
         requireOneStart();
+        if (environment.dialect().refusesOneSidedEquality()
+                && written.condition() instanceof Expression.Comparison equality
+                && equality.operator() == Expression.Comparison.Operator.EQUAL
+                && equality.left() instanceof Expression.Column one
+                && equality.right() instanceof Expression.Column other
+                && both.scope().owner(one).equals(both.scope().owner(other))) {
+            throw SqlException.at(equality.span(), INVALID_JOIN)
+                    .because(
+                            "both sides of the condition are columns of %s",
+                            both.scope().owner(one).alias())
+                    .hint("Compare a column of each side, or write CROSS JOIN.");
+        }
         Joins joins = new Joins(environment, written.span());
         Expression asOf = written.right() instanceof Relation.Named named ? named.asOf() : null;
         if (environment.isFinite() && (written.within() != null || asOf != null)) {
