@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -48,7 +49,10 @@ final class LoadCommand implements Callable<Integer> {
             converter = ServerUrl.class,
             defaultValue = ServerUrl.DEFAULT,
             description = ServerUrl.HELP)
-    private Client client;
+    private String url;
+
+    @Mixin
+    private ConnectionFlags connection;
 
     @Option(
             names = "--format",
@@ -109,6 +113,7 @@ final class LoadCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         boolean piped = file.equals("-");
         LoadOptions options = options();
+        Client client = connection.open(url);
         Loader loader;
         // Unlike Files.newInputStream, a FileInputStream copes with a named pipe.
         try (InputStream input = piped ? System.in : new FileInputStream(file);

@@ -5,18 +5,13 @@ import io.millrace.client.Failure;
 import io.millrace.server.EnvironmentSettings;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;
-import io.millrace.server.boot.FileProblem;
 import io.millrace.server.boot.StartupException;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -122,26 +117,11 @@ final class ServerCommand implements Callable<Integer> {
         all.put(ServerOptions.EXTENSION_DIR, extensionDir);
         Map<String, String> flags = new HashMap<>();
         all.forEach((name, value) -> Optional.ofNullable(value).ifPresent(given -> flags.put(name, given)));
-        Map<String, String> file = config == null ? Map.of() : read(config);
+        Map<String, String> file = config == null ? Map.of() : PropertiesFile.read(config);
         try {
             return ServerOptions.of(List.of(file, EnvironmentSettings.of(System.getenv()), settings, flags));
         } catch (StartupException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }
-    }
-
-    /** As ksqlDB reads it: ISO 8859-1, with escapes. */
-    private static Map<String, String> read(Path file) {
-        Properties properties = new Properties();
-        try (InputStream in = Files.newInputStream(file)) {
-            properties.load(in);
-        } catch (IOException e) {
-            throw new Failure("Cannot read " + file + ": " + FileProblem.describe(e), e);
-        } catch (IllegalArgumentException e) {
-            throw new Failure("Cannot read " + file + ": " + e.getMessage(), e);
-        }
-        Map<String, String> values = new HashMap<>();
-        properties.forEach((name, value) -> values.put(name.toString(), value.toString()));
-        return values;
     }
 }

@@ -5,14 +5,14 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Makes a malformed URL wrong usage. */
-final class ServerUrl implements ITypeConverter<Client> {
+final class ServerUrl implements ITypeConverter<String> {
     static final String DEFAULT = "${env:MILLRACE_URL:-" + Client.DEFAULT_URL + "}";
     static final String HELP = "The server. By default MILLRACE_URL, or else " + Client.DEFAULT_URL + ".";
 
     @Override
-    public Client convert(String url) {
+    public String convert(String url) {
         try {
-            return new Client(url);
+            return Client.normalize(url);
         } catch (IllegalArgumentException e) {
             throw new TypeConversionException(e.getMessage());
         }

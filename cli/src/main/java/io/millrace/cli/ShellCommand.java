@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,7 +37,10 @@ final class ShellCommand implements Callable<Integer> {
             converter = ServerUrl.class,
             defaultValue = ServerUrl.DEFAULT,
             description = ServerUrl.HELP)
-    private Client client;
+    private String url;
+
+    @Mixin
+    private ConnectionFlags connection;
 
     /** -e and -f, in the order given. */
     private final List<Step> steps = new ArrayList<>();
@@ -74,6 +78,7 @@ final class ShellCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        Client client = connection.open(url);
         if (steps.isEmpty()) {
             client.info(); // Fail now if there is no server, not after the user has typed.
             if (Screen.isInteractive()) {

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import javax.net.ssl.SSLHandshakeException;
 
 /**
  * A server's HTTP API. Every method throws {@link Refusal} for an error that the server sent and {@link Failure} when
@@ -38,6 +39,7 @@ public final class Client {
     private static final int MAX_ERROR_BYTES = 16 << 20;
 
     private final String url;
+    private final Credentials credentials;
     private final HttpClient http;
 
     /**
@@ -47,15 +49,21 @@ public final class Client {
      * @throws IllegalArgumentException if it is not the URL of a server
      */
     public Client(String url) {
-        this.url = normalize(url);
-        this.http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(CONNECT_TIMEOUT)
-                .build();
+        this(url, Credentials.NONE);
     }
 
-    private static String normalize(String url) {
-        String advice = "'" + url + "' is not a server URL such as " + DEFAULT_URL;
+    public Client(String url, Credentials credentials) {
+        this.url = normalize(url);
+        this.credentials = credentials;
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+        credentials.tls().ifPresent(tls -> builder.sslContext(tls.context()));
+        this.http = builder.build();
+    }
+
+    /** Throws {@link IllegalArgumentException} if it is not the URL of a server. */
+    public static String normalize(String url) {
+        String advice = "'" + url.replaceFirst("[^/]*@", "...@") + "' is not a server URL such as " + DEFAULT_URL;
         try {
             URI uri = new URI(url.contains("://") ? url : "http://" + url);
             if (!List.of("http", "https")
@@ -207,17 +215,26 @@ public final class Client {
             return http.send(request, handler);
         } catch (ConnectException | HttpConnectTimeoutException e) {
             throw new Failure("Cannot reach a server at " + url + ". Is 'millrace server' running there?", e);
+        } catch (SSLHandshakeException e) {
+            throw new Failure(
+                    "TLS with " + url + " failed: " + e.getMessage()
+                            + ". Check that each end trusts the other's certificate.",
+                    e);
         }
     }
 
+    private HttpRequest.Builder request(String path) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+        credentials.authorization().ifPresent(value -> request.header("Authorization", value));
+        return request;
+    }
+
     private HttpRequest get(String path) {
-        return HttpRequest.newBuilder(URI.create(url + path))
-                .timeout(CONNECT_TIMEOUT)
-                .build();
+        return request(path).timeout(CONNECT_TIMEOUT).build();
     }
 
     private HttpRequest post(String path, String accept, String body) {
-        return HttpRequest.newBuilder(URI.create(url + path))
+        return request(path)
                 .header("Accept", accept)
                 .header("Content-Type", JSON)
                 .POST(HttpRequest.BodyPublishers.ofString(body, UTF_8))

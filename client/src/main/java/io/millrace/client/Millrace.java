@@ -17,13 +17,17 @@ public class Millrace implements AutoCloseable {
     private final Client client;
     private volatile Session session = new Session(Map.of(Session.PULL_WAIT_MILLIS, "30000"), Map.of());
 
-    protected Millrace(String url) {
-        client = new Client(url);
+    protected Millrace(String url, Credentials credentials) {
+        client = new Client(url, credentials);
     }
 
     /** Makes no connection yet. */
     public static Millrace connect(String url) {
-        return new Millrace(url);
+        return connect(url, Credentials.NONE);
+    }
+
+    public static Millrace connect(String url, Credentials credentials) {
+        return new Millrace(url, credentials);
     }
 
     public String url() {

@@ -1,5 +1,6 @@
 package io.millrace.server;
 
+import io.millrace.client.Credentials;
 import io.millrace.client.Millrace;
 import io.millrace.runtime.extension.Extensions;
 import io.millrace.server.boot.StartupException;
@@ -19,7 +20,7 @@ public final class EmbeddedMillrace extends Millrace {
     private final @Nullable TemporaryDirectory data;
 
     private EmbeddedMillrace(MillraceServer server, Extensions extensions, @Nullable TemporaryDirectory data) {
-        super(server.url());
+        super(server.url(), Credentials.NONE);
         this.server = server;
         this.extensions = extensions;
         this.data = data;

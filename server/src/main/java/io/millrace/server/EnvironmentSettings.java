@@ -20,8 +20,8 @@ public final class EnvironmentSettings {
             "millrace.service.id", ServerOptions.SERVICE_ID);
 
     /** What launchers and clients read, and what Kubernetes sets for a service whose name starts like ours. */
-    private static final Pattern NO_SETTING =
-            Pattern.compile(".*_(OPTS|SERVICE_HOST|SERVICE_PORT.*|PORT_\\d+_(TCP|UDP).*)|MILLRACE_(LOG_LEVEL|URL)");
+    private static final Pattern NO_SETTING = Pattern.compile(
+            ".*_(OPTS|SERVICE_HOST|SERVICE_PORT.*|PORT_\\d+_(TCP|UDP).*)|MILLRACE_(LOG_LEVEL|URL|USER|PASSWORD|TOKEN)");
 
     private static final Pattern PROPERTY = Pattern.compile("(?:^|\\s)-D([^\\s=]+)=(\\S*)");
 
