@@ -45,16 +45,16 @@ public final class ServerOptions {
     public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
     public static final String SERVICE_ID = "ksql.service.id";
 
-    private static final String PG_CERTIFICATE = "millrace.pg.tls.certificate";
-    private static final String PG_KEY = "millrace.pg.tls.key";
+    static final String PG_CERTIFICATE = "millrace.pg.tls.certificate";
+    static final String PG_KEY = "millrace.pg.tls.key";
     private static final int USUAL_PG_PORT = 5488;
-    private static final String SLOTS = "millrace.slots";
-    private static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
-    private static final String MAX_PUSH_QUERIES = "ksql.max.push.queries";
-    private static final String ADVERTISED_LISTENER = "ksql.advertised.listener";
-    private static final String STANDBYS = "num.standby.replicas";
-    private static final String HAND_OVER_SECONDS = "millrace.handover.seconds";
-    private static final String CLEANUP_DELAY_MILLIS = "state.cleanup.delay.ms";
+    static final String SLOTS = "millrace.slots";
+    static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
+    static final String MAX_PUSH_QUERIES = "ksql.max.push.queries";
+    static final String ADVERTISED_LISTENER = "ksql.advertised.listener";
+    static final String STANDBYS = "num.standby.replicas";
+    static final String HAND_OVER_SECONDS = "millrace.handover.seconds";
+    static final String CLEANUP_DELAY_MILLIS = "state.cleanup.delay.ms";
     private static final String LISTENERS = "listeners";
     private static final String STREAMS_PREFIX = "ksql.streams.";
 
@@ -83,15 +83,7 @@ public final class ServerOptions {
      * @throws StartupException if a value is malformed, or asks for protection that Millrace cannot give
      */
     public static ServerOptions of(List<Map<String, String>> layers) {
-        Map<String, String> merged = new HashMap<>(Map.of(
-                DATA_DIR, "millrace-data",
-                BIND, "127.0.0.1",
-                PORT, "8088",
-                KAFKA_PORT, "9092",
-                MEMORY, "2g",
-                SERVICE_ID, "default_",
-                KAFKA_WAIT_SECONDS, "60",
-                MAX_PUSH_QUERIES, "2000"));
+        Map<String, String> merged = ServerSetting.defaults();
         layers.forEach(layer -> merged.putAll(inOneSpelling(layer)));
         ServerOptions options = new ServerOptions(merged);
         options.check();
@@ -133,20 +125,7 @@ public final class ServerOptions {
     /** Those of Millrace's own, and the settings of statements. */
     static List<String> knownNames() {
         return Stream.concat(
-                        Stream.of(
-                                DATA_DIR,
-                                BIND,
-                                PORT,
-                                PG_PORT,
-                                PG_CERTIFICATE,
-                                PG_KEY,
-                                KAFKA_PORT,
-                                WORKERS,
-                                MEMORY,
-                                SLOTS,
-                                KAFKA_WAIT_SECONDS,
-                                Watch.TIMEOUT_SECONDS,
-                                HAND_OVER_SECONDS),
+                        Arrays.stream(ServerSetting.values()).map(ServerSetting::key),
                         Arrays.stream(Setting.values()).map(Setting::key))
                 .toList();
     }
@@ -172,9 +151,7 @@ public final class ServerOptions {
         kafkaWaitSeconds();
         maxPushQueries();
         moves();
-        if (settings.containsKey(Watch.TIMEOUT_SECONDS)) {
-            number(Watch.TIMEOUT_SECONDS, 1, 86_400);
-        }
+        number(Watch.TIMEOUT_SECONDS, 1, 86_400);
         advertisedListener();
         if (!serviceId().matches("[A-Za-z0-9._-]{1,64}")) {
             throw invalid(SERVICE_ID, serviceId(), "up to 64 letters, digits, dots, underscores and hyphens");
@@ -268,15 +245,10 @@ public final class ServerOptions {
     }
 
     Moves moves() {
-        Moves usual = Moves.DEFAULTS;
         return new Moves(
-                settings.containsKey(STANDBYS) ? number(STANDBYS, 0, MOST_SLOTS) : usual.standbys(),
-                settings.containsKey(HAND_OVER_SECONDS)
-                        ? Duration.ofSeconds(number(HAND_OVER_SECONDS, 0, 86_400))
-                        : usual.handOver(),
-                settings.containsKey(CLEANUP_DELAY_MILLIS)
-                        ? Duration.ofMillis(number(CLEANUP_DELAY_MILLIS, 0, Integer.MAX_VALUE))
-                        : usual.cleanupDelay());
+                number(STANDBYS, 0, MOST_SLOTS),
+                Duration.ofSeconds(number(HAND_OVER_SECONDS, 0, 86_400)),
+                Duration.ofMillis(number(CLEANUP_DELAY_MILLIS, 0, Integer.MAX_VALUE)));
     }
 
     /** Where other nodes are to reach this one, with no trailing slash. */

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class Watch {
     public static final String TIMEOUT_SECONDS = "millrace.function.timeout.seconds";
 
-    static final long USUAL_TIMEOUT_SECONDS = 10;
+    public static final long USUAL_TIMEOUT_SECONDS = 10;
 
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
     private static final long LOOK_MILLIS = 250;

@@ -1,5 +1,6 @@
 package io.millrace.runtime.expr;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -105,8 +106,13 @@ class FunctionReferenceTest {
         String generated = written.substring(0, written.indexOf(START))
                 + START
                 + HEADINGS.stream().map(FunctionReferenceTest::section).collect(joining());
-        Path fresh = Files.writeString(Path.of("target", "functions.md"), generated);
-        assertThat(written).as("copy %s to docs/", fresh.toAbsolutePath()).isEqualTo(generated);
+        if (System.getProperty("regenerate") != null) {
+            Files.writeString(REFERENCE, generated);
+        }
+        assertThat(REFERENCE)
+                .content(UTF_8)
+                .as("run this test with -Dregenerate")
+                .isEqualTo(generated);
     }
 
     private static String section(Map.Entry<String, String> heading) {

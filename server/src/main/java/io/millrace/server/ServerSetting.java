@@ -1,0 +1,141 @@
+package io.millrace.server;
+
+import io.millrace.runtime.cluster.Moves;
+import io.millrace.runtime.extension.Watch;
+import io.millrace.runtime.registry.HttpTransport;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a node, apart from those that statements read. docs/configuration.md is generated from them. */
+public enum ServerSetting {
+    DATA_DIR(
+            ServerOptions.DATA_DIR,
+            "--data-dir",
+            "millrace-data",
+            "Local state, and the embedded broker's topics. One process at a time may use it"),
+    BIND(ServerOptions.BIND, "--bind", "127.0.0.1", "The address to listen on"),
+    PORT(ServerOptions.PORT, "--port", 8088, "The HTTP port, or 0 for any free one"),
+    PG_PORT(
+            ServerOptions.PG_PORT,
+            "--pg-port",
+            null,
+            "[The Postgres port](postgres.md). Unset, it is 5488, or any free one if that is in use or the HTTP port is 0"),
+    PG_CERTIFICATE(
+            ServerOptions.PG_CERTIFICATE, null, null, "A PEM certificate, with which the Postgres port requires TLS"),
+    PG_KEY(ServerOptions.PG_KEY, null, null, "The PEM file of that certificate's key"),
+    BOOTSTRAP_SERVERS(
+            ServerOptions.BOOTSTRAP_SERVERS,
+            "--bootstrap-servers",
+            null,
+            "The Kafka to use. Unset, a broker runs inside the server"),
+    KAFKA_PORT(
+            ServerOptions.KAFKA_PORT,
+            "--kafka-port",
+            9092,
+            "The embedded broker's port on 127.0.0.1, or 0 for any free one"),
+    KAFKA_WAIT_SECONDS(ServerOptions.KAFKA_WAIT_SECONDS, null, 60, "How long to try to reach Kafka at start"),
+    SERVICE_ID(
+            ServerOptions.SERVICE_ID,
+            "--service-id",
+            "default_",
+            "Nodes with the same Kafka and service id are one cluster"),
+    MEMORY(
+            ServerOptions.MEMORY,
+            "--memory",
+            "2g",
+            "The [budget](operations.md#memory) for heap and state together, at least `512m`"),
+    WORKERS(
+            ServerOptions.WORKERS,
+            "--workers",
+            null,
+            "Threads that run queries. Unset, one per core, and at most one per 256 MB of memory"),
+    SLOTS(
+            ServerOptions.SLOTS,
+            null,
+            null,
+            "The most workers that a cluster can keep busy, read only at its first start. Unset, 64, or 8 with the embedded broker, or the number of workers if that is more"),
+    ADVERTISED_LISTENER(
+            ServerOptions.ADVERTISED_LISTENER,
+            null,
+            null,
+            "The URL at which other nodes reach this one. Unset, it follows from the address and port"),
+    STANDBYS(
+            ServerOptions.STANDBYS,
+            null,
+            Moves.DEFAULTS.standbys(),
+            "How many other nodes keep a current copy of each task's state. The largest value among the nodes counts"),
+    HAND_OVER_SECONDS(
+            ServerOptions.HAND_OVER_SECONDS,
+            null,
+            Moves.DEFAULTS.handOver().toSeconds(),
+            "How long a stopping node waits for its state to be [copied](operations.md#how-work-moves)"),
+    CLEANUP_DELAY_MILLIS(
+            ServerOptions.CLEANUP_DELAY_MILLIS,
+            null,
+            Moves.DEFAULTS.cleanupDelay().toMillis(),
+            "How long a node keeps state that has moved away, in case it comes back"),
+    MAX_PUSH_QUERIES(
+            ServerOptions.MAX_PUSH_QUERIES, null, 2000, "Push queries and stream scans that one node runs at once"),
+    EXTENSION_DIR(
+            ServerOptions.EXTENSION_DIR,
+            "--ext-dir",
+            null,
+            "A directory of jars with [your own functions](extending.md#loading)"),
+    FUNCTION_TIMEOUT_SECONDS(
+            Watch.TIMEOUT_SECONDS,
+            null,
+            Watch.USUAL_TIMEOUT_SECONDS,
+            "How long such a function may [hold up its worker](extending.md#when-a-function-fails)"),
+    REGISTRY_URL(
+            HttpTransport.URL,
+            null,
+            null,
+            "The [schema registry](schemas.md#the-registry), which has further settings. Unset, there is one only with the embedded broker"),
+    TRACES_ENDPOINT(
+            "otel.exporter.otlp.endpoint",
+            null,
+            null,
+            "The collector of [traces](monitoring.md#tracing). Unset, tracing is off");
+
+    private final String key;
+    private final @Nullable String flag;
+    private final @Nullable String defaultValue;
+    private final String meaning;
+
+    ServerSetting(String key, @Nullable String flag, @Nullable Object defaultValue, String meaning) {
+        this.key = key;
+        this.flag = flag;
+        this.defaultValue = defaultValue == null ? null : defaultValue.toString();
+        this.meaning = meaning;
+    }
+
+    public String key() {
+        return key;
+    }
+
+    /** The option of {@code millrace server} that sets it, if there is one. */
+    public @Nullable String flag() {
+        return flag;
+    }
+
+    public @Nullable String defaultValue() {
+        return defaultValue;
+    }
+
+    /** In Markdown. It says what holds when a setting with no default is unset. */
+    public String meaning() {
+        return meaning;
+    }
+
+    /** A new map, which the caller may change. */
+    static Map<String, String> defaults() {
+        Map<String, String> defaults = new HashMap<>();
+        for (ServerSetting setting : values()) {
+            if (setting.defaultValue != null) {
+                defaults.put(setting.key, setting.defaultValue);
+            }
+        }
+        return defaults;
+    }
+}
