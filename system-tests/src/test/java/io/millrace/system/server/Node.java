@@ -53,25 +53,9 @@ final class Node implements AutoCloseable {
         return launch(dataDir, flags).awaitHealth();
     }
 
-    /** One node with an embedded broker, for all the tests that leave it running. Each uses names of its own. */
+    /** See {@link SharedNode}. */
     static Node shared() {
-        return Shared.NODE;
-    }
-
-    /** A class of its own, so that it starts on first use, and only once even if that fails. */
-    private static final class Shared {
-        static final Node NODE = start();
-
-        private static Node start() {
-            Path directory = CHECKOUT.resolve("system-tests/target/shared-node");
-            delete(directory);
-            Node node = Node.start(directory, "-D", "ksql.max.push.queries=8");
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                node.close();
-                delete(directory);
-            }));
-            return node;
-        }
+        return SharedNode.get();
     }
 
     private void launch() {
