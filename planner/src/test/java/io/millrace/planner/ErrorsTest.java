@@ -3,7 +3,7 @@ package io.millrace.planner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
@@ -102,7 +102,7 @@ class ErrorsTest {
             })
     void theDeepestExpressionThatParsesCanBePlannedStoredAndDrawn(String level) {
         String deepest = "qty";
-        for (int depth = 0; depth < Limits.MAX_DEPTH && parses(level.formatted(level.formatted(deepest))); depth++) {
+        for (int depth = 0; depth < Limit.NESTING.get() && parses(level.formatted(level.formatted(deepest))); depth++) {
             deepest = level.formatted(deepest);
         }
         String query = "CREATE TABLE t AS SELECT %s AS k, COUNT(*) AS n FROM orders GROUP BY %s;";

@@ -17,6 +17,7 @@ import io.millrace.server.kafka.EmbeddedKafka;
 import io.millrace.server.metrics.Instruments;
 import io.millrace.server.metrics.Tracing;
 import io.millrace.server.pg.PgApi;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.SqlException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -94,6 +95,7 @@ public final class MillraceServer implements AutoCloseable {
     }
 
     private void open(ServerOptions options, Access access) {
+        own(Limit.set(options.settings()));
         Settings settings = Settings.ofServer(options.settings());
         DataDirectory directory = own(DataDirectory.open(options.dataDir()));
         InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port(), "--port");
@@ -129,7 +131,6 @@ public final class MillraceServer implements AutoCloseable {
                                 options.memoryBytes(),
                                 options.slots(),
                                 options.moves(),
-                                options.maxPushQueries(),
                                 settings,
                                 reason -> ended.complete(Optional.of(reason))),
                         connection.admin())));

@@ -5,6 +5,7 @@ import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.extension.Watch;
 import io.millrace.server.boot.StartupException;
 import io.millrace.server.pg.PgApi;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.Suggestions;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -50,7 +51,6 @@ public final class ServerOptions {
     private static final int USUAL_PG_PORT = 5488;
     static final String SLOTS = "millrace.slots";
     static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
-    static final String MAX_PUSH_QUERIES = "ksql.max.push.queries";
     static final String ADVERTISED_LISTENER = "ksql.advertised.listener";
     static final String STANDBYS = "num.standby.replicas";
     static final String HAND_OVER_SECONDS = "millrace.handover.seconds";
@@ -124,9 +124,11 @@ public final class ServerOptions {
 
     /** Those of Millrace's own, and the settings of statements. */
     static List<String> knownNames() {
-        return Stream.concat(
+        return Stream.of(
                         Arrays.stream(ServerSetting.values()).map(ServerSetting::key),
-                        Arrays.stream(Setting.values()).map(Setting::key))
+                        Arrays.stream(Setting.values()).map(Setting::key),
+                        Arrays.stream(Limit.values()).map(Limit::key))
+                .flatMap(names -> names)
                 .toList();
     }
 
@@ -149,7 +151,7 @@ public final class ServerOptions {
         slots();
         memoryBytes();
         kafkaWaitSeconds();
-        maxPushQueries();
+
         moves();
         number(Watch.TIMEOUT_SECONDS, 1, 86_400);
         advertisedListener();
@@ -262,10 +264,6 @@ public final class ServerOptions {
 
     int kafkaWaitSeconds() {
         return number(KAFKA_WAIT_SECONDS, 1, 86_400);
-    }
-
-    int maxPushQueries() {
-        return number(MAX_PUSH_QUERIES, 0, Integer.MAX_VALUE);
     }
 
     /** What every client of an external cluster needs in order to reach it. */

@@ -75,8 +75,6 @@ public enum ServerSetting {
             null,
             Moves.DEFAULTS.cleanupDelay().toMillis(),
             "How long a node keeps state that has moved away, in case it comes back"),
-    MAX_PUSH_QUERIES(
-            ServerOptions.MAX_PUSH_QUERIES, null, 2000, "Push queries and stream scans that one node runs at once"),
     EXTENSION_DIR(
             ServerOptions.EXTENSION_DIR,
             "--ext-dir",

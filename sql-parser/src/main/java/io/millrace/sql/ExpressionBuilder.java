@@ -94,7 +94,7 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
 
     private static int levels(Expression root) {
         int levels = 0;
-        for (List<Expression> level = List.of(root); !level.isEmpty() && levels <= Limits.MAX_DEPTH; levels++) {
+        for (List<Expression> level = List.of(root); !level.isEmpty() && levels <= Limit.NESTING.get(); levels++) {
             level = level.stream().flatMap(parent -> parent.children().stream()).toList();
         }
         return levels;
@@ -112,8 +112,8 @@ final class ExpressionBuilder extends MillraceBaseVisitor<Expression> {
                 && node.getChild(0) instanceof ParserRuleContext only) {
             node = only;
         }
-        if (++nesting > 2 * Limits.MAX_DEPTH) {
-            throw Limits.tooDeep(source.span(node));
+        if (++nesting > 2 * Limit.NESTING.get()) {
+            throw Depth.exceeded(source.span(node));
         }
         Expression result = node.accept(this);
         nesting--;

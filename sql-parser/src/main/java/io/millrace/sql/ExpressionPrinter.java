@@ -117,7 +117,7 @@ final class ExpressionPrinter implements Expression.Visitor<String> {
             return digits + ".";
         }
         // The zero that toPlainString adds before the point must not take the number over the limit.
-        return digits.length() > Limits.MAX_NUMBER_LENGTH ? digits.replaceFirst("^(-?)0", "$1") : digits;
+        return digits.length() > Limit.MAX_NUMBER_LENGTH ? digits.replaceFirst("^(-?)0", "$1") : digits;
     }
 
     @Override

@@ -203,8 +203,8 @@ final class QueryBuilder {
 
     private Relation relation(RelationContext node) {
         List<JoinContext> joins = node.join();
-        if (joins.size() >= Limits.MAX_DEPTH) {
-            throw Limits.tooDeep(source.span(node));
+        if (joins.size() >= Limit.NESTING.get()) {
+            throw Depth.exceeded(source.span(node));
         }
         Relation relation = primary(node.relationPrimary());
         boolean afterComma = false;

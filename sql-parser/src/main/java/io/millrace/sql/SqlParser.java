@@ -4,7 +4,6 @@ import io.millrace.sql.ast.ColumnDefinition;
 import io.millrace.sql.ast.DataType;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Statement;
-import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 import io.millrace.sql.grammar.MillraceLexer;
@@ -28,16 +27,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns SQL text into syntax trees. Thread-safe. Whatever the text, the only exception is {@link SqlException}, and the
- * trees stay within {@link Limits}.
+ * trees stay within each {@link Limit}.
  */
 public final class SqlParser {
     private final Source source;
     private final Variables variables;
 
     private SqlParser(String text, Map<String, String> variables) {
-        if (text.length() > Limits.MAX_SCRIPT_LENGTH) {
-            throw SqlException.of(ErrorCode.LIMIT_EXCEEDED)
-                    .because("the script has %d characters; the limit is %d", text.length(), Limits.MAX_SCRIPT_LENGTH)
+        if (text.length() > Limit.SCRIPT_CHARACTERS.get()) {
+            throw Limit.SCRIPT_CHARACTERS
+                    .exceeded(Span.NONE, "the script has more than %d characters")
                     .hint("Send it in several parts.");
         }
         this.source = new Source(text);
@@ -130,11 +129,9 @@ public final class SqlParser {
             if (token.getType() != MillraceLexer.DIRECTIVE) {
                 tokens.addAll(variables.expand(token));
             }
-            if (tokens.size() > Limits.MAX_STATEMENT_TOKENS) {
-                throw SqlException.at(source.span(token), ErrorCode.LIMIT_EXCEEDED)
-                        .because(
-                                "the statement has more than %d words, literals and symbols",
-                                Limits.MAX_STATEMENT_TOKENS);
+            if (tokens.size() > Limit.STATEMENT_TOKENS.get()) {
+                throw Limit.STATEMENT_TOKENS.exceeded(
+                        source.span(token), "the statement has more than %d words, literals and symbols");
             }
             if (token.getType() == lastType) {
                 break;
@@ -195,8 +192,8 @@ public final class SqlParser {
         public void enterRule(ParserRuleContext context, int state, int rule) {
             super.enterRule(context, state, rule);
             count(rule, 1);
-            if (Math.max(expressionDepth, Math.max(queryDepth, typeDepth)) > Limits.MAX_DEPTH) {
-                throw Limits.tooDeep(source.span(getCurrentToken()));
+            if (Math.max(expressionDepth, Math.max(queryDepth, typeDepth)) > Limit.NESTING.get()) {
+                throw Depth.exceeded(source.span(getCurrentToken()));
             }
         }
 

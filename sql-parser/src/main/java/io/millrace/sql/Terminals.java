@@ -79,9 +79,9 @@ final class Terminals {
 
     Expression.Literal number(@Nullable Token minus, Token digits) {
         Span span = source.span(minus == null ? digits : minus, digits);
-        if (digits.getText().length() > Limits.MAX_NUMBER_LENGTH) {
+        if (digits.getText().length() > Limit.MAX_NUMBER_LENGTH) {
             throw SqlException.at(span, ErrorCode.LIMIT_EXCEEDED)
-                    .because("the number has more than %d characters", Limits.MAX_NUMBER_LENGTH);
+                    .because("the number has more than %d characters", Limit.MAX_NUMBER_LENGTH);
         }
         String text = (minus == null ? "" : "-") + digits.getText();
         if (digits.getType() == MillraceLexer.DECIMAL_VALUE) {

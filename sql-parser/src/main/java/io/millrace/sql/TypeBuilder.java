@@ -52,8 +52,8 @@ final class TypeBuilder {
     private DataType type(TypeContext node, int depth) {
         List<TerminalNode> suffixes = node.ARRAY();
         int baseDepth = depth + suffixes.size();
-        if (baseDepth > Limits.MAX_DEPTH) {
-            throw Limits.tooDeep(source.span(node));
+        if (baseDepth > Limit.NESTING.get()) {
+            throw Depth.exceeded(source.span(node));
         }
         DataType type = baseType(node.baseType(), baseDepth + 1);
         for (TerminalNode suffix : suffixes) {

@@ -104,9 +104,8 @@ final class Variables {
     private @Nullable String lookUp(String name, Token place) {
         String value = values.get(name);
         expandedLength += value == null ? 0 : value.length();
-        if (expandedLength > Limits.MAX_SCRIPT_LENGTH) {
-            throw SqlException.at(source.span(place), ErrorCode.LIMIT_EXCEEDED)
-                    .because("variables expand to more than %d characters", Limits.MAX_SCRIPT_LENGTH);
+        if (expandedLength > Limit.SCRIPT_CHARACTERS.get()) {
+            throw Limit.SCRIPT_CHARACTERS.exceeded(source.span(place), "variables expand to more than %d characters");
         }
         return value;
     }

@@ -40,16 +40,16 @@ class LimitsTest {
         IntFunction<String> nested =
                 depth -> frame.replace("%s", open.repeat(depth - 1) + core + close.repeat(depth - 1));
         onSmallStack(() -> {
-            String printed = SqlPrinter.print(statement(nested.apply(Limits.MAX_DEPTH)));
+            String printed = SqlPrinter.print(statement(nested.apply(Limit.NESTING.get())));
             assertThat(SqlPrinter.print(statement(printed))).isEqualTo(printed);
-            assertThat(refusal(nested.apply(Limits.MAX_DEPTH + 1))).hasMessageContaining("levels deep");
+            assertThat(refusal(nested.apply(Limit.NESTING.get() + 1))).hasMessageContaining("levels deep");
             assertThat(refusal(nested.apply(10_000)).code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
         });
     }
 
     @Test
     void operatorsBetweenBracketsCountTowardsTheDepth() throws Exception {
-        int brackets = Limits.MAX_DEPTH - 1;
+        int brackets = Limit.NESTING.get() - 1;
         String sql = "SELECT " + "a OR b AND c = d || e + f * -g(".repeat(brackets) + "h" + ")".repeat(brackets)
                 + " FROM s;";
         onSmallStack(() -> assertThat(refusal(sql)).hasMessageContaining("levels deep"));
@@ -74,11 +74,11 @@ class LimitsTest {
 
     @Test
     void sizesAreBounded() {
-        assertThat(SqlParser.parse(" ".repeat(Limits.MAX_SCRIPT_LENGTH))).isEmpty();
+        assertThat(SqlParser.parse(" ".repeat(Limit.SCRIPT_CHARACTERS.get()))).isEmpty();
         assertThat(Stream.of(
-                                " ".repeat(Limits.MAX_SCRIPT_LENGTH + 1),
-                                "SELECT " + "a,".repeat(Limits.MAX_STATEMENT_TOKENS),
-                                "SELECT 0." + "1".repeat(Limits.MAX_NUMBER_LENGTH) + " FROM s;",
+                                " ".repeat(Limit.SCRIPT_CHARACTERS.get() + 1),
+                                "SELECT " + "a,".repeat(Limit.STATEMENT_TOKENS.get()),
+                                "SELECT 0." + "1".repeat(Limit.MAX_NUMBER_LENGTH) + " FROM s;",
                                 "DEFINE a = 'x';" + "DEFINE a = '${a}${a}';".repeat(64))
                         .map(sql -> refusal(sql).code()))
                 .containsOnly(ErrorCode.LIMIT_EXCEEDED);
@@ -86,7 +86,7 @@ class LimitsTest {
 
     @Test
     void theLongestNumberPrintsWithinTheLimit() {
-        Expression number = SqlParser.parseExpression("." + "1".repeat(Limits.MAX_NUMBER_LENGTH - 1));
+        Expression number = SqlParser.parseExpression("." + "1".repeat(Limit.MAX_NUMBER_LENGTH - 1));
         assertThat(SqlParser.parseExpression(SqlPrinter.print(number))).isEqualTo(number);
     }
 }

@@ -9,7 +9,7 @@ import io.millrace.client.QueryResult;
 import io.millrace.client.Refusal;
 import io.millrace.client.Session;
 import io.millrace.server.boot.FileProblem;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.SqlSplitter;
 import io.millrace.sql.SqlSplitter.Piece;
@@ -117,8 +117,9 @@ public final class Shell {
         for (int c = input.read(); c >= 0; c = input.read()) {
             text.append((char) c);
             mayEnd |= c == ';';
-            if (text.length() > Limits.MAX_SCRIPT_LENGTH) {
-                throw new IOException("a line or statement is longer than " + Limits.MAX_SCRIPT_LENGTH + " characters");
+            if (text.length() > Limit.SCRIPT_CHARACTERS.most()) {
+                throw new IOException(
+                        "a line or statement is longer than " + Limit.SCRIPT_CHARACTERS.most() + " characters");
             }
             if (c == '\n' && mayEnd) {
                 if (isComplete(text.toString())) {

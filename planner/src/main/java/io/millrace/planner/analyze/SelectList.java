@@ -8,6 +8,7 @@ import static io.millrace.sql.error.ErrorCode.TYPE_MISMATCH;
 import io.millrace.planner.expr.Expr;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.typing.Scope;
+import io.millrace.sql.Limit;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Query;
@@ -26,7 +27,6 @@ import java.util.stream.Collectors;
 
 /** Expands, names and analyses the items of a SELECT list. */
 final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
-    private static final int MAX_COLUMNS = 10_000;
     /** {@code struct->*} repeats its operand for each field. */
     private static final long MAX_REPEATED_NODES = 200_000;
 
@@ -80,9 +80,8 @@ final class SelectList implements SelectItem.Visitor<List<SelectList.Item>> {
                             .hint("Rename one with AS.");
                 }
             }
-            if (items.size() > MAX_COLUMNS) {
-                throw SqlException.at(written.span(), LIMIT_EXCEEDED)
-                        .because("a query can select at most %d columns", MAX_COLUMNS);
+            if (items.size() > Limit.COLUMNS.get()) {
+                throw Limit.COLUMNS.exceeded(written.span(), "the query selects more than %d columns");
             }
         }
         if (items.isEmpty()) {

@@ -1,13 +1,13 @@
 package io.millrace.planner.analyze;
 
 import static io.millrace.sql.error.ErrorCode.INVALID_WINDOW;
-import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
 
 import io.millrace.planner.plan.Join;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.planner.plan.Within;
+import io.millrace.sql.Limit;
 import io.millrace.sql.ast.Interval;
 import io.millrace.sql.ast.Relation;
 import io.millrace.sql.ast.Window;
@@ -20,8 +20,6 @@ final class Windows {
     private static final long DEFAULT_SPAN_MILLIS = TimeUnit.DAYS.toMillis(1);
     /** Leaves room to add several lengths to a timestamp. */
     private static final long MAX_MILLIS = Long.MAX_VALUE / 16;
-
-    private static final long MAX_WINDOWS_PER_ROW = 100_000;
 
     private Windows() {}
 
@@ -101,11 +99,9 @@ final class Windows {
             throw SqlException.at(interval.span(), INVALID_WINDOW)
                     .because("ADVANCE BY cannot be longer than SIZE, or some rows would be in no window");
         }
-        if (size / advance > MAX_WINDOWS_PER_ROW) {
-            throw SqlException.at(interval.span(), LIMIT_EXCEEDED)
-                    .because(
-                            "each row would be in %d windows; the most allowed is %d",
-                            size / advance, MAX_WINDOWS_PER_ROW)
+        if (size / advance > Limit.WINDOW_HOPS.get()) {
+            throw Limit.WINDOW_HOPS
+                    .exceeded(interval.span(), "each row would be in more than %d windows")
                     .hint("Advance by more.");
         }
         return advance;

@@ -3,6 +3,7 @@ package io.millrace.planner.settings;
 import static io.millrace.sql.error.ErrorCode.INVALID_SETTING;
 
 import io.millrace.planner.settings.Setting.Scope;
+import io.millrace.sql.Limit;
 import io.millrace.sql.Secrets;
 import io.millrace.sql.error.SqlException;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -33,6 +35,9 @@ public final class Settings {
             List.of("consumer.", "main.consumer.", "restore.consumer.", "global.consumer.", "producer.", "admin.");
     private static final Map<String, Setting> BY_KEY =
             Arrays.stream(Setting.values()).collect(Collectors.toUnmodifiableMap(Setting::key, setting -> setting));
+
+    private static final Set<Setting> BOUNDS =
+            Set.of(Setting.PULL_TIMEOUT_MILLIS, Setting.PULL_MEMORY_BYTES, Setting.STALL_MILLIS);
 
     private final Map<Setting, String> server;
     private final Map<Setting, String> overrides;
@@ -78,7 +83,7 @@ public final class Settings {
     /** With one override. A known name that a request has no say in is accepted and has no effect. */
     public Settings with(String name, String value) {
         return overridable(name)
-                .map(setting -> override(setting, checked(setting, value)))
+                .map(setting -> override(setting, withinCeiling(setting, checked(setting, value))))
                 .orElse(this);
     }
 
@@ -93,6 +98,9 @@ public final class Settings {
      */
     public void requireValidName(String name) {
         String bare = bare(name);
+        if (Limit.named(bare).isPresent() && !IgnoredNames.contains(bare)) {
+            throw SqlException.of(INVALID_SETTING).because("only the server's configuration can set '%s'", name);
+        }
         if (!BY_KEY.containsKey(bare) && !IgnoredNames.contains(bare)) {
             TreeSet<String> known = new TreeSet<>(IgnoredNames.NAMES);
             known.addAll(BY_KEY.keySet());
@@ -185,6 +193,21 @@ public final class Settings {
         changed.putAll(overrides);
         changed.compute(setting, (key, old) -> value);
         return new Settings(server, changed);
+    }
+
+    /** A request can only tighten a bound that the server's configuration gives. A timeout of 0 is none. */
+    private String withinCeiling(Setting setting, String value) {
+        String ceiling = BOUNDS.contains(setting) ? server.get(setting) : null;
+        if (ceiling != null && looseness(setting, value) > looseness(setting, ceiling)) {
+            throw SqlException.of(INVALID_SETTING)
+                    .because("a request cannot raise '%s' beyond this server's %s", setting.key(), ceiling);
+        }
+        return value;
+    }
+
+    private static long looseness(Setting bound, String value) {
+        long number = Long.parseLong(value);
+        return number == 0 && bound == Setting.PULL_TIMEOUT_MILLIS ? Long.MAX_VALUE : number;
     }
 
     private static String checked(Setting setting, String value) {

@@ -6,7 +6,7 @@ import io.millrace.planner.expr.Expr;
 import io.millrace.planner.expr.TypeRules;
 import io.millrace.planner.expr.ValueText;
 import io.millrace.planner.type.SqlType;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
@@ -91,7 +91,7 @@ public final class Arguments {
 
     public static SqlType typeOf(Object value) {
         if (value instanceof BigDecimal decimal) {
-            if (decimal.scale() < 0 || Math.max(decimal.precision(), decimal.scale()) > Limits.MAX_NUMBER_LENGTH) {
+            if (decimal.scale() < 0 || Math.max(decimal.precision(), decimal.scale()) > Limit.MAX_NUMBER_LENGTH) {
                 throw SqlException.of(ErrorCode.INVALID_VALUE).because("a parameter is out of range for DECIMAL");
             }
             return TypeRules.typeOf(decimal);

@@ -3,13 +3,13 @@ package io.millrace.planner.typing;
 import static io.millrace.sql.error.ErrorCode.LIMIT_EXCEEDED;
 
 import io.millrace.planner.type.SqlType;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
 
 /** Bounds types, which named types and constructors could otherwise double at every step. */
 final class TypeLimits {
     private static final int MAX_DEPTH = 100;
-    private static final int MAX_PARTS = 100_000;
 
     private final Span span;
     private int parts;
@@ -24,9 +24,10 @@ final class TypeLimits {
     }
 
     private void visit(SqlType type, int depth) {
-        if (depth > MAX_DEPTH || ++parts > MAX_PARTS) {
-            throw SqlException.at(span, LIMIT_EXCEEDED)
-                    .because("a type may nest at most %d deep and have at most %d parts", MAX_DEPTH, MAX_PARTS);
+        if (depth > MAX_DEPTH) {
+            throw SqlException.at(span, LIMIT_EXCEEDED).because("a type may nest at most %d deep", MAX_DEPTH);
+        } else if (++parts > Limit.FIELDS.get()) {
+            throw Limit.FIELDS.exceeded(span, "the type has more than %d parts");
         }
         if (type instanceof SqlType.ArrayType array) {
             visit(array.element(), depth + 1);

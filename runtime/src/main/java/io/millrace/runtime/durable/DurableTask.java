@@ -22,9 +22,9 @@ import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Epoch;
-import io.millrace.runtime.task.Outgoing;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
+import io.millrace.sql.Limit;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -327,10 +327,10 @@ final class DurableTask {
 
     private static void checkSize(Change change) {
         byte[] value = change.value();
-        if (value != null && change.key().length + value.length > Outgoing.MAX_BYTES) {
-            throw new TaskFailure(
-                    "the state of one key has grown to %d bytes, and the limit is %d. Bound the aggregate, or use a window"
-                            .formatted(value.length, Outgoing.MAX_BYTES));
+        if (value != null && change.key().length + value.length > Limit.RECORD_BYTES.get()) {
+            throw new TaskFailure(Limit.RECORD_BYTES.refusal(
+                            "the state of one key has grown to " + value.length + " bytes, more than %d")
+                    + ". Bound the aggregate, or use a window");
         }
     }
 

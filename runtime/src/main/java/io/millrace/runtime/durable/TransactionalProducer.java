@@ -44,7 +44,7 @@ final class TransactionalProducer implements AutoCloseable {
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 100);
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, bufferBytes);
-        settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Outgoing.MAX_BATCH_BYTES);
+        settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Outgoing.maxBatchBytes());
         settings.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         replace();
     }

@@ -69,7 +69,7 @@ public final class Engine implements AutoCloseable {
             long memoryBytes,
             int slots,
             Moves moves,
-            int maxPushQueries,
+
             Settings settings,
             Consumer<String> onFatal) {}
 
@@ -97,7 +97,7 @@ public final class Engine implements AutoCloseable {
         inserts = new Inserts(options.kafka());
         CatalogWriter writer =
                 new CatalogWriter(log, new Provisioner(topics, options.kafka(), slots), runtime::reports);
-        queries = new TransientQueries(log, topics, writer, runtime, options.maxPushQueries());
+        queries = new TransientQueries(log, topics, writer, runtime);
         scripts = new Scripts(log, topics, writer, inserts, queries);
         janitor = new Janitor(log, topics, runtime::reports);
         janitor.start();

@@ -5,6 +5,7 @@ import io.millrace.planner.plan.Partitioning.Hash;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.time.Duration;
@@ -31,7 +32,8 @@ final class Inserts implements AutoCloseable {
         settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 1);
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
-        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 16L << 20);
+        settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Limit.INSERT_BYTES.get());
+        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, (15L << 20) + Limit.INSERT_BYTES.get());
         settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeoutMillis);
         settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeoutMillis);
         settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeoutMillis / 2);

@@ -5,6 +5,7 @@ import io.millrace.runtime.command.Waiting;
 import io.millrace.runtime.engine.Topics.Topic;
 import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.task.KeyPlacement;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -61,8 +62,10 @@ public final class TopicWriter {
         if (failure instanceof RecordTooLargeException) {
             return SqlException.of(ErrorCode.LIMIT_EXCEEDED)
                     .because(
-                            "the row takes %d bytes, which is too much for the topic %s",
-                            row.sizeBytes(), topic.name());
+                            "the row takes %d bytes, which is too much for the topic %s", row.sizeBytes(), topic.name())
+                    .hint(
+                            "With its framing it must fit both the server's %s (%d) and the topic's max.message.bytes.",
+                            Limit.INSERT_BYTES.key(), Limit.INSERT_BYTES.get());
         }
         if (failure instanceof InvalidRecordException || failure instanceof InvalidTimestampException) {
             return SqlException.of(ErrorCode.INVALID_VALUE)

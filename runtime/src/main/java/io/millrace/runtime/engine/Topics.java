@@ -221,7 +221,7 @@ public final class Topics {
         Map<String, String> all = new HashMap<>(settings);
         all.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, replicas == MOST_INTERNAL_REPLICAS ? "2" : "1");
         all.put(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
-        all.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Outgoing.MAX_BATCH_BYTES));
+        all.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Outgoing.maxBatchBytes()));
         return new NewTopic(name, partitions, (short) replicas).configs(all);
     }
 

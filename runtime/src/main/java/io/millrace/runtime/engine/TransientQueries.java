@@ -20,6 +20,7 @@ import io.millrace.runtime.read.PullProgram;
 import io.millrace.runtime.read.ReadPolicy;
 import io.millrace.runtime.read.SystemTable;
 import io.millrace.runtime.row.Row;
+import io.millrace.sql.Limit;
 import io.millrace.sql.Parameters;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.error.ErrorCode;
@@ -46,28 +47,17 @@ public final class TransientQueries {
     private final TaskRuntime runtime;
     private final PlanCache plans = new PlanCache();
     private final Map<String, SystemTable> systemTables = new ConcurrentHashMap<>();
-    private final int limit;
-    private final Semaphore room;
+    private final Semaphore pushRoom = new Semaphore(Limit.PUSH_QUERIES.get());
+    private final Semaphore pullRoom = new Semaphore(Limit.PULL_QUERIES.get());
     private final ConcurrentMap<String, TransientQuery> open =
             new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** The node runs as many queries over topics as it may. */
-    public static final class TooManyException extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        TooManyException(int limit) {
-            super("This node already runs " + limit + " push queries and scans of streams. Close some, or raise"
-                    + " ksql.max.push.queries.");
-        }
-    }
-
-    TransientQueries(CommandLog log, Topics topics, CatalogWriter writer, TaskRuntime runtime, int limit) {
+    TransientQueries(CommandLog log, Topics topics, CatalogWriter writer, TaskRuntime runtime) {
         this.log = log;
         this.topics = topics;
         this.writer = writer;
         this.runtime = runtime;
-        this.limit = limit;
-        this.room = new Semaphore(limit);
+
         offer(runtime.reads().running());
     }
 
@@ -148,6 +138,9 @@ public final class TransientQueries {
     }
 
     private TransientQuery pull(QueryRequest request, String sql, PullPlan plan, Row arguments) {
+        if (!pullRoom.tryAcquire()) {
+            throw Limit.PULL_QUERIES.reached("This node already runs %d pull queries");
+        }
         return new TransientQuery(
                 "query_" + System.currentTimeMillis(),
                 sql,
@@ -155,7 +148,7 @@ public final class TransientQueries {
                 plan.action(),
                 request.session().settings(),
                 launcher(plan, arguments),
-                closed -> {});
+                closed -> pullRoom.release());
     }
 
     private Function<RowSink, Running> launcher(PullPlan plan, Row arguments) {
@@ -198,8 +191,8 @@ public final class TransientQueries {
     /** A query that reads topics, of which a node runs only so many. */
     private TransientQuery follow(
             ParsedStatement select, RunQuery action, Settings settings, Function<RowSink, Running> launcher) {
-        if (!room.tryAcquire()) {
-            throw new TooManyException(limit);
+        if (!pushRoom.tryAcquire()) {
+            throw Limit.PUSH_QUERIES.reached("This node already runs %d push queries and scans of streams");
         }
         TransientQuery query = new TransientQuery(
                 "transient_" + action.alias() + "_"
@@ -211,7 +204,7 @@ public final class TransientQueries {
                 launcher,
                 closed -> {
                     open.remove(closed.id());
-                    room.release();
+                    pushRoom.release();
                 });
         open.put(query.id(), query);
         return query;

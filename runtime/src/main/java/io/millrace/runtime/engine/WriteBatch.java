@@ -49,6 +49,10 @@ public final class WriteBatch {
         settle(add(), failure);
     }
 
+    public boolean isEmpty() {
+        return rows == 0;
+    }
+
     /** True at once after a row that was refused without being sent. */
     public boolean hasFailed() {
         return firstFailure != null;

@@ -11,6 +11,7 @@ import io.millrace.planner.type.SqlType.DecimalType;
 import io.millrace.planner.type.SqlType.Kind;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.Text;
+import io.millrace.sql.Limit;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Nodes for the arithmetic operators, concatenation and casts. */
 final class ArithmeticNodes {
-    private static final int MAX_CONCATENATED_BYTES = 64 * 1024 * 1024;
 
     private ArithmeticNodes() {}
 
@@ -208,8 +208,9 @@ final class ArithmeticNodes {
         }
 
         private static byte[] allocate(int first, int second) {
-            if ((long) first + second > MAX_CONCATENATED_BYTES) {
-                throw new EvaluationException("the result would be longer than " + MAX_CONCATENATED_BYTES + " bytes");
+            if ((long) first + second > Limit.GENERATED_LENGTH.get()) {
+                throw new EvaluationException(
+                        Limit.GENERATED_LENGTH.refusal("the result would be longer than %d bytes"));
             }
             return new byte[first + second];
         }

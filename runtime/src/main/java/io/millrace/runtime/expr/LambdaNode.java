@@ -5,6 +5,7 @@ import io.millrace.extension.TriFunction;
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.expr.ValueNodes.Variable;
 import io.millrace.runtime.row.Row;
+import io.millrace.sql.Limit;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a function the Java form of a lambda, which is good until the function returns. */
 final class LambdaNode extends Node {
-    private static final int MAX_CALLS = 10_000_000;
 
     /** The lambda in whose body this one is, at any depth; itself if there is none. It counts the calls of all. */
     private final LambdaNode outermost;
@@ -42,8 +42,9 @@ final class LambdaNode extends Node {
     }
 
     private @Nullable Object call(@Nullable Object first, @Nullable Object second, @Nullable Object third) {
-        if (outermost.calls >= MAX_CALLS) {
-            throw new EvaluationException("lambdas were called more than " + MAX_CALLS + " times for one row");
+        if (outermost.calls >= Limit.LAMBDA_CALLS.get()) {
+            throw new EvaluationException(
+                    Limit.LAMBDA_CALLS.refusal("lambdas were called for one row more than %d times"));
         }
         outermost.calls++;
         bind(0, first);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.extension.EvaluationException;
 import io.millrace.runtime.row.Text;
+import io.millrace.sql.Limit;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * bit n of the state says that the first n steps match the text so far, so one shift advances every attempt.
  */
 final class LikePattern {
-    private static final int MAX_BYTES = 4_096;
     private static final int BYTE_VALUES = 256;
 
     private final int words;
@@ -28,8 +28,8 @@ final class LikePattern {
 
     LikePattern(String pattern, @Nullable Character escape) {
         int length = pattern.getBytes(UTF_8).length;
-        if (length > MAX_BYTES) {
-            throw new EvaluationException("a LIKE pattern may have at most " + MAX_BYTES + " bytes");
+        if (length > Limit.PATTERN_LENGTH.get()) {
+            throw new EvaluationException(Limit.PATTERN_LENGTH.refusal("the LIKE pattern has more than %d bytes"));
         }
         words = length / Long.SIZE + 1;
         advances = new long[BYTE_VALUES * words];

@@ -44,7 +44,7 @@ record MemoryBudget(long totalBytes, int workers) {
 
     /** For its producer, which must be able to hold the largest record. */
     long sendBufferBytes() {
-        return Math.max(Outgoing.MAX_BATCH_BYTES, Math.min(MAX_SEND_BUFFER_BYTES, heapPerWorker() / 8));
+        return Math.max(Outgoing.maxBatchBytes(), Math.min(MAX_SEND_BUFFER_BYTES, heapPerWorker() / 8));
     }
 
     long cacheBytes() {

@@ -1,6 +1,7 @@
 package io.millrace.runtime.task;
 
 import io.millrace.runtime.operator.Header;
+import io.millrace.sql.Limit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +14,10 @@ public record Outgoing(
         int partition, long timestampMillis, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
     public static final long WALL_TIME = -1;
 
-    /** The most that one record may hold. A topic may allow less. */
-    public static final int MAX_BYTES = 8 << 20;
-
-    /** What a batch with such a record may take, with its framing and compression that gains nothing. */
-    public static final int MAX_BATCH_BYTES = MAX_BYTES + (1 << 20);
+    /** What a batch with the largest record may take, with its framing and compression that gains nothing. */
+    public static int maxBatchBytes() {
+        return Limit.RECORD_BYTES.get() + (1 << 20);
+    }
 
     int sizeBytes() {
         int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);

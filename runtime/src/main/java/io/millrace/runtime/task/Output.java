@@ -1,6 +1,7 @@
 package io.millrace.runtime.task;
 
 import io.millrace.runtime.operator.Operator;
+import io.millrace.sql.Limit;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -43,9 +44,9 @@ abstract class Output implements Operator {
     }
 
     private int checkedSize(Outgoing record) {
-        if (record.sizeBytes() > Outgoing.MAX_BYTES) {
-            throw new TaskFailure.OfRecord("a record for topic %s would take %d bytes, and the limit is %d"
-                    .formatted(topic, record.sizeBytes(), Outgoing.MAX_BYTES));
+        if (record.sizeBytes() > Limit.RECORD_BYTES.get()) {
+            throw new TaskFailure.OfRecord(Limit.RECORD_BYTES.refusal(
+                    "a record for topic " + topic + " would take " + record.sizeBytes() + " bytes, more than %d"));
         }
         return record.sizeBytes();
     }

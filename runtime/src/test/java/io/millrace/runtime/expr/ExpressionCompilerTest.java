@@ -14,7 +14,7 @@ import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.planner.typing.Semantics;
 import io.millrace.planner.typing.TypeResolver;
 import io.millrace.runtime.row.Row;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.SqlException;
 import java.io.IOException;
@@ -115,7 +115,7 @@ class ExpressionCompilerTest {
 
     @Test
     void theDeepestExpressionsThatParseAreStoredAndRun() throws IOException {
-        int depth = Limits.MAX_DEPTH - 2;
+        int depth = Limit.NESTING.get() - 2;
         assertThat(storedValue("UCASE(".repeat(depth) + "s" + ")".repeat(depth)))
                 .isEqualTo("A");
         assertThat(storedValue("s" + " || s".repeat(depth))).isEqualTo("a".repeat(depth + 1));

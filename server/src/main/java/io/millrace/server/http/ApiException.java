@@ -10,6 +10,7 @@ final class ApiException extends RuntimeException {
     static final int KAFKA_DENIED = 40301;
     static final int NOT_FOUND = 40400;
     static final int NOT_ACCEPTABLE = 40600;
+    static final int TOO_SLOW = 40800;
     static final int TOO_LARGE = 41300;
     static final int NO_SCHEMA_REGISTRY = 42801;
     static final int ASSERTION_FAILED = 41700;

@@ -2,7 +2,7 @@ package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.runtime.connect.ConnectRefusal;
-import io.millrace.runtime.engine.TransientQueries.TooManyException;
+import io.millrace.sql.Limit;
 import io.millrace.sql.Secrets;
 import io.millrace.sql.SqlSplitter;
 import io.millrace.sql.error.ErrorCode;
@@ -41,8 +41,9 @@ public final class Errors {
         if (failure instanceof SqlException error) {
             return sql(error);
         }
-        if (failure instanceof TooManyException) {
-            return generic(ApiException.TOO_MANY_QUERIES, String.valueOf(failure.getMessage()));
+        if (failure instanceof Limit.Reached full) {
+            int code = full.limit() == Limit.PUSH_QUERIES ? ApiException.TOO_MANY_QUERIES : ApiException.BUSY;
+            return generic(code, String.valueOf(full.getMessage()));
         }
         if (failure instanceof RejectedExecutionException) {
             return generic(ApiException.BUSY, "The server takes no more requests just now. Try again.");

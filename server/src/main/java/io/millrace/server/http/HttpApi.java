@@ -36,10 +36,15 @@ public final class HttpApi implements AutoCloseable {
     /** On one HTTP/2 connection, which is all that many clients open for all their push queries. */
     private static final int MAX_STREAMS = 2_000;
 
-    private final Vertx vertx = Vertx.vertx(new VertxOptions()
-            .setEventLoopPoolSize(EVENT_LOOPS)
-            .setFileSystemOptions(
-                    new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
+    private final Gate gate = new Gate();
+    private final Vertx vertx = Vertx.builder()
+            .withTransport(gate)
+            .with(new VertxOptions()
+                    .setEventLoopPoolSize(EVENT_LOOPS)
+                    .setFileSystemOptions(new FileSystemOptions()
+                            .setClassPathResolvingEnabled(false)
+                            .setFileCachingEnabled(false)))
+            .build();
     private final Pools pools = Pools.create();
 
     /** What the API serves. {@code settings} are those that each request starts from. */
@@ -97,7 +102,10 @@ public final class HttpApi implements AutoCloseable {
                 .invalidRequestHandler(Routes::refuseInvalid)
                 .exceptionHandler(failure -> LOG.debug("A connection failed", failure))
                 .listen(shared)
-                .onSuccess(listening -> port.set(listening.actualPort()));
+                .onSuccess(listening -> {
+                    gate.guard(listening.actualPort());
+                    port.set(listening.actualPort());
+                });
         try {
             vertx.deployVerticle(server, new DeploymentOptions().setInstances(EVENT_LOOPS))
                     .toCompletionStage()

@@ -13,17 +13,22 @@ import io.millrace.server.row.JsonText;
 import io.millrace.server.row.Matching;
 import io.millrace.server.row.RowParser;
 import io.millrace.sql.Identifiers;
+import io.millrace.sql.Limit;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the body of an insert stream into lines and writes their rows, in order. Blocks; one thread at a time. */
 final class InsertLines {
-    static final int MAX_LINE_BYTES = 4 << 20;
 
     private final Engine engine;
     private final Settings defaults;
     /** The start of a line whose end has not come. */
     private ByteWriter partial = new ByteWriter();
+
+    private @Nullable String name;
+    private Matching matching = Matching.SQL;
+    /** What came along with the first line. */
+    private byte[] unused = new byte[0];
 
     private @Nullable Target target;
     private boolean acksEach = true;
@@ -40,6 +45,24 @@ final class InsertLines {
         return target != null;
     }
 
+    /** The stream or table that the first line names; null until that has come. */
+    @Nullable
+    String name() {
+        return name;
+    }
+
+    /** The bytes that it keeps for later. */
+    int heldBytes() {
+        return partial.length();
+    }
+
+    /** Gives back what followed the first line, to be offered again. */
+    byte[] takeUnused() {
+        byte[] rest = unused;
+        unused = new byte[0];
+        return rest;
+    }
+
     /** Whether the client wants each row acknowledged, and not just the latest. */
     boolean acksEach() {
         return acksEach;
@@ -47,21 +70,30 @@ final class InsertLines {
 
     /**
      * Takes the next bytes and writes the rows that they complete. It stops at a line that is refused, even the first.
+     * The call that completes the first line goes no further, so none blocks before the target's name is known.
      */
     WriteBatch accept(byte[] bytes, boolean last) {
         WriteBatch rows = new WriteBatch();
         long nowMillis = System.currentTimeMillis();
         try {
+            boolean named = name != null;
+            if (name != null && target == null) {
+                target = open(name);
+            }
             int start = 0;
             for (int end = endOfLine(bytes, 0);
                     end < bytes.length && !rows.hasFailed();
                     end = endOfLine(bytes, start)) {
                 endLine(bytes, start, end - start, rows, nowMillis);
                 start = end + 1;
+                if (!named && name != null) {
+                    unused = Arrays.copyOfRange(bytes, start, bytes.length);
+                    return rows;
+                }
             }
             if (!rows.hasFailed() && last) {
                 endLine(bytes, start, bytes.length - start, rows, nowMillis);
-                if (target == null) {
+                if (name == null) {
                     throw new ApiException(
                             ApiException.BAD_REQUEST, "The request needs a first line that names a target.");
                 }
@@ -84,9 +116,9 @@ final class InsertLines {
     }
 
     private void requireRoom(int more) {
-        if (partial.length() + more > MAX_LINE_BYTES) {
+        if (partial.length() + more > Limit.REQUEST_BYTES.get()) {
             throw new ApiException(
-                    ApiException.TOO_LARGE, "The line is over the limit of " + MAX_LINE_BYTES + " bytes.");
+                    ApiException.TOO_LARGE, Limit.REQUEST_BYTES.refusal("The line has more than %d bytes") + ".");
         }
     }
 
@@ -106,7 +138,7 @@ final class InsertLines {
             return;
         }
         if (target == null) {
-            target = open(Json.parseObject(Arrays.copyOfRange(text, offset, offset + length), "The first line"));
+            readFirst(Json.parseObject(Arrays.copyOfRange(text, offset, offset + length), "The first line"));
             return;
         }
         try {
@@ -136,12 +168,16 @@ final class InsertLines {
         return value.equals(other);
     }
 
-    private Target open(JsonNode first) {
-        String name = Identifiers.fold(Json.requireText(first, "target"));
+    private void readFirst(JsonNode first) {
+        String given = Identifiers.fold(Json.requireText(first, "target"));
         Json.textMap(first, "properties").keySet().forEach(defaults::requireValidName);
-        Matching matching = chooses(first, "matching", "sql", "json") ? Matching.JSON : Matching.SQL;
+        matching = chooses(first, "matching", "sql", "json") ? Matching.JSON : Matching.SQL;
         acksEach = !chooses(first, "acks", "each", "latest");
-        Source source = engine.insertTarget(name);
+        name = given;
+    }
+
+    private Target open(String given) {
+        Source source = engine.insertTarget(given);
         return new Target(new RowParser(source, matching), new RowEncoder(source.layout()), engine.writer(source));
     }
 }

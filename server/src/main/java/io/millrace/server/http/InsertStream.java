@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.runtime.engine.WriteBatch;
 import io.millrace.server.row.JsonText;
+import io.millrace.sql.Limit;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -14,15 +15,13 @@ import io.vertx.core.http.HttpServerResponse;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One request to /inserts-stream. All of its state belongs to its event loop.
  *
  * <pre>
- * request -> unread -> pool, one batch at a time -> batches awaiting Kafka -> confirmed -> reported
+ * request -> unread -> a lane, one batch at a time -> batches awaiting Kafka -> confirmed -> reported
  * </pre>
  *
  * Each of the first three is bounded and holds up the one before. Rows are confirmed in order, so acknowledgements
@@ -38,11 +37,14 @@ final class InsertStream {
     private final HttpServerResponse response;
     private final ResultFormat format;
     private final InsertLines lines;
-    private final Executor pool;
+    private final InsertLanes lanes;
+    private final Intake intake;
 
     private Buffer unread = Buffer.buffer();
     private boolean requestEnded;
     private boolean parsing;
+    /** Those that are being parsed, and the start of a line before them. */
+    private int takenBytes;
     /** No more rows will be sent to Kafka. */
     private boolean inputClosed;
 
@@ -52,15 +54,19 @@ final class InsertStream {
     /** What is wrong with the row after the confirmed ones. */
     private @Nullable ObjectNode error;
 
+    /** Why no more was read. It becomes the error once all before it is confirmed. */
+    private @Nullable ObjectNode stopped;
+
     private boolean writing;
 
-    InsertStream(Context loop, HttpServerRequest request, ResultFormat format, InsertLines lines, Executor pool) {
+    InsertStream(Context loop, HttpServerRequest request, ResultFormat format, InsertLines lines, InsertLanes lanes) {
         this.loop = loop;
         this.request = request;
         this.response = request.response();
         this.format = format;
         this.lines = lines;
-        this.pool = pool;
+        this.lanes = lanes;
+        this.intake = new Intake(loop.owner());
     }
 
     void start() {
@@ -71,6 +77,7 @@ final class InsertStream {
             requestEnded = true;
             parse();
         });
+        intake.expect(this::late);
         request.resume();
     }
 
@@ -80,14 +87,41 @@ final class InsertStream {
             if (unread.length() >= MOST_UNREAD_BYTES) {
                 request.pause();
             }
+            account();
             parse();
         }
+    }
+
+    private void account() {
+        try {
+            intake.hold((long) unread.length() + takenBytes);
+        } catch (Limit.Reached full) {
+            stop(full);
+        }
+    }
+
+    private void late() {
+        if (parsing || !batches.isEmpty()) { // The wait may be for Kafka, and not for the client.
+            intake.expect(this::late);
+        } else {
+            stop(new ApiException(
+                    ApiException.TOO_SLOW,
+                    Limit.REQUEST_SECONDS.refusal("A line took more than %d seconds to come") + "."));
+        }
+    }
+
+    /** Refuses what has not been parsed. The rows before it are still confirmed. */
+    private void stop(RuntimeException reason) {
+        stopped = Errors.describe(reason);
+        closeInput();
+        confirm();
     }
 
     /** The rest of the request is read and dropped, or a client that is still sending would never see the reply. */
     private void closeInput() {
         inputClosed = true;
         unread = Buffer.buffer();
+        intake.close();
         resume();
     }
 
@@ -98,38 +132,55 @@ final class InsertStream {
     }
 
     private void parse() {
-        if (parsing || inputClosed || batches.size() >= MOST_BATCHES || (unread.length() == 0 && !requestEnded)) {
+        if (parsing || inputClosed || batches.size() >= MOST_BATCHES) {
+            return;
+        }
+        String target = lines.name();
+        if (unread.length() == 0 && !requestEnded && (target == null || lines.hasTarget())) {
             return;
         }
         byte[] bytes = unread.getBytes();
         boolean last = requestEnded;
         unread = Buffer.buffer();
         parsing = true;
-        try {
-            pool.execute(() -> {
-                WriteBatch rows = lines.accept(bytes, last);
-                loop.runOnContext(ignored -> parsed(rows, last));
-            });
-        } catch (RejectedExecutionException e) {
-            WriteBatch none = new WriteBatch();
-            none.refuseNext(e);
-            parsed(none, last);
-        }
+        takenBytes += bytes.length;
+        lanes.submit(target == null ? "" : target, takenBytes, () -> {
+            WriteBatch rows = lines.accept(bytes, last);
+            boolean closing = (last && target != null) || rows.hasFailed();
+            boolean progress = !rows.isEmpty();
+            CompletableFuture<WriteBatch.Receipt> batch = rows.seal();
+            loop.runOnContext(ignored -> parsed(batch, closing, progress));
+            return batch;
+        });
         resume();
     }
 
-    private void parsed(WriteBatch rows, boolean last) {
+    private void parsed(CompletableFuture<WriteBatch.Receipt> batch, boolean closing, boolean progress) {
         parsing = false;
-        if (last || rows.hasFailed()) {
+        if (closing) {
             closeInput();
+        } else if (!inputClosed) {
+            byte[] unused = lines.takeUnused();
+            unread = unused.length == 0 ? unread : Buffer.buffer(unused).appendBuffer(unread);
+            takenBytes = lines.heldBytes();
+            // A client may pause for as long as it likes, but not before its first line or deep in a long one.
+            boolean mayPause = lines.name() != null && takenBytes <= Intake.SMALL_BYTES;
+            if (progress || mayPause) {
+                intake.arrived();
+            }
+            if (!mayPause) {
+                intake.expect(this::late);
+            }
         }
         if (lines.hasTarget() && !response.headWritten() && !response.closed()) {
             response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType()).setChunked(true);
             response.writeHead();
         }
-        CompletableFuture<WriteBatch.Receipt> batch = rows.seal();
         batches.add(batch);
         Future.fromCompletionStage(batch, loop).onComplete(ignored -> confirm());
+        if (!inputClosed) {
+            account();
+        }
         parse();
     }
 
@@ -143,6 +194,9 @@ final class InsertStream {
                     closeInput();
                 }
             }
+        }
+        if (error == null && !parsing && batches.isEmpty()) {
+            error = stopped;
         }
         report();
         parse();

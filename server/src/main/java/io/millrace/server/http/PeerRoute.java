@@ -29,7 +29,7 @@ final class PeerRoute implements Peers {
     private static final int CONNECT_MILLIS = 5_000;
 
     /** A plan is several times as long as its SQL. */
-    private static final int MAX_REQUEST_BYTES = 4 * Bodies.MAX_BYTES;
+    private static final int PLAN_MULTIPLE = 4;
 
     private final HttpClient client;
 
@@ -59,7 +59,7 @@ final class PeerRoute implements Peers {
     }
 
     static void answer(RoutingContext context, TableReads reads) {
-        Bodies.read(context, MAX_REQUEST_BYTES, request -> {
+        Bodies.read(context, PLAN_MULTIPLE, request -> {
             CompletableFuture<byte[]> reply;
             try {
                 reply = reads.answer(request);

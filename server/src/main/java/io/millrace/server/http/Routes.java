@@ -26,11 +26,13 @@ final class Routes {
     private final HttpApi.Node node;
     private final Engine engine;
     private final Pools pools;
+    private final InsertLanes lanes;
 
     Routes(HttpApi.Node node, Pools pools) {
         this.node = node;
         this.engine = node.engine();
         this.pools = pools;
+        this.lanes = new InsertLanes(pools.inserts());
     }
 
     /** Call on the event loop that is to use it. A new route also needs its entry in openapi.json. */
@@ -40,6 +42,7 @@ final class Routes {
         SameSite sites = new SameSite(node.settings(), loopbackOnly);
         Router router = Router.router(vertx);
         router.route().handler(new RequestWatch(node.instruments()));
+        router.route().handler(ConnectionGuard::admit);
         router.route().handler(context -> admit(context, sites));
         router.post("/query-stream").handler(needs(Privilege.READ)).handler(sql::queryStream);
         router.post("/query").handler(needs(Privilege.READ)).handler(sql::query);
@@ -163,7 +166,6 @@ final class Routes {
         ResultFormat format = ResultFormat.negotiate(
                 context, ResultFormat.DELIMITED, List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY));
         InsertLines lines = new InsertLines(engine, node.settings());
-        new InsertStream(context.vertx().getOrCreateContext(), context.request(), format, lines, pools.inserts())
-                .start();
+        new InsertStream(context.vertx().getOrCreateContext(), context.request(), format, lines, lanes).start();
     }
 }

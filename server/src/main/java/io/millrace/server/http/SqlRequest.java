@@ -9,7 +9,7 @@ import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.server.row.JsonText;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.vertx.core.MultiMap;
@@ -101,7 +101,7 @@ record SqlRequest(
             return value.numberValue();
         }
         BigDecimal decimal = value.decimalValue();
-        if (decimal.scale() >= 0 && decimal.scale() <= Limits.MAX_NUMBER_LENGTH) {
+        if (decimal.scale() >= 0 && decimal.scale() <= Limit.MAX_NUMBER_LENGTH) {
             return decimal;
         }
         if (Double.isInfinite(value.doubleValue())) {

@@ -7,7 +7,7 @@ import io.millrace.planner.expr.ValueText;
 import io.millrace.planner.type.SqlType;
 import io.millrace.server.pg.dialect.ArrayText;
 import io.millrace.server.pg.dialect.PgType;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import java.math.BigDecimal;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -115,7 +115,7 @@ final class BoundValues {
 
     private static BigDecimal decimal(String text) {
         BigDecimal value = (BigDecimal) ValueText.parse(text, new SqlType.DecimalType(1, 0));
-        if (value.scale() < -Limits.MAX_NUMBER_LENGTH) {
+        if (value.scale() < -Limit.MAX_NUMBER_LENGTH) {
             throw new IllegalArgumentException();
         }
         return value.scale() < 0 ? value.setScale(0) : value;

@@ -1,5 +1,7 @@
 package io.millrace.server.pg;
 
+import io.millrace.server.http.Intake;
+import io.millrace.sql.Limit;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -7,13 +9,12 @@ import io.vertx.core.net.NetSocket;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One client. Its messages are handled in order, each once the last is done. It belongs to its event loop. */
 final class Connection {
-    private static final int MOST_MESSAGE_BYTES = 8 << 20;
-    private static final long LOGIN_MILLIS = 60_000;
     private static final String KNOWN_TYPES = "QPBDECSHFdcf";
     private static final List<String> REPORTED = List.of(
             "server_version",
@@ -35,6 +36,7 @@ final class Connection {
 
     private final PgApi server;
     private final Context loop;
+    private final Intake intake;
     private final Wire wire;
     private final Handshake handshake;
     private final long loginTimer;
@@ -46,9 +48,15 @@ final class Connection {
     Connection(PgApi server, Context loop, NetSocket socket) {
         this.server = server;
         this.loop = loop;
-        wire = new Wire(socket);
+        intake = new Intake(loop.owner());
+        wire = new Wire(socket, intake, this::fatal);
         handshake = new Handshake(wire, server.node().access(), server.tls(), server::cancel, this::logIn);
-        loginTimer = loop.owner().setTimer(LOGIN_MILLIS, id -> socket.close());
+        loginTimer = loop.owner()
+                .setTimer(
+                        TimeUnit.SECONDS.toMillis(Limit.REQUEST_SECONDS.get()),
+                        id -> fatal(new Problem(
+                                Problem.PROTOCOL_VIOLATION,
+                                Limit.REQUEST_SECONDS.refusal("logging in took more than %d seconds"))));
     }
 
     void start() {
@@ -59,6 +67,9 @@ final class Connection {
                 pump();
             }
         });
+        if (!server.arrive()) {
+            fatal(PgApi.full());
+        }
     }
 
     private void logIn(String user, Map<String, String> settings) {
@@ -86,8 +97,8 @@ final class Connection {
             Supplier<Future<Void>> step;
             try {
                 step = nextStep();
-            } catch (Problem lost) { // Where the next message starts is anyone's guess.
-                fatal(lost);
+            } catch (Problem | Limit.Reached lost) { // Where the next message starts is anyone's guess.
+                fatal(Problem.of(lost));
                 return;
             }
             if (step == null) {
@@ -109,7 +120,7 @@ final class Connection {
         if (pending != null) {
             return pending;
         }
-        Message message = wire.next(handshake.isStarted(), talk == null ? Handshake.MOST_BYTES : MOST_MESSAGE_BYTES);
+        Message message = wire.next(handshake.isStarted(), talk != null);
         if (message == null) {
             return null;
         }
@@ -167,6 +178,8 @@ final class Connection {
     private void release() {
         if (!closed) {
             closed = true;
+            intake.close();
+            server.depart();
             loop.owner().cancelTimer(loginTimer);
             if (conversation != null) {
                 server.forget(key);

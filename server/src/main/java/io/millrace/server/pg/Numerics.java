@@ -1,6 +1,6 @@
 package io.millrace.server.pg;
 
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -49,7 +49,7 @@ final class Numerics {
         int sign = in.getChar();
         int places = in.getChar();
         if ((sign & ~NEGATIVE) != 0
-                || Math.max(places, PLACES_PER_DIGIT * Math.max(count, Math.abs(weight))) > Limits.MAX_NUMBER_LENGTH) {
+                || Math.max(places, PLACES_PER_DIGIT * Math.max(count, Math.abs(weight))) > Limit.MAX_NUMBER_LENGTH) {
             throw new IllegalArgumentException();
         }
         BigInteger digits = BigInteger.ZERO;

@@ -5,6 +5,7 @@ import io.millrace.server.boot.StartupException;
 import io.millrace.server.http.HttpApi;
 import io.millrace.server.http.Pools;
 import io.millrace.server.pg.dialect.SystemCatalog;
+import io.millrace.sql.Limit;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Postgres port. It runs on the HTTP server's event loops and pools, and ends with them. */
 public final class PgApi {
-    private static final int MOST_CONNECTIONS = 2_000;
 
     private final Vertx vertx;
     private final Pools pools;
@@ -39,6 +39,7 @@ public final class PgApi {
     /** By the key that cancels their queries: what Postgres calls a process id, then a secret. */
     private final Map<Long, Connection> connections = new ConcurrentHashMap<>();
 
+    private final AtomicInteger sockets = new AtomicInteger();
     private final AtomicInteger lastId = new AtomicInteger();
     private final SecureRandom secrets = new SecureRandom();
 
@@ -105,9 +106,22 @@ public final class PgApi {
         return tls;
     }
 
-    long register(Connection connection) {
-        if (connections.size() >= MOST_CONNECTIONS) {
-            throw new Problem("53300", "this node already has " + MOST_CONNECTIONS + " Postgres clients");
+    /** Whether a new socket may try to log in. More may than can succeed, since cancelling a query takes one too. */
+    boolean arrive() {
+        return sockets.incrementAndGet() <= 2L * Limit.PG_CONNECTIONS.get();
+    }
+
+    void depart() {
+        sockets.decrementAndGet();
+    }
+
+    static Problem full() {
+        return new Problem("53300", Limit.PG_CONNECTIONS.refusal("this node already has %d Postgres clients"));
+    }
+
+    synchronized long register(Connection connection) {
+        if (connections.size() >= Limit.PG_CONNECTIONS.get()) {
+            throw full();
         }
         long key = (long) (lastId.incrementAndGet() & Integer.MAX_VALUE) << Integer.SIZE
                 | Integer.toUnsignedLong(secrets.nextInt());

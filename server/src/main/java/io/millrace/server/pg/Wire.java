@@ -1,9 +1,12 @@
 package io.millrace.server.pg;
 
+import io.millrace.server.http.Intake;
+import io.millrace.sql.Limit;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts what a socket receives into messages, and sends what has gathered in the outbox. It belongs to its event loop. */
@@ -16,10 +19,14 @@ final class Wire {
 
     private Buffer unread = Buffer.buffer();
     private int position;
+    private final Intake intake;
+    private final Consumer<Problem> whenLate;
     private boolean paused;
 
-    Wire(NetSocket socket) {
+    Wire(NetSocket socket, Intake intake, Consumer<Problem> whenLate) {
         this.socket = socket;
+        this.intake = intake;
+        this.whenLate = whenLate;
     }
 
     void receive(Buffer chunk) {
@@ -38,24 +45,34 @@ final class Wire {
 
     /** Null until all of it has come. A length over the limit is refused as soon as it shows. */
     @Nullable
-    Message next(boolean typed, int mostBytes) {
+    Message next(boolean typed, boolean loggedIn) {
         int lengthAt = position + (typed ? 1 : 0);
         if (unread.length() >= lengthAt + Integer.BYTES) {
             int length = unread.getInt(lengthAt);
-            if (length < Integer.BYTES || length > mostBytes) {
+            if (length < Integer.BYTES || (!loggedIn && length > Handshake.MOST_BYTES)) {
+                throw new Problem(Problem.PROTOCOL_VIOLATION, "a message says it has " + length + " bytes");
+            }
+            if (length > Limit.REQUEST_BYTES.get()) {
                 throw new Problem(
                         Problem.PROTOCOL_VIOLATION,
-                        "a message says it has " + length + " bytes; the limit is " + mostBytes);
+                        Limit.REQUEST_BYTES.refusal("a message says it has " + length + " bytes, more than %d"));
             }
             if (unread.length() - lengthAt >= length) {
                 char type = typed ? (char) unread.getUnsignedByte(position) : 0;
                 position = lengthAt + length;
+                intake.arrived();
                 return new Message(type, ByteBuffer.wrap(unread.getBytes(lengthAt + Integer.BYTES, position)));
             }
         }
         if (!hasUnread() && position > 0) {
             unread = Buffer.buffer();
             position = 0;
+        }
+        intake.hold(unread.length() - position);
+        if (hasUnread()) {
+            intake.expect(() -> whenLate.accept(new Problem(
+                    Problem.PROTOCOL_VIOLATION,
+                    Limit.REQUEST_SECONDS.refusal("a message took more than %d seconds to come"))));
         }
         if (paused) {
             paused = false;

@@ -20,7 +20,7 @@ import io.millrace.planner.type.SqlType.DecimalType;
 import io.millrace.planner.type.SqlType.MapType;
 import io.millrace.planner.type.SqlType.StructType;
 import io.millrace.runtime.row.Row;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.io.IOException;
@@ -169,7 +169,7 @@ public final class RowParser {
         if (json.isNumber()) {
             return json.decimalValue();
         }
-        require(mayBeText && text(json).length() <= Limits.MAX_NUMBER_LENGTH);
+        require(mayBeText && text(json).length() <= Limit.MAX_NUMBER_LENGTH);
         return new BigDecimal(text(json).strip());
     }
 

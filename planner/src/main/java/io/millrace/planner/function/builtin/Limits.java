@@ -2,6 +2,7 @@ package io.millrace.planner.function.builtin;
 
 import io.millrace.extension.EvaluationException;
 import io.millrace.extension.Struct;
+import io.millrace.sql.Limit;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Bounds on what one call may generate, so that one row cannot exhaust the memory of every query. */
 final class Limits {
-    static final int MAX_ELEMENTS = 1_000_000;
-    static final int MAX_LENGTH = 16 * 1024 * 1024;
 
     private Limits() {}
 
@@ -43,15 +42,17 @@ final class Limits {
     }
 
     static int length(long length) {
-        if (length > MAX_LENGTH) {
-            throw new EvaluationException("the result would be longer than " + MAX_LENGTH + " characters or bytes");
+        if (length > Limit.GENERATED_LENGTH.get()) {
+            throw new EvaluationException(
+                    Limit.GENERATED_LENGTH.refusal("the result would be longer than %d characters or bytes"));
         }
         return (int) length;
     }
 
     static int elements(long count) {
-        if (count > MAX_ELEMENTS) {
-            throw new EvaluationException("the result would have more than " + MAX_ELEMENTS + " elements");
+        if (count > Limit.GENERATED_ELEMENTS.get()) {
+            throw new EvaluationException(
+                    Limit.GENERATED_ELEMENTS.refusal("the result would have more than %d elements"));
         }
         return (int) count;
     }

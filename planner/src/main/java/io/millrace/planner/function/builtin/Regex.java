@@ -1,6 +1,7 @@
 package io.millrace.planner.function.builtin;
 
 import io.millrace.extension.EvaluationException;
+import io.millrace.sql.Limit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -11,11 +12,9 @@ import org.jspecify.annotations.Nullable;
  * does the matching, without backtracking; elsewhere Java's engine does, under a limit of steps.
  */
 public final class Regex {
-    private static final int MAX_LENGTH = 4_096;
     /** RE2 spells counted repetition out, so nested counts multiply its size. */
     private static final long MAX_REPETITION = 1_000;
 
-    private static final long BASE_STEPS = 1_000_000;
     private static final long STEPS_PER_CHARACTER = 100;
 
     /** Syntax that both engines take but read differently: nested classes, some escapes and a flag. */
@@ -32,8 +31,8 @@ public final class Regex {
     }
 
     public static Regex of(String pattern) {
-        if (pattern.length() > MAX_LENGTH) {
-            throw new EvaluationException("a pattern may have at most " + MAX_LENGTH + " characters");
+        if (pattern.length() > Limit.PATTERN_LENGTH.get()) {
+            throw new EvaluationException(Limit.PATTERN_LENGTH.refusal("the pattern has more than %d characters"));
         }
         try {
             return new Regex(pattern);
@@ -127,7 +126,7 @@ public final class Regex {
             try {
                 return matcher.find();
             } catch (StackOverflowError deep) {
-                throw tooCostly();
+                throw new EvaluationException("the pattern backtracks too deeply on this text");
             }
         }
 
@@ -152,10 +151,6 @@ public final class Regex {
         }
     }
 
-    private static EvaluationException tooCostly() {
-        return new EvaluationException("the pattern backtracks too much on this text");
-    }
-
     /** Counts each look at a character as a step. */
     private static final class Metered implements CharSequence {
         private final String text;
@@ -163,13 +158,14 @@ public final class Regex {
 
         Metered(String text) {
             this.text = text;
-            stepsLeft = BASE_STEPS + STEPS_PER_CHARACTER * text.length();
+            stepsLeft = Limit.PATTERN_STEPS.get() + STEPS_PER_CHARACTER * text.length();
         }
 
         @Override
         public char charAt(int index) {
             if (--stepsLeft < 0) {
-                throw tooCostly();
+                throw new EvaluationException(
+                        Limit.PATTERN_STEPS.refusal("the pattern backtracks on this text for more than %d steps"));
             }
             return text.charAt(index);
         }

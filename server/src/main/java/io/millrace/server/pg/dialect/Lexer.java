@@ -3,7 +3,7 @@ package io.millrace.server.pg.dialect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.server.pg.dialect.Token.Kind;
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.Span;
 import io.millrace.sql.error.SqlException;
@@ -46,17 +46,17 @@ public final class Lexer {
     }
 
     private List<Token> sequence(int depth, Token opening) {
-        if (depth > Limits.MAX_DEPTH) {
-            throw error(ErrorCode.LIMIT_EXCEEDED, at, "brackets are nested more than " + Limits.MAX_DEPTH + " deep");
+        if (depth > Limit.NESTING.get()) {
+            throw error(ErrorCode.LIMIT_EXCEEDED, at, Limit.NESTING.refusal("brackets are nested more than %d deep"));
         }
         List<Token> tokens = new ArrayList<>();
         for (skipSpace(); at < text.length(); skipSpace()) {
             Token token = next();
-            if (++tokenCount > Limits.MAX_STATEMENT_TOKENS) {
+            if (++tokenCount > Limit.STATEMENT_TOKENS.get()) {
                 throw error(
                         ErrorCode.LIMIT_EXCEEDED,
                         token.at(),
-                        "the text has more than " + Limits.MAX_STATEMENT_TOKENS + " words, literals and symbols");
+                        Limit.STATEMENT_TOKENS.refusal("the text has more than %d words, literals and symbols"));
             } else if (token.is("(") || token.is("[")) {
                 tokens.add(new Token(Kind.GROUP, token.text(), token.at(), sequence(depth + 1, token)));
             } else if ((token.is(")") && opening.is("(")) || (token.is("]") && opening.is("["))) {

@@ -1,6 +1,6 @@
 package io.millrace.server.pg.dialect;
 
-import io.millrace.sql.Limits;
+import io.millrace.sql.Limit;
 import io.millrace.sql.error.ErrorCode;
 import java.util.Arrays;
 import java.util.List;
@@ -31,11 +31,11 @@ final class SqlText {
 
     void write(List<Token> tokens) {
         for (Token token : tokens) {
-            if (text.length() > Limits.MAX_SCRIPT_LENGTH) {
+            if (text.length() > Limit.SCRIPT_CHARACTERS.get()) {
                 throw Lexer.error(
                         ErrorCode.LIMIT_EXCEEDED,
                         token.at(),
-                        "the statement comes to more than " + Limits.MAX_SCRIPT_LENGTH + " characters");
+                        Limit.SCRIPT_CHARACTERS.refusal("the statement comes to more than %d characters"));
             }
             if (needsSpace(token)) {
                 text.append(' ');
