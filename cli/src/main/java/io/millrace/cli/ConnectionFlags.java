@@ -46,7 +46,12 @@ final class ConnectionFlags {
 
     /** Makes no connection yet, but may ask for the password. */
     Client open(String url) {
-        return open(url, config == null ? Map.of() : PropertiesFile.read(config));
+        return open(url, settings());
+    }
+
+    /** All that the configuration file holds. */
+    Map<String, String> settings() {
+        return config == null ? Map.of() : PropertiesFile.read(config);
     }
 
     /** @param settings {@code ssl.*} settings, over which the flags win */

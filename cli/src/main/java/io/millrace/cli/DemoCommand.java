@@ -5,7 +5,9 @@ import io.millrace.cli.display.Display;
 import io.millrace.cli.display.OutputFormat;
 import io.millrace.cli.shell.Prompt;
 import io.millrace.cli.shell.Screen;
+import io.millrace.cli.shell.SqlSession;
 import io.millrace.client.Client;
+import io.millrace.client.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -47,7 +49,10 @@ final class DemoCommand implements Callable<Integer> {
             if (!Screen.isInteractive()) {
                 return Demo.showSamples(client, display) ? ExitCode.OK : ExitCode.SOFTWARE;
             }
-            Prompt.run(client, OutputFormat.TABLE, demo.greeting());
+            Prompt.run(
+                    new SqlSession(client, Session.EMPTY),
+                    OutputFormat.TABLE,
+                    screen -> screen.remark(demo.greeting()));
             return ExitCode.OK;
         }
     }

@@ -11,22 +11,22 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
 /** Answers as a test says, including in ways that the real server cannot be made to. */
-final class FakeServer implements AutoCloseable {
+public final class FakeServer implements AutoCloseable {
     private final HttpServer server;
     private final List<String> requests = new CopyOnWriteArrayList<>();
 
-    record Reply(int status, String body) {}
+    public record Reply(int status, String body) {}
 
-    FakeServer() throws IOException {
+    public FakeServer() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.start();
     }
 
-    void on(String path, String body) {
+    public void on(String path, String body) {
         on(path, request -> new Reply(200, body));
     }
 
-    void on(String path, Function<String, Reply> answer) {
+    public void on(String path, Function<String, Reply> answer) {
         server.createContext(path, exchange -> {
             try (exchange) {
                 String request = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
@@ -42,7 +42,7 @@ final class FakeServer implements AutoCloseable {
         return requests;
     }
 
-    String url() {
+    public String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 

@@ -39,9 +39,9 @@ class ShellCommandTest {
                 {"A`B":"a,\\u001B","N":1.00,"S":null}
                 {"A`B":"","N":null,"S":null,"@deleted":true}
                 """, ""));
-        assertThat(shell("-o", "csv", "-e", "select 1").out())
-                .isEqualTo("A`B,N,S\n日本,12.50,\"{\"\"X\"\":1}\"\n\"a,\033\",1.00,\n\"\",,\n");
         assertThat(shell("-e", "select 1").out())
+                .isEqualTo("A`B,N,S\n日本,12.50,\"{\"\"X\"\":1}\"\n\"a,\033\",1.00,\n\"\",,\n");
+        assertThat(shell("--output", "TABULAR", "-e", "select 1").out())
                 .contains("a,\\u001b", "<deleted>")
                 .endsWith("(3 rows)\n");
     }
@@ -107,7 +107,7 @@ class ShellCommandTest {
                   "windowType":null,"writeQueries":[{"id":"CTAS_T_1"}],"fields":[
                     {"name":"ID","type":"KEY","schema":{"type":"DECIMAL","parameters":{"precision":4,"scale":2}}},
                     {"name":"TAGS","schema":{"type":"ARRAY","memberSchema":{"type":"STRING"}}}]}}]""");
-        assertThat(shell("-e", "DESCRIBE t;").out()).isEqualTo("""
+        assertThat(shell("-o", "table", "-e", "DESCRIBE t;").out()).isEqualTo("""
                 TABLE T
                   Topic:        t
                   Written by:   CTAS_T_1
@@ -136,6 +136,49 @@ class ShellCommandTest {
         Run run = shell("-e", "SHOW STREAMS;");
         assertThat(run.exitCode()).isEqualTo(1);
         assertThat(run.err()).hasLineCount(1).startsWith("Cannot reach a server at " + server.url());
+    }
+
+    @Test
+    void takesKsqlDbsFlags() throws IOException {
+        server.on("/query-stream", ROWS);
+        Path config = Files.writeString(directory.resolve("cli.properties"), "auto.offset.reset=earliest");
+        Run run = shell(
+                "--define",
+                "t=a=b",
+                "--config-file",
+                config.toString(),
+                "--query-row-limit",
+                "1",
+                "--execute",
+                "SELECT 1");
+        assertThat(run.out()).hasLineCount(2);
+        JsonNode request = Json.parse(server.requests().get(0));
+        assertThat(request.at("/sessionVariables/t").asText()).isEqualTo("a=b");
+        assertThat(request.at("/properties/auto.offset.reset").asText()).isEqualTo("earliest");
+    }
+
+    @Test
+    void commandsEndWithTheirLineAndSpoolKeepsATranscript() throws IOException {
+        server.on("/query-stream", ROWS);
+        Path copy = directory.resolve("a; b.txt");
+        Path inner = Files.writeString(directory.resolve("inner.sql"), "\\x on -- don't wrap\nSELECT\n 'exit';");
+        Path file = Files.writeString(
+                directory.resolve("a.sql"),
+                "output tabular\nSPOOL '" + copy + "'\ntiming\nRUN SCRIPT " + inner + "\nspool off; SELECT 2;\n\\nope");
+        Run run = shell("-f", file.toString());
+        assertThat(run.err()).isEqualTo(file + ", line 6: There is no command \\nope. Type help for a list.\n");
+        assertThat(server.requests()).hasSize(2);
+        assertThat(Files.readString(copy))
+                .contains("millrace> SELECT\n 'exit';\n-[ ROW 1 ]", "A`B | 日本\n")
+                .containsPattern("\\(3 rows\\)\nTime: [\\d.]+ ms\n\\z");
+    }
+
+    @Test
+    void theCaretAllowsForWideCharacters() {
+        server.on("/query-stream", request -> new Reply(400, """
+                {"error_code":40001,"code":"COLUMN_NOT_FOUND","reason":"no",
+                 "position":{"line":1,"column":14,"start":13,"end":16}}"""));
+        assertThat(shell("-e", "SELECT '日本', `語`;").err()).endsWith("\n" + " ".repeat(17) + "^^^^\n");
     }
 
     private Run shell(String... options) {

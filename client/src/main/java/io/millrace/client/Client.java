@@ -85,14 +85,34 @@ public final class Client {
         return url;
     }
 
+    /** Another server, with the same credentials. */
+    public Client at(String otherUrl) {
+        return new Client(otherUrl, credentials);
+    }
+
     public JsonNode info() throws InterruptedException {
         return call(get("/info")).path("KsqlServerInfo");
     }
 
     /** Runs any statements but SELECT and PRINT, and returns their entities. */
     public List<JsonNode> execute(String sql, Session session) throws InterruptedException {
-        JsonNode entities = call(post(
-                "/ksql", JSON, body("ksql", sql, "streamsProperties", session).toString()));
+        return entities(statements("ksql", sql, session));
+    }
+
+    /** Gives up, with a {@link Failure}, if no answer comes in time. */
+    public List<JsonNode> execute(String sql, Session session, Duration patience) throws InterruptedException {
+        return entities(HttpRequest.newBuilder(statements("ksql", sql, session), (name, value) -> true)
+                .timeout(patience)
+                .build());
+    }
+
+    private HttpRequest statements(String field, String sql, Session session) {
+        return post(
+                "/ksql", JSON, body(field, sql, "streamsProperties", session).toString());
+    }
+
+    private List<JsonNode> entities(HttpRequest request) throws InterruptedException {
+        JsonNode entities = call(request);
         if (!entities.isArray()) {
             throw notAServer(200);
         }
@@ -110,14 +130,22 @@ public final class Client {
         if (!parameters.isEmpty()) {
             request.putArray("parameters").addAll(parameters);
         }
-        Feed<QueryResult.Row> rows = stream(request, ENVELOPED, QueryResult::decode);
+        return result(stream("/query-stream", request, ENVELOPED, QueryResult::decode));
+    }
+
+    /** Starts a push query from the beginning: the result as it stands, and then its changes. */
+    public QueryResult changes(String sql, Session session) throws InterruptedException {
+        return result(
+                stream("/changes", body("sql", sql, "properties", session), DELIMITED, QueryResult::decodeChanges));
+    }
+
+    private QueryResult result(Feed<QueryResult.Row> rows) throws InterruptedException {
         try {
             QueryResult.Row header = rows.next();
             if (header == null) {
                 throw notAServer(200);
             }
-            return new QueryResult(
-                    header.values().stream().map(JsonNode::asText).toList(), rows);
+            return QueryResult.of(header, rows);
         } catch (InterruptedException | RuntimeException e) {
             rows.close();
             throw e;
@@ -126,7 +154,7 @@ public final class Client {
 
     /** Starts a PRINT. */
     public Feed<String> print(String sql, Session session) throws InterruptedException {
-        return stream(body("sql", sql, "properties", session), DELIMITED, (body, lines) -> {
+        return stream("/query-stream", body("sql", sql, "properties", session), DELIMITED, (body, lines) -> {
             BufferedReader reader = new BufferedReader(new InputStreamReader(body, UTF_8));
             for (String line = reader.readLine(); line != null; line = reader.readLine()) {
                 if (line.startsWith("{\"@type\"")) {
@@ -176,9 +204,10 @@ public final class Client {
         return new Receipt(written, problem, refusedRow);
     }
 
-    private <T> Feed<T> stream(ObjectNode request, String format, Feed.Decoder<T> decoder) throws InterruptedException {
+    private <T> Feed<T> stream(String path, ObjectNode request, String format, Feed.Decoder<T> decoder)
+            throws InterruptedException {
         try {
-            InputStream body = open(post("/query-stream", format, request.toString()));
+            InputStream body = open(post(path, format, request.toString()));
             return new Feed<>(body, decoder, this::unanswered);
         } catch (IOException e) {
             throw unanswered(e);

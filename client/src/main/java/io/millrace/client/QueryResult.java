@@ -8,39 +8,68 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A running SELECT. */
-public record QueryResult(List<String> columns, Feed<Row> rows) implements AutoCloseable {
+/**
+ * A running SELECT.
+ *
+ * @param keyColumns the places of the columns that identify a row. Only the changes of a table have them
+ */
+public record QueryResult(List<String> columns, List<Integer> keyColumns, Feed<Row> rows) implements AutoCloseable {
     /** A deleted row keeps its key columns; the others are null. */
     public record Row(List<JsonNode> values, boolean deleted) {}
 
+    /** @param first what a decoder gives before the rows, whose only value is the server's header */
+    static QueryResult of(Row first, Feed<Row> rows) {
+        JsonNode header = first.values().get(0);
+        List<String> columns = header.has("schema")
+                ? columnNames(header.path("schema").asText())
+                : header.path("columnNames").valueStream().map(JsonNode::asText).toList();
+        List<Integer> key = header.path("keyColumns")
+                .valueStream()
+                .map(name -> columns.indexOf(name.asText()))
+                .toList();
+        return new QueryResult(columns, key, rows);
+    }
+
     /**
-     * Decodes the enveloped format, the only one that shows deletions. The first row holds the column names. It goes
-     * by tokens, since the comma and line break after an element may come only with the next one.
+     * Decodes the enveloped format, the only one that shows deletions. It goes by tokens, since the comma and line
+     * break after an element may come only with the next one.
      */
     static void decode(InputStream body, Feed.Sink<Row> rows) throws IOException, InterruptedException {
         try (JsonParser parser = Json.FACTORY.createParser(body)) {
             if (parser.nextToken() != JsonToken.START_ARRAY) {
                 throw new IOException("the reply is not a query result");
             }
-            while (parser.nextToken() == JsonToken.START_OBJECT) {
-                JsonNode element = Json.read(parser);
-                if (element.hasNonNull("header")) {
-                    rows.accept(new Row(columnNames(element.at("/header/schema").asText()), false));
-                } else if (element.hasNonNull("row")) {
-                    JsonNode row = element.path("row");
-                    rows.accept(new Row(
-                            row.path("columns").valueStream().toList(),
-                            row.path("tombstone").asBoolean()));
-                } else if (element.hasNonNull("errorMessage")) {
-                    throw new Refusal(element.path("errorMessage"));
-                }
+            decodeMessages(parser, rows);
+        }
+    }
+
+    /** The same messages, with no array around them. */
+    static void decodeChanges(InputStream body, Feed.Sink<Row> rows) throws IOException, InterruptedException {
+        try (JsonParser parser = Json.FACTORY.createParser(body)) {
+            decodeMessages(parser, rows);
+        }
+    }
+
+    private static void decodeMessages(JsonParser parser, Feed.Sink<Row> rows)
+            throws IOException, InterruptedException {
+        while (parser.nextToken() == JsonToken.START_OBJECT) {
+            JsonNode element = Json.read(parser);
+            if (element.hasNonNull("header")) {
+                rows.accept(new Row(List.of(element.path("header")), false));
+            } else if (element.hasNonNull("row")) {
+                JsonNode row = element.path("row");
+                rows.accept(new Row(
+                        row.path("columns").valueStream().toList(),
+                        row.path("tombstone").asBoolean()));
+            } else if (element.hasNonNull("errorMessage")) {
+                throw new Refusal(element.path("errorMessage"));
             }
         }
     }
 
     /** Takes the names from text such as {@code `ID` STRING KEY, `AT` STRUCT<`X` DOUBLE>}. */
-    private static List<JsonNode> columnNames(String schema) {
-        List<JsonNode> names = new ArrayList<>();
+    private static List<String> columnNames(String schema) {
+        List<String> names = new ArrayList<>();
         int depth = 0;
         for (int i = 0; i < schema.length(); i++) {
             char c = schema.charAt(i);
@@ -49,8 +78,7 @@ public record QueryResult(List<String> columns, Feed<Row> rows) implements AutoC
             } else if (c == '`') {
                 int end = closingBacktick(schema, i);
                 if (depth == 0) {
-                    names.add(
-                            Json.object().textNode(schema.substring(i + 1, end).replace("``", "`")));
+                    names.add(schema.substring(i + 1, end).replace("``", "`"));
                 }
                 i = end;
             }

@@ -15,6 +15,7 @@ import io.millrace.planner.settings.Settings;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Decides what a statement means. It changes nothing, so planning is also the dry run. */
 public final class Planner {
@@ -38,6 +39,11 @@ public final class Planner {
         } catch (SqlException e) {
             throw e.orAt(statement.span());
         }
+    }
+
+    /** All that a WITH clause can hold, in one statement or another. */
+    public static List<String> propertyNames() {
+        return Stream.of(WithClause.Name.values()).map(WithClause.Name::name).toList();
     }
 
     /** The stream or table, with the ids of the schemas that inserted rows are to cite. */

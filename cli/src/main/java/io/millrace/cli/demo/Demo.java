@@ -3,6 +3,7 @@ package io.millrace.cli.demo;
 import io.millrace.cli.display.Display;
 import io.millrace.cli.log.Logging;
 import io.millrace.cli.shell.Shell;
+import io.millrace.cli.shell.SqlSession;
 import io.millrace.client.Client;
 import io.millrace.client.Failure;
 import io.millrace.client.QueryResult;
@@ -34,7 +35,8 @@ public final class Demo implements AutoCloseable {
             CITY_SALES and ITEMS_PER_MINUTE up to date. Try:
 
               SELECT * FROM city_sales;                -- the totals now
-              SELECT * FROM city_sales EMIT CHANGES;   -- watch them change; Ctrl-C stops
+              SELECT * FROM city_sales EMIT CHANGES;   -- every change; Ctrl-C stops
+              watch city_sales                         -- the same, updating in place
               SHOW QUERIES;
               CREATE TABLE largest AS
                 SELECT item, MAX(quantity) AS most FROM orders GROUP BY item;
@@ -78,7 +80,7 @@ public final class Demo implements AutoCloseable {
 
     /** For when nobody is there to type. Returns false if a query failed. */
     public static boolean showSamples(Client client, Display display) throws InterruptedException {
-        Shell shell = new Shell(client, display);
+        Shell shell = new Shell(new SqlSession(client, Session.EMPTY), display);
         for (String sql : SAMPLES) {
             display.remark("\nmillrace> " + sql);
             if (shell.runText(sql) != Shell.Outcome.DONE) {

@@ -5,15 +5,27 @@ import java.util.List;
 import org.jline.utils.WCWidth;
 
 /** Measures text in terminal cells, where a character may take none, one or two. */
-final class TextWidth {
+public final class TextWidth {
     private TextWidth() {}
 
-    static int of(String text) {
+    public static int of(String text) {
         return text.codePoints().map(TextWidth::of).sum();
     }
 
     private static int of(int codePoint) {
         return Math.max(0, WCWidth.wcwidth(codePoint));
+    }
+
+    /** The text if it fits, or else as much as does with an ellipsis. */
+    static String cut(String text, int width) {
+        if (of(text) <= width) {
+            return text;
+        }
+        int end = 0;
+        for (int used = of(text.codePointAt(0)); used < width; used += of(text.codePointAt(end))) {
+            end = text.offsetByCodePoints(end, 1);
+        }
+        return text.substring(0, end) + "…";
     }
 
     /** Breaks the text into lines of at most the width, after a space or comma where it can. Nothing is dropped. */

@@ -2,12 +2,15 @@ package io.millrace.cli.shell;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
 
 /** What this process's standard streams are attached to. The JDK cannot tell for each one alone. */
 public final class Screen {
     private static final int USUAL_WIDTH = 80;
+    private static final int USUAL_HEIGHT = 24;
 
     private Screen() {}
 
@@ -26,6 +29,23 @@ public final class Screen {
         }
         int width = provider().systemStreamWidth(SystemStream.Output);
         return width > 0 ? width : USUAL_WIDTH;
+    }
+
+    /** The height of the terminal, for a process that has no prompt on it. */
+    public static int height() {
+        try (Terminal terminal = TerminalBuilder.builder()
+                .system(true)
+                .dumb(true)
+                .graphemeCluster(false)
+                .build()) {
+            return heightOf(terminal);
+        } catch (IOException e) {
+            return USUAL_HEIGHT;
+        }
+    }
+
+    static int heightOf(Terminal terminal) {
+        return terminal.getRows() > 0 ? terminal.getRows() : USUAL_HEIGHT;
     }
 
     private static boolean isTerminal(SystemStream stream) {

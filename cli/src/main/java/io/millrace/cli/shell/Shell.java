@@ -1,19 +1,16 @@
 package io.millrace.cli.shell;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.cli.display.Display;
 import io.millrace.client.Client;
 import io.millrace.client.Failure;
 import io.millrace.client.Feed;
 import io.millrace.client.QueryResult;
-import io.millrace.client.Refusal;
-import io.millrace.client.Session;
 import io.millrace.server.boot.FileProblem;
+import io.millrace.sql.Lexeme;
 import io.millrace.sql.Limit;
-import io.millrace.sql.SqlParser;
+import io.millrace.sql.Secrets;
 import io.millrace.sql.SqlSplitter;
 import io.millrace.sql.SqlSplitter.Piece;
-import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.SqlException;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
@@ -25,38 +22,23 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One user's session: runs statements in order, shows their results, and stops at the first error. */
 public final class Shell {
-    private static final Pattern SHELL_COMMAND = Pattern.compile("(?i)(exit|quit|help)\\s*;?");
+    static final String PROMPT = "millrace> ";
+
     private static final Pattern FIRST_WORD = Pattern.compile("\\w+|\\(");
-    private static final String STREAMS_PREFIX = "ksql.streams.";
-    private static final int MAX_SCRIPT_DEPTH = 16;
-    private static final String HELP = """
-            End each statement with a semicolon. It may span lines.
+    private static final String WATCH = "WATCH";
 
-              SHOW STREAMS;  SHOW TABLES;  SHOW QUERIES;  SHOW TOPICS;  SHOW FUNCTIONS;
-              DESCRIBE name;  DESCRIBE FUNCTION name;  EXPLAIN query_id;
-              SELECT * FROM name;                     the rows there are now
-              SELECT * FROM name EMIT CHANGES;        rows as they arrive, until Ctrl-C
-              SET 'auto.offset.reset' = 'earliest';   later queries read streams from the start
-              DEFINE name = 'text';                   then write ${name}
-              RUN SCRIPT 'file.sql';
-
-            Ctrl-C stops a query or drops what you typed. Ctrl-R searches the history.
-            exit, quit or Ctrl-D leaves.""";
-
-    private static final String PULL_WAIT_MILLIS = "30000";
-
-    private final Client client;
+    private final SqlSession session;
     private final Display display;
-    private final Map<String, String> properties = new TreeMap<>();
-    private final Map<String, String> variables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private int scriptDepth;
+    private final Names names;
+    private final Commands commands;
 
     /** How a run ended. An error has been shown by then. */
     public enum Outcome {
@@ -66,17 +48,19 @@ public final class Shell {
         EXIT
     }
 
-    public Shell(Client client, Display display) {
-        this.client = client;
-        this.display = display;
+    public Shell(SqlSession session, Display display) {
+        this(session, display, List::of);
     }
 
-    /** Whether the text can run as it is, or a statement still waits for more lines. */
-    static boolean isComplete(String text) {
-        SqlSplitter.Split split = SqlSplitter.split(text);
-        List<Piece> pieces = split.statements();
-        return split.isComplete()
-                || SHELL_COMMAND.matcher(pieces.get(pieces.size() - 1).text()).matches();
+    Shell(SqlSession session, Display display, Supplier<List<String>> history) {
+        this.session = session;
+        this.display = display;
+        this.names = new Names(session);
+        this.commands = new Commands(this, session, display, names, history);
+    }
+
+    Names names() {
+        return names;
     }
 
     public Outcome runText(String sql) throws InterruptedException {
@@ -113,7 +97,7 @@ public final class Shell {
     /** Reads whole lines until they end between statements, or the input ends. */
     private static String readStatements(Reader input) throws IOException {
         StringBuilder text = new StringBuilder();
-        boolean mayEnd = false;
+        boolean mayEnd = true; // The first line may be a command.
         for (int c = input.read(); c >= 0; c = input.read()) {
             text.append((char) c);
             mayEnd |= c == ';';
@@ -122,7 +106,7 @@ public final class Shell {
                         "a line or statement is longer than " + Limit.SCRIPT_CHARACTERS.most() + " characters");
             }
             if (c == '\n' && mayEnd) {
-                if (isComplete(text.toString())) {
+                if (Input.of(text.toString()).isComplete()) {
                     break;
                 }
                 mayEnd = false;
@@ -132,22 +116,27 @@ public final class Shell {
     }
 
     private Outcome run(Script script) throws InterruptedException {
-        SqlSplitter.Split split = SqlSplitter.split(script.text());
-        for (int i = 0; i < split.statements().size(); i++) {
-            Piece piece = split.statements().get(i);
+        Input input = Input.of(script.text());
+        for (int i = 0; i < input.pieces().size(); i++) {
+            Piece piece = input.pieces().get(i);
             boolean lacksSemicolon =
-                    i == split.statements().size() - 1 && split.ending() == SqlSplitter.Ending.IN_STATEMENT;
+                    i == input.pieces().size() - 1 && input.ending() == SqlSplitter.Ending.IN_STATEMENT;
             try {
-                Outcome outcome = runStatement(lacksSemicolon ? piece.text() + ";" : piece.text());
+                Optional<Input.Command> command = Input.command(piece.text());
+                if (command.isEmpty()) {
+                    runTimed(lacksSemicolon ? piece.text() + ";" : piece.text());
+                    continue;
+                }
+                Outcome outcome = commands.run(command.get());
                 if (outcome != Outcome.DONE) {
                     return outcome;
                 }
-            } catch (Refusal e) {
-                return failed(script.explain(piece, e));
-            } catch (SqlException e) {
-                return failed(script.explain(piece, e));
             } catch (Failure e) {
-                return failed(script.explain(piece, String.valueOf(e.getMessage())));
+                return failed(script.explain(piece.span(), e));
+            } catch (SqlException e) {
+                return failed(script.explain(piece.span(), e));
+            } finally {
+                names.forget();
             }
         }
         return Outcome.DONE;
@@ -158,90 +147,70 @@ public final class Shell {
         return Outcome.FAILED;
     }
 
-    /** Goes by the first word, and leaves parsing to the server wherever it can: that may know newer syntax. */
-    private Outcome runStatement(String sql) throws InterruptedException {
-        Matcher command = SHELL_COMMAND.matcher(sql);
-        if (command.matches()) {
-            if (!command.group(1).equalsIgnoreCase("help")) {
-                return Outcome.EXIT;
-            }
-            display.remark(HELP);
-            return Outcome.DONE;
+    private void runTimed(String sql) throws InterruptedException {
+        display.transcribe(PROMPT + Secrets.maskStatement(sql));
+        long startNanos = System.nanoTime();
+        runStatement(sql);
+        if (commands.isTiming()) {
+            display.remark(String.format(Locale.ROOT, "Time: %.1f ms", (System.nanoTime() - startNanos) / 1e6));
         }
-        Session session = new Session(properties, variables);
+    }
+
+    /** Goes by the first word, and leaves parsing to the server wherever it can: that may know newer syntax. */
+    private void runStatement(String sql) throws InterruptedException {
+        Client client = session.client();
         Matcher word = FIRST_WORD.matcher(sql);
         switch (word.lookingAt() ? word.group().toUpperCase(Locale.ROOT) : "") {
             case "SELECT", "WITH", "(" -> {
-                try (QueryResult result = client.query(sql, seeingEarlierWrites())) {
-                    display.query(result);
+                try (QueryResult result = client.query(sql, session.seeingEarlierWrites())) {
+                    display.query(result, () -> explainSilence(sql));
+                }
+            }
+            case WATCH -> {
+                // Blanked and not cut, so that an error keeps its place.
+                String query = " ".repeat(WATCH.length()) + sql.substring(WATCH.length());
+                String push = wordsOf(sql).contains("EMIT") ? query : query.replaceFirst(";\\z", " EMIT CHANGES;");
+                try (QueryResult result = client.changes(push, session.current())) {
+                    display.watch(result);
                 }
             }
             case "PRINT" -> {
-                try (Feed<String> lines = client.print(sql, session)) {
-                    display.lines(lines);
+                try (Feed<String> lines = client.print(sql, session.current())) {
+                    display.lines(
+                            lines,
+                            () -> display.hint("Waiting for records. Ctrl-C stops."
+                                    + (wordsOf(sql).contains("BEGINNING")
+                                            ? ""
+                                            : " FROM BEGINNING shows the older ones too.")));
                 }
             }
-            case "SET", "UNSET", "DEFINE", "UNDEFINE" -> {
-                execute(sql, session); // First, so that the session never keeps what the server refuses.
-                remember(parse(sql));
-            }
-            case "RUN" -> {
-                return runNested(((Statement.RunScript) parse(sql)).path());
-            }
-            default -> execute(sql, session);
-        }
-        return Outcome.DONE;
-    }
-
-    /** So that a SELECT shows what the INSERT before it did, unless the user has set it otherwise. */
-    private Session seeingEarlierWrites() {
-        Map<String, String> waiting = new TreeMap<>(properties);
-        waiting.putIfAbsent(Session.PULL_WAIT_MILLIS, PULL_WAIT_MILLIS);
-        return new Session(waiting, variables);
-    }
-
-    private void execute(String sql, Session session) throws InterruptedException {
-        for (JsonNode entity : client.execute(sql, session)) {
-            if (entity.at("/commandStatus/status").asText().equals("ERROR")) {
-                throw new Failure(entity.at("/commandStatus/message").asText());
-            }
-            display.entity(entity);
+            default -> session.execute(sql).forEach(display::entity);
         }
     }
 
-    private Statement parse(String sql) {
-        return SqlParser.parse(sql, variables).get(0).statement();
+    private void explainSilence(String sql) {
+        List<String> words = wordsOf(sql);
+        if (!words.contains("EMIT")) {
+            return;
+        }
+        // Unless it is set, streams are read from their end and tables from their beginning.
+        boolean onlyTables = names.tables().stream().anyMatch(words::contains)
+                && Stream.concat(names.streams().stream(), names.views().stream())
+                        .noneMatch(words::contains);
+        boolean fromLatest = names.setting("millrace.start.from")
+                .filter(start -> !onlyTables)
+                .or(() -> names.setting("auto.offset.reset"))
+                .map("latest"::equalsIgnoreCase)
+                .orElse(!onlyTables);
+        display.hint(fromLatest ? """
+                          No rows yet. The query started at the latest offset, so it sees only new ones.
+                          For older rows, press Ctrl-C and first run SET 'auto.offset.reset'='earliest';""" : "Waiting for rows. Ctrl-C stops the query.");
     }
 
-    private void remember(Statement statement) {
-        if (statement instanceof Statement.SetProperty set) {
-            forgetProperty(set.name());
-            properties.put(set.name(), set.value());
-        } else if (statement instanceof Statement.UnsetProperty unset) {
-            forgetProperty(unset.name());
-        } else if (statement instanceof Statement.Define define) {
-            variables.put(define.name(), define.value());
-        } else if (statement instanceof Statement.Undefine undefine) {
-            variables.remove(undefine.name());
-        }
-    }
-
-    /** With and without the prefix, a name is one setting. */
-    private void forgetProperty(String name) {
-        String bare = name.startsWith(STREAMS_PREFIX) ? name.substring(STREAMS_PREFIX.length()) : name;
-        properties.remove(bare);
-        properties.remove(STREAMS_PREFIX + bare);
-    }
-
-    private Outcome runNested(String path) throws InterruptedException {
-        if (scriptDepth == MAX_SCRIPT_DEPTH) {
-            throw new Failure("Scripts are nested more than " + MAX_SCRIPT_DEPTH + " deep. Does one run itself?");
-        }
-        scriptDepth++;
-        try {
-            return runFile(path);
-        } finally {
-            scriptDepth--;
-        }
+    private static List<String> wordsOf(String sql) {
+        return Lexeme.allOf(sql).stream()
+                .filter(Lexeme::isWord)
+                .map(Lexeme::folded)
+                .toList();
     }
 }

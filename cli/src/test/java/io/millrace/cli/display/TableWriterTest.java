@@ -61,8 +61,31 @@ class TableWriterTest {
                 """);
     }
 
+    @Test
+    void expandsWhatCannotFit() throws IOException {
+        TableWriter table = table(18);
+        table.write(row("[\"日本語日本語日本語\", \"one two three four\"]"));
+        table.finish();
+        assertThat(text).hasToString("""
+                -[ ROW 1 ]--------
+                NAME | 日本語日本
+                     | 語日本語
+                N    | one two
+                     | three four
+                """);
+    }
+
+    @Test
+    void cutsInsteadOfWrappingWithoutSplittingACharacter() throws IOException {
+        Look look = new Look(Look.Expanded.OFF, false, 6);
+        TableWriter table = new TableWriter(List.of("NAME", "N"), new PrintWriter(text), 80, look);
+        table.write(row("[\"日本語日本語\", \"abcdefg\"]"));
+        table.finish();
+        assertThat(text.toString()).endsWith(" 日本…  | abcde…\n");
+    }
+
     private TableWriter table(int screenWidth) {
-        return new TableWriter(List.of("NAME", "N"), new PrintWriter(text), screenWidth);
+        return new TableWriter(List.of("NAME", "N"), new PrintWriter(text), screenWidth, Look.USUAL);
     }
 
     private static Row row(String json) throws IOException {
