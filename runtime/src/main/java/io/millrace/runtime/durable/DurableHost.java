@@ -38,6 +38,12 @@ public final class DurableHost implements AutoCloseable {
     /** While there is a backlog, quiet queries get a commit only this often, since the worker waits for each. */
     private static final long BUSY_COMMIT_INTERVAL_MILLIS = 100;
 
+    /**
+     * After a commit, the next waits this long for input. What the consumer fetched ahead is as old as that commit took,
+     * so all that has come since would otherwise wait for a further one.
+     */
+    private static final long GATHER_MILLIS = 3;
+
     private static final long GROUP_POLL_INTERVAL_MILLIS = 50;
     /** While its node hands over, so that the next owner has little to do again. */
     private static final long LEAVING_EPOCH_MILLIS = 100;
@@ -62,6 +68,8 @@ public final class DurableHost implements AutoCloseable {
 
     private long polledMillis = -GROUP_POLL_INTERVAL_MILLIS;
     private long busyUntilMillis;
+    private long gatherUntilMillis;
+    private boolean gathering;
     private long recoverAtMillis;
     private int failuresInARow;
     private boolean tasksAreWaiting;
@@ -92,7 +100,10 @@ public final class DurableHost implements AutoCloseable {
 
     /** Whether it is waiting for other threads, and so should get turns often. */
     public boolean isExpectant() {
-        return !ready || slots.tasks().stream().anyMatch(DurableTask::isExpectant) || tasks().anyMatch(Task::isWaiting);
+        return !ready
+                || gathering
+                || slots.tasks().stream().anyMatch(DurableTask::isExpectant)
+                || tasks().anyMatch(Task::isWaiting);
     }
 
     public Stream<Task> tasks() {
@@ -123,7 +134,9 @@ public final class DurableHost implements AutoCloseable {
             backlog |= task.hasBacklog();
         }
         boolean pressed = held >= epochBytes;
-        if (membership.isJoining() || (backlog && !pressed && !tasksAreWaiting && nowMillis < busyUntilMillis)) {
+        gathering = nowMillis < gatherUntilMillis;
+        boolean tooSoon = gathering || (backlog && nowMillis < busyUntilMillis);
+        if (membership.isJoining() || (tooSoon && !pressed && !tasksAreWaiting)) {
             return busy;
         }
         long epochMillis = roster.state() == SlotMap.State.ACTIVE ? MAX_EPOCH_MILLIS : LEAVING_EPOCH_MILLIS;
@@ -160,6 +173,7 @@ public final class DurableHost implements AutoCloseable {
                 return false;
             }
             long publishedMillis = kafka.platform().steadyMillis() - originMillis;
+            gatherUntilMillis = publishedMillis + GATHER_MILLIS;
             // Commits that take seconds must leave time in between, or a backlog would never end.
             busyUntilMillis = publishedMillis
                     + (publishedMillis - nowMillis > MAX_EPOCH_MILLIS / 2

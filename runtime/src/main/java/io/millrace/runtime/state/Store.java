@@ -1,7 +1,6 @@
 package io.millrace.runtime.state;
 
 import io.millrace.runtime.row.ByteWriter;
-import io.millrace.runtime.row.KeyTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -16,25 +15,31 @@ import org.jspecify.annotations.Nullable;
  * write buffer and the read cache. Keys start with a byte that says whose they are, which is never FF.
  */
 public final class Store implements StoreView {
-    /** An array's header and the reference to it. */
-    private static final int VALUE_OVERHEAD_BYTES = 28;
     /** What a change costs on its way to Kafka and RocksDB, beyond its bytes. */
     private static final int CHANGE_OVERHEAD_BYTES = 64;
 
-    private final StoreView committed;
-    private final KeyTable keys = new KeyTable();
-    /** By key number; null for a key known to be absent. */
-    private final List<byte @Nullable []> values = new ArrayList<>();
+    /** An entry's flag: it was written in this epoch. */
+    private static final int CHANGED = 1;
 
-    private final BitSet changed = new BitSet();
-    private int[] changedNumbers = new int[16];
+    /** An entry's flag: the committed state is known not to have its key. */
+    private static final int UNSTORED = 2;
+
+    private final StoreView committed;
+
+    /** One without a value is known to be absent. */
+    private Entries entries = new Entries();
+
+    private int[] changed = new int[16];
     private int changeCount;
     private long changedBytes;
-    private long valueBytes;
 
-    /** The first {@code sortedCount} changed keys in order. Filled only by scans, so that others never pay for it. */
+    /**
+     * The first {@code sortedCount} changed keys in order. Filled only by scans, and only with keys whose first byte
+     * has been in the range of one, so that others never pay for it.
+     */
     private final TreeMap<byte[], Integer> sorted = new TreeMap<>(Arrays::compareUnsigned);
 
+    private final BitSet scannedFirstBytes = new BitSet();
     private int sortedCount;
 
     /** True while the table holds every key there is, so that a miss needs no look at the disk. */
@@ -47,19 +52,19 @@ public final class Store implements StoreView {
 
     @Override
     public byte @Nullable [] get(ByteWriter key) {
-        int number = keys.find(key);
-        if (number >= 0) {
-            return values.get(number);
+        int entry = entries.find(key);
+        if (entry != Entries.NONE) {
+            return entries.value(entry);
         }
         if (complete) {
             return null;
         }
         byte[] value = committed.get(key);
-        remember(key, value);
+        entries.add(key, value, value == null ? UNSTORED : 0);
         return value;
     }
 
-    /** Keeps the value, which must not change afterwards. */
+    /** May keep the value, which must not change afterwards. */
     public void put(ByteWriter key, byte[] value) {
         write(key, value);
     }
@@ -73,19 +78,35 @@ public final class Store implements StoreView {
         if (range.isEmpty()) {
             return;
         }
-        for (; sortedCount < changeCount; sortedCount++) {
-            sorted.put(keys.toArray(changedNumbers[sortedCount]), changedNumbers[sortedCount]);
-        }
+        sortChanges(range);
         Overlay overlay = new Overlay(range.of(sorted), range.descending() ? -1 : 1, visitor);
         committed.scan(range, overlay);
         overlay.visitChangesUpTo(range.descending() ? range.from() : range.to());
     }
 
-    /** The latest write to each key in this epoch. */
+    private void sortChanges(KeyRange range) {
+        int first = range.from().length == 0 ? 0 : range.from()[0] & 0xFF;
+        int end = (range.to()[0] & 0xFF) + (range.to().length > 1 ? 1 : 0);
+        if (scannedFirstBytes.nextClearBit(first) < end) {
+            scannedFirstBytes.set(first, end);
+            sortedCount = 0;
+        }
+        for (; sortedCount < changeCount; sortedCount++) {
+            int entry = changed[sortedCount];
+            if (scannedFirstBytes.get(entries.firstKeyByte(entry))) {
+                sorted.put(entries.key(entry), entry);
+            }
+        }
+    }
+
+    /** The latest write to each key in this epoch. A key that came and went within it has none. */
     public List<Change> changes() {
         List<Change> changes = new ArrayList<>(changeCount);
         for (int i = 0; i < changeCount; i++) {
-            changes.add(new Change(keys.toArray(changedNumbers[i]), values.get(changedNumbers[i])));
+            byte[] value = entries.value(changed[i]);
+            if (value != null || (entries.flags(changed[i]) & UNSTORED) == 0) {
+                changes.add(new Change(entries.key(changed[i]), value));
+            }
         }
         return changes;
     }
@@ -93,9 +114,9 @@ public final class Store implements StoreView {
     /** Starts a new epoch, once the committed view shows the {@link #changes()}. */
     public void markCommitted() {
         for (int i = 0; i < changeCount; i++) {
-            changed.clear(changedNumbers[i]);
+            entries.setFlags(changed[i], entries.valueLength(changed[i]) < 0 ? UNSTORED : 0);
         }
-        changedNumbers = new int[16];
+        changed = new int[16];
         changeCount = 0;
         changedBytes = 0;
         sorted.clear();
@@ -107,49 +128,36 @@ public final class Store implements StoreView {
     }
 
     public long cachedBytes() {
-        return keys.sizeBytes() + valueBytes;
+        return entries.sizeBytes();
     }
 
     /** Forgets all but this epoch's writes. */
     public void evict() {
         List<Change> changes = changes();
         markCommitted();
-        keys.clear();
-        values.clear();
-        valueBytes = 0;
+        entries = new Entries();
         complete = false;
         ByteWriter key = new ByteWriter();
         changes.forEach(change -> write(key.clear().write(change.key()), change.value()));
     }
 
     private void write(ByteWriter key, byte @Nullable [] value) {
-        long before = valueBytes;
-        int number = remember(key, value);
-        if (changed.get(number)) {
-            changedBytes += valueBytes - before;
+        int entry = entries.find(key);
+        if (entry == Entries.NONE) {
+            entry = entries.add(key, value, complete ? UNSTORED : 0);
         } else {
-            changed.set(number);
-            if (changeCount == changedNumbers.length) {
-                changedNumbers = Arrays.copyOf(changedNumbers, 2 * changeCount);
+            changedBytes -= (entries.flags(entry) & CHANGED) == 0 ? 0 : Math.max(0, entries.valueLength(entry));
+            entries.setValue(entry, value);
+        }
+        changedBytes += value == null ? 0 : value.length;
+        if ((entries.flags(entry) & CHANGED) == 0) {
+            entries.setFlags(entry, entries.flags(entry) | CHANGED);
+            if (changeCount == changed.length) {
+                changed = Arrays.copyOf(changed, 2 * changeCount);
             }
-            changedNumbers[changeCount++] = number;
-            changedBytes += CHANGE_OVERHEAD_BYTES + key.length() + (value == null ? 0 : value.length);
+            changed[changeCount++] = entry;
+            changedBytes += CHANGE_OVERHEAD_BYTES + key.length();
         }
-    }
-
-    private int remember(ByteWriter key, byte @Nullable [] value) {
-        int number = keys.intern(key);
-        if (number == values.size()) {
-            values.add(value);
-        } else {
-            valueBytes -= footprint(values.set(number, value));
-        }
-        valueBytes += footprint(value);
-        return number;
-    }
-
-    private static int footprint(byte @Nullable [] value) {
-        return value == null ? 0 : VALUE_OVERHEAD_BYTES + value.length;
     }
 
     /** Weaves this epoch's writes into a scan of the committed entries. */
@@ -181,7 +189,7 @@ public final class Store implements StoreView {
                     && order != 0
                     && next != null
                     && (order = direction * Arrays.compareUnsigned(next.getKey(), key)) <= 0) {
-                byte[] value = values.get(next.getValue());
+                byte[] value = entries.value(next.getValue());
                 wanted = value == null || visitor.visit(next.getKey(), value);
                 next = changes.hasNext() ? changes.next() : null;
             }

@@ -32,43 +32,51 @@ class StoreTest {
         return new Database(directory, 32 << 20, cluster);
     }
 
+    /** In the order of the numbers, with several first bytes, and a few longer than a chunk of the cache. */
+    private static ByteWriter variedKey(int number) {
+        ByteWriter key = new ByteWriter().writeByte(number / 50);
+        return number % 50 == 0 ? key : key.writeByte(number % 50).write(new byte[number == 77 ? 300_000 : number % 9]);
+    }
+
     @Test
     void behavesAsASortedMapAcrossCommitsEvictionsAndCrashes() {
         Random random = new Random(7);
-        TreeMap<Integer, Byte> committed = new TreeMap<>();
-        TreeMap<Integer, Byte> model = new TreeMap<>();
+        TreeMap<Integer, byte[]> committed = new TreeMap<>();
+        TreeMap<Integer, byte[]> model = new TreeMap<>();
         try (Database database = open("a")) {
             database.claim(new TaskId(1, 0, 1)).apply(put(5, 99), new byte[0]);
             TaskState disk = database.claim(TASK);
             Store store = new Store(disk);
             for (int step = 0; step < 20_000; step++) {
                 int number = random.nextInt(300);
-                int choice = random.nextInt(100);
-                if (choice < 35) {
-                    store.put(key(number), new byte[] {(byte) step});
-                    model.put(number, (byte) step);
-                } else if (choice < 55) {
-                    store.delete(key(number));
+                int choice = random.nextInt(200);
+                if (choice < 70) {
+                    byte[] value = new byte[random.nextInt(random.nextInt(8) == 0 ? 200 : 12)];
+                    random.nextBytes(value);
+                    store.put(variedKey(number), value);
+                    model.put(number, value);
+                } else if (choice < 110) {
+                    store.delete(variedKey(number));
                     model.remove(number);
-                } else if (choice < 80) {
-                    assertThat(store.get(key(number)))
-                            .isEqualTo(model.containsKey(number) ? new byte[] {model.get(number)} : null);
-                } else if (choice < 95) {
-                    int end = number + random.nextInt(30);
+                } else if (choice < 165) {
+                    assertThat(store.get(variedKey(number))).isEqualTo(model.get(number));
+                } else if (choice < 195) {
+                    int end = number + random.nextInt(60);
                     int limit = 1 + random.nextInt(20);
-                    List<Byte> found = new ArrayList<>();
+                    List<byte[]> found = new ArrayList<>();
                     store.scan(
-                            new KeyRange(key(number).toArray(), key(end).toArray()),
-                            (key, value) -> found.add(value[0]) && found.size() < limit);
+                            new KeyRange(
+                                    variedKey(number).toArray(), variedKey(end).toArray()),
+                            (key, value) -> found.add(value) && found.size() < limit);
                     assertThat(found)
-                            .isEqualTo(model.subMap(number, end).values().stream()
+                            .containsExactlyElementsOf(model.subMap(number, end).values().stream()
                                     .limit(limit)
                                     .toList());
-                } else if (choice < 98) {
+                } else if (choice < 198) {
                     disk.apply(store.changes(), new byte[0]);
                     store.markCommitted();
                     committed = new TreeMap<>(model);
-                } else if (choice < 99) {
+                } else if (choice < 199) {
                     store.evict();
                 } else {
                     store = new Store(disk);
@@ -76,6 +84,17 @@ class StoreTest {
                 }
             }
         }
+    }
+
+    @Test
+    void aKeyThatComesAndGoesWithinAnEpochIsNoChange() {
+        Store store = new Store(new MemoryState());
+        store.put(key(1), new byte[] {1});
+        store.markCommitted();
+        store.put(key(2), new byte[] {2});
+        store.delete(key(2));
+        store.delete(key(1));
+        assertThat(store.changes()).singleElement().extracting(Change::key).isEqualTo(key(1).toArray());
     }
 
     @Test

@@ -27,8 +27,8 @@ import org.slf4j.LoggerFactory;
 public final class HttpApi implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
 
-    /** The threads of queries and workers need the other cores. */
-    public static final int EVENT_LOOPS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    /** Lookups run on them, so a node that mostly serves can use all its cores. */
+    public static final int EVENT_LOOPS = Runtime.getRuntime().availableProcessors();
 
     /** A WebSocket's query is in its URL. */
     private static final int MAX_URL_BYTES = 64 << 10;
