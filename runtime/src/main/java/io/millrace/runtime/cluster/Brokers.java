@@ -21,10 +21,11 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -136,11 +137,17 @@ public final class Brokers {
                 : failure;
     }
 
-    /** The consumer's position, or -1 while it is checking it with a new leader. */
+    /**
+     * The consumer's position, or -1 while it is checking it with a new leader. Meanwhile the client may throw for any
+     * of its partitions. That is left for a later poll to report, since the caller may hold records that it has yet to
+     * hand on, and the client will not give them again.
+     */
     public static long position(Consumer<?, ?> consumer, TopicPartition partition) {
         try {
             return consumer.position(partition, Duration.ZERO);
-        } catch (TimeoutException e) {
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
             return -1;
         }
     }

@@ -194,7 +194,8 @@ public final class CommandLog implements Deployments, AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The verdict comes from reading the record back.
     private OptionalLong append(ClusterState validated, Command command) {
         String requestId = UUID.randomUUID().toString();
-        byte[] value = new CommandRecord(CommandRecord.VERSION, requestId, validated.offset(), command).encode();
+        byte[] value =
+                new CommandRecord(CommandRecord.VERSION, requestId, validated.offset(), command).rehearse(validated);
         CompletableFuture<OptionalLong> verdict = replay.verdict(requestId);
         try {
             for (int sent = 0; sent < KAFKA_TIMEOUT.dividedBy(RESEND_AFTER); sent++) {

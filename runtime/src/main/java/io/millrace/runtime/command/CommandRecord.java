@@ -3,6 +3,8 @@ package io.millrace.runtime.command;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.millrace.planner.json.PlanJson;
+import io.millrace.sql.error.ErrorCode;
+import io.millrace.sql.error.SqlException;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,20 @@ record CommandRecord(int version, String requestId, long predecessor, Command co
 
     byte[] encode() {
         return PlanJson.write(this);
+    }
+
+    /** Encodes it, and refuses it unless its readers could apply it. Once written, it would stop every node. */
+    byte[] rehearse(ClusterState state) {
+        try {
+            byte[] json = encode();
+            state.apply(
+                    predecessor + 1, PlanJson.read(json, CommandRecord.class).command());
+            return json;
+        } catch (IOException | RuntimeException | StackOverflowError e) {
+            throw SqlException.of(ErrorCode.NOT_SUPPORTED)
+                    .because("the statement's plan could not be read back from the command topic: %s", e)
+                    .causedBy(e);
+        }
     }
 
     /**

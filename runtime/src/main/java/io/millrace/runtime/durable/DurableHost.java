@@ -192,6 +192,17 @@ public final class DurableHost implements AutoCloseable {
                 : "";
     }
 
+    /** A try can hold the worker for seconds. If a query's tasks took turns at that, no other query would run. */
+    private void pauseFellowSuspects(DurableTask refused) {
+        for (DurableTask task : slots.tasks()) {
+            DurableTask.History history = task.history();
+            if (history.suspect
+                    && task.spec().id().query() == refused.spec().id().query()) {
+                history.retryAtMillis = Math.max(history.retryAtMillis, refused.history().retryAtMillis);
+            }
+        }
+    }
+
     private void recover(Transaction transaction, Exception failure, long nowMillis) {
         Transaction.Refusal refusal = transaction.refusal();
         Throwable cause = refusal == null ? Brokers.cause(failure) : refusal.cause();
@@ -205,6 +216,7 @@ public final class DurableHost implements AutoCloseable {
                                     + cause.getMessage() + advice(cause)),
                             ProcessingLog.Stop.REFUSED_BY_KAFKA,
                             nowMillis);
+            pauseFellowSuspects(refusal.task());
         }
         if (kind != PublishFailure.TASK_AT_FAULT || refusal == null) {
             LOG.warn("A transaction failed, so its work will be done again: {}", cause.toString());

@@ -114,6 +114,10 @@ final class DurableTask {
         return task;
     }
 
+    private @Nullable TaskState state() {
+        return start == null ? null : start.state();
+    }
+
     long heldBytes() {
         return task == null ? 0 : task.heldBytes();
     }
@@ -146,6 +150,11 @@ final class DurableTask {
             }
             if (fetchFailure != null) {
                 throw fetchFailure;
+            }
+            // A sibling that woke from a stall may have claimed it. With no input, no write would find that out.
+            TaskState state = state();
+            if (state != null && !state.isClaimed()) {
+                throw ChangelogReader.superseded();
             }
             requireNonNull(topics).poll(nowMillis);
             for (IdleWatch watch : idleness) {
@@ -242,7 +251,7 @@ final class DurableTask {
 
     private void offerReads(Checkpoint stored) {
         if (stored.inputs().get(0).offset() >= readableFrom) {
-            services.readable().put(spec.id(), requireNonNull(start));
+            services.readable().put(spec.id(), requireNonNull(state()));
         }
     }
 
@@ -382,7 +391,7 @@ final class DurableTask {
             purge();
         }
         // A quiet copy is still current. Left to age, it would be distrusted after a crash.
-        TaskState state = start == null ? null : start.state();
+        TaskState state = state();
         if (start != null && state != null && running.isDrained() && committed.status() == TaskReport.Status.RUNNING) {
             state.apply(List.of(), start.position(committed));
         }
@@ -432,14 +441,12 @@ final class DurableTask {
 
     /** Drops everything that is not committed. */
     void discard() {
-        if (start != null) {
-            services.readable().remove(spec.id(), start);
-        }
         if (task != null && !isPaused()) {
             fetcher.remove(task);
         }
-        TaskState state = start == null ? null : start.state();
+        TaskState state = state();
         if (state != null) {
+            services.readable().remove(spec.id(), state);
             state.release();
         }
         start = null;

@@ -4,10 +4,12 @@ import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.slot.SlotCopy;
 import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.state.TaskId;
+import io.millrace.runtime.state.TaskState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says which nodes can serve reads of a task's state, and whether this one can. It never blocks. What it says of
@@ -35,9 +37,9 @@ public final class Replicas {
 
     private final Roster roster;
     private final LocalCopies copies;
-    private final Map<TaskId, Object> readable;
+    private final Map<TaskId, TaskState> readable;
 
-    public Replicas(Roster roster, LocalCopies copies, Map<TaskId, Object> readable) {
+    public Replicas(Roster roster, LocalCopies copies, Map<TaskId, TaskState> readable) {
         this.roster = roster;
         this.copies = copies;
         this.readable = readable;
@@ -60,11 +62,20 @@ public final class Replicas {
     }
 
     /**
+     * Null unless the task runs here and may be read. It is the same object for as long as that stays so. A worker that
+     * is stuck cannot withdraw its offer, but its siblings know where the slot has gone.
+     */
+    public @Nullable Object permit(TaskSpec task) {
+        TaskState state = readable.get(task.id());
+        return state != null && state.isClaimed() && isOwner(task) ? state : null;
+    }
+
+    /**
      * Empty if this node cannot serve the task now. Ask before taking a snapshot, which is then at least as new. A
      * standby that is becoming the owner goes on serving as a standby until the task runs.
      */
     public Optional<Copy> local(TaskSpec task) {
-        if (readable.containsKey(task.id())) {
+        if (permit(task) != null) {
             return OWNED;
         }
         if (task.changelogTopic() == null || !(roster.owns(task.slot()) || roster.follows(task.slot()))) {

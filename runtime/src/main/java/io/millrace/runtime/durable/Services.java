@@ -8,12 +8,13 @@ import io.millrace.runtime.slot.CheckpointBoard;
 import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.TaskId;
+import io.millrace.runtime.state.TaskState;
 import java.util.Map;
 
 /**
  * What all of a node's workers share. Each part is thread-safe.
  *
- * @param readable the tasks on this node whose state may be read, each with a token that is new at each start
+ * @param readable the tasks on this node whose state may be read, each with the claim under which it runs
  */
 public record Services(
         KafkaAccess kafka,
@@ -25,4 +26,4 @@ public record Services(
         ProcessingLog processingLog,
         Roster roster,
         Replicas replicas,
-        Map<TaskId, Object> readable) {}
+        Map<TaskId, TaskState> readable) {}

@@ -32,6 +32,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
@@ -198,10 +199,17 @@ final class Transaction {
 
     private Callback blaming(DurableTask task, String topic) {
         return (metadata, failure) -> {
-            if (failure != null) {
+            if (failure != null && !isAboutAnother(topic, failure)) {
                 refusal.compareAndSet(null, new Refusal(task, topic, failure));
             }
         };
+    }
+
+    /** When the coordinator refuses to add a topic to the transaction, the client fails all that is unsent with that. */
+    private static boolean isAboutAnother(String topic, Exception failure) {
+        return failure instanceof TopicAuthorizationException denied
+                && !denied.unauthorizedTopics().isEmpty()
+                && !denied.unauthorizedTopics().contains(topic);
     }
 
     private static ProducerRecord<byte[], byte[]> toKafka(String topic, Outgoing record) {

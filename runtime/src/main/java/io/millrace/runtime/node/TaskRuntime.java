@@ -28,6 +28,7 @@ import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.DatabaseUsage;
 import io.millrace.runtime.state.TaskId;
+import io.millrace.runtime.state.TaskState;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -98,7 +99,7 @@ public final class TaskRuntime implements AutoCloseable {
                 brokers,
                 deployments,
                 () -> offer(copies.bySlot()));
-        Map<TaskId, Object> readable = new ConcurrentHashMap<>();
+        Map<TaskId, TaskState> readable = new ConcurrentHashMap<>();
         services = new Services(
                 options.kafka(),
                 brokers,

@@ -5,7 +5,6 @@ import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.state.Database;
-import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
@@ -40,8 +39,8 @@ final class Copies {
 
     /** Null unless the task runs here and may be read. It is the same object for as long as that stays so. */
     @Nullable
-    Object permit(TaskId task) {
-        return services.readable().get(task);
+    Object permit(Fragment fragment, int partition) {
+        return services.replicas().permit(fragment.spec(partition));
     }
 
     boolean hasStandby(Fragment fragment, int partition) {
@@ -50,7 +49,7 @@ final class Copies {
 
     /** Whom to ask, best first: the owner, then its standbys, and last any of them that has just failed to answer. */
     List<String> holders(Demand demand, int partition) {
-        if (permit(demand.fragment().task(partition)) != null) {
+        if (permit(demand.fragment(), partition) != null) {
             return List.of(HERE);
         }
         return services.replicas().servers(demand.fragment().spec(partition)).stream()

@@ -53,14 +53,14 @@ final class LocalRead implements AutoCloseable {
         this.scan = fragment.borrow(demand.arguments());
         // Taken before the snapshot and compared after it, so that the snapshot is of copies that were whole.
         List<@Nullable Object> permits = new ArrayList<>();
-        from.partitions().forEach(partition -> permits.add(holdings.permit(fragment.task(partition))));
+        from.partitions().forEach(partition -> permits.add(holdings.permit(fragment, partition)));
         this.snapshot = holdings.database().snapshot();
         try {
             List<Integer> refused = new ArrayList<>();
             for (int at = 0; at < permits.size(); at++) {
                 int partition = from.partitions().get(at);
                 Object permit = permits.get(at);
-                boolean owned = permit != null && permit == holdings.permit(fragment.task(partition));
+                boolean owned = permit != null && permit == holdings.permit(fragment, partition);
                 if (!(owned || (demand.standbys() && holdings.hasStandby(fragment, partition)))
                         || !add(demand, partition, owned)) {
                     refused.add(partition);
@@ -104,10 +104,10 @@ final class LocalRead implements AutoCloseable {
             List<byte[]> found = new ArrayList<>(2);
             for (int partition : partitions) {
                 TaskId task = fragment.task(partition);
-                Object permit = holdings.permit(task);
+                Object permit = holdings.permit(fragment, partition);
                 if (permit == null
                         || !find(scan, partition, holdings.database().inMemory(task), found)
-                        || permit != holdings.permit(task)) {
+                        || permit != holdings.permit(fragment, partition)) {
                     return false;
                 }
             }

@@ -36,9 +36,12 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.RocksObject;
 import org.rocksdb.SizeApproximationFlag;
 import org.rocksdb.Slice;
+import org.rocksdb.Status;
 import org.rocksdb.TablePropertiesCollectorFactory;
 import org.rocksdb.WriteBufferManager;
 import org.rocksdb.WriteOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The node's one RocksDB. It holds only committed data, keyed by task, in one column family and under one memory
@@ -46,6 +49,7 @@ import org.rocksdb.WriteOptions;
  * Thread-safe.
  */
 public final class Database implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
     private static final int FORMAT_VERSION = 1;
     private static final double MOSTLY_DELETES = 0.5;
     private static final long WORTH_RECLAIMING_BYTES = 8 << 20;
@@ -59,7 +63,7 @@ public final class Database implements AutoCloseable {
     private final WriteOptions writeOptions;
     final RocksDB db;
 
-    /** State that was written for another cluster or in another format is only a copy, and is thrown away. */
+    /** State that was written for another cluster or in another format, or is damaged, is only a copy, and is thrown away. */
     public Database(Path directory, long memoryBytes, String clusterIdentity) {
         this(directory, memoryBytes, clusterIdentity, options -> options);
     }
@@ -72,7 +76,7 @@ public final class Database implements AutoCloseable {
             readOptions = own(new ReadOptions());
             memoryOnly = own(new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER));
             writeOptions = own(new WriteOptions().setDisableWAL(true).setMemtableInsertHintPerBatch(true));
-            db = own(RocksDB.open(
+            db = own(open(
                     placement.apply(options(memoryBytes)),
                     directory.resolve("rocksdb").toString()));
             byte[] owner = (FORMAT_VERSION + " " + clusterIdentity).getBytes(UTF_8);
@@ -83,6 +87,19 @@ public final class Database implements AutoCloseable {
         } catch (RocksDBException | IOException e) {
             resources.forEach(RocksObject::close);
             throw new StateException("open the local state in " + directory, e);
+        }
+    }
+
+    private static RocksDB open(Options options, String path) throws RocksDBException {
+        try {
+            return RocksDB.open(options, path);
+        } catch (RocksDBException e) {
+            if (e.getStatus() == null || e.getStatus().getCode() != Status.Code.Corruption) {
+                throw e;
+            }
+            LOG.warn("The local state in {} is damaged, and will be rebuilt from Kafka: {}", path, e.getMessage());
+            RocksDB.destroyDB(path, options);
+            return RocksDB.open(options, path);
         }
     }
 

@@ -2,6 +2,7 @@ package io.millrace.runtime.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.plan.StagedPlan;
@@ -80,6 +81,16 @@ class ReplayTest {
 
         assertThat(replay.state().deployments()).containsOnlyKeys(2);
         assertThat(replay.state().cleanups()).isEmpty();
+    }
+
+    @Test
+    void aCommandThatCouldNotBeReadBackIsNotWritten() {
+        Command overlong = Command.discard(Map.of("t".repeat(100_000), "id"));
+
+        assertThatThrownBy(() -> new CommandRecord(CommandRecord.VERSION, "a", -1, overlong).rehearse(replay.state()))
+                .hasMessageContaining("could not be read back");
+        assertThat(new CommandRecord(CommandRecord.VERSION, "a", -1, type("A")).rehearse(replay.state()))
+                .isEqualTo(record("a", -1, type("A")));
     }
 
     @Test

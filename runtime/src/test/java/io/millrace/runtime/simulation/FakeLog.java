@@ -41,6 +41,10 @@ final class FakeLog {
     long startOffset;
     long unwritableUntilMillis;
     long corruptUntilMillis;
+    /** No ACL lets it be written. */
+    boolean forbidden;
+    /** A reader that asks for its position here is sometimes told of an error instead. */
+    boolean changesLeader;
 
     private final Map<FakeKafka.Transaction, Long> unmarked = new LinkedHashMap<>();
 

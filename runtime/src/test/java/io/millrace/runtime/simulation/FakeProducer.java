@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -17,6 +19,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 
 /** A transactional producer. With its node cut off, a request or its reply is lost, and the call times out. */
 final class FakeProducer {
@@ -71,7 +74,7 @@ final class FakeProducer {
         requireNoError();
         Unsent one = new Unsent(record, callback, new CompletableFuture<>());
         unsent.add(one);
-        if (world.oneIn(3)) {
+        if (world.oneIn(3) && kafka.logs().stream().noneMatch(log -> log.forbidden)) {
             deliver();
         }
         world.pass(node, record.topic().equals(Workload.SLOTS) ? Point.SENDING_CHECKPOINT : Point.SENDING_RECORD);
@@ -83,11 +86,22 @@ final class FakeProducer {
         world.pass(node, Point.RECORDS_SENT);
     }
 
+    private FakeLog logOf(Unsent one) {
+        return kafka.log(new TopicPartition(one.record().topic(), one.record().partition()));
+    }
+
     private void deliver() {
+        // As on Kafka 3, where the client first asks to add all their partitions to the transaction.
+        Set<String> forbidden = unsent.stream()
+                .filter(one -> logOf(one).forbidden)
+                .map(one -> one.record().topic())
+                .collect(Collectors.toSet());
         for (Unsent one = unsent.poll(); one != null; one = unsent.poll()) {
-            FakeLog log = kafka.log(
-                    new TopicPartition(one.record().topic(), one.record().partition()));
+            FakeLog log = logOf(one);
             try {
+                if (!forbidden.isEmpty()) {
+                    throw new TopicAuthorizationException(forbidden);
+                }
                 requireNoError();
                 if (!node.isConnected() || world.now() < log.unwritableUntilMillis) {
                     throw timeOut();

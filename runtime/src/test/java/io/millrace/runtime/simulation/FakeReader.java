@@ -21,6 +21,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -87,6 +88,9 @@ class FakeReader<T> {
     }
 
     public long position(TopicPartition partition, Duration wait) {
+        if (kafka.log(partition).changesLeader && world.oneIn(2)) {
+            throw new SaslAuthenticationException("the new leader refused a connection");
+        }
         return place(partition).position;
     }
 

@@ -5,16 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
 import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.state.TaskId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** Runs {@code -Dschedules=N} seeds, starting at {@code -Dseed=S}. Naming a seed shows what the nodes log. */
@@ -102,6 +108,90 @@ class FaultSimulationTest {
         assertFailsAlone("echoes", (log, until) -> log.corruptUntilMillis = until, Query.PAIRS, "echoes-0");
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {2, 3})
+    void aForbiddenTopicIsNotBlamedOnItsNeighbours(long seed) {
+        try (Schedule schedule = new Schedule(seed, Sabotage.NONE)) {
+            Deployment healthy = schedule.workload.create(Query.LISTS);
+            schedule.workload.create(Query.COPY);
+            schedule.addMachine(1);
+            schedule.world.runFor(10_000);
+            schedule.kafka.topic("COPY").forEach(log -> log.forbidden = true);
+            runUnderLoad(schedule, 60);
+
+            assertThat(TaskSpec.allOf(healthy))
+                    .extracting(task ->
+                            schedule.invariants.checkpoint(task.id()).vitals().lastFailure())
+                    .containsOnlyNulls();
+            schedule.kafka.topic("COPY").forEach(log -> log.forbidden = false);
+            schedule.heal();
+        }
+    }
+
+    @Test
+    void anUnwritableTopicHoldsAWorkerOnlyOnceAMinute() {
+        try (Schedule schedule = new Schedule(1, Sabotage.NONE)) {
+            schedule.workload.create(Query.COPY);
+            schedule.kafka.topic("COPY").forEach(log -> log.unwritableUntilMillis = Long.MAX_VALUE);
+            schedule.addMachine(1);
+            runUnderLoad(schedule, 20);
+            schedule.world.runFor(400_000);
+            List<Point> passed = new ArrayList<>();
+            schedule.world.onPoint = (node, point) -> passed.add(point);
+            schedule.world.runFor(300_000);
+
+            // Each timeout costs a new producer.
+            assertThat(Collections.frequency(passed, Point.BEFORE_INIT)).isBetween(3, 5);
+            schedule.kafka.topic("COPY").forEach(log -> log.unwritableUntilMillis = 0);
+            schedule.heal();
+        }
+    }
+
+    @Test
+    void anErrorRightAfterAPollLosesNoRecord() {
+        try (Schedule schedule = new Schedule(1, Sabotage.NONE)) {
+            schedule.workload.create(Query.COPY);
+            schedule.addMachine(1);
+            schedule.kafka.topic("events").get(0).changesLeader = true;
+            runUnderLoad(schedule, 30);
+            schedule.heal();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 3})
+    void aStuckWorkersTablesAreNotServedOnceTheyHaveMoved(long seed) {
+        try (Schedule schedule = new Schedule(seed, Sabotage.NONE)) {
+            List<TaskSpec> tasks = TaskSpec.allOf(Stream.of(Query.LISTS, Query.TOTALS, Query.PAIRS)
+                    .map(schedule.workload::create)
+                    .toList());
+            schedule.addMachine(2);
+            schedule.addMachine(3);
+            runUnderLoad(schedule, 20);
+            List<Boolean> served = new ArrayList<>();
+            schedule.world.onPoint = (node, point) -> {
+                if (point == Point.BEFORE_BEGIN && node.name.equals("node 0")) {
+                    schedule.world.onPoint = (any, later) -> {};
+                    node.block(150_000);
+                    tasks.stream()
+                            .filter(task -> !node.replicas().isOwner(task))
+                            .forEach(task -> served.add(node.replicas().permit(task) != null));
+                }
+            };
+            runUnderLoad(schedule, 10);
+
+            assertThat(served).containsOnly(false);
+            schedule.heal();
+        }
+    }
+
+    private static void runUnderLoad(Schedule schedule, int seconds) {
+        for (int i = 0; i < seconds; i++) {
+            schedule.workload.writeSome();
+            schedule.world.runFor(1_000);
+        }
+    }
+
     private static void assertFailsAlone(
             String topic, java.util.function.ObjLongConsumer<FakeLog> breakUntil, Query victim, String error) {
         try (Schedule schedule = new Schedule(1, Sabotage.NONE)) {
@@ -111,10 +201,7 @@ class FaultSimulationTest {
             FakeLog log = schedule.kafka.topic(topic).get(0);
             breakUntil.accept(log, Long.MAX_VALUE);
             schedule.addMachine(1);
-            for (int i = 0; i < 40; i++) {
-                workload.writeSome();
-                schedule.world.runFor(1_000);
-            }
+            runUnderLoad(schedule, 40);
             schedule.world.runFor(60_000);
 
             assertThat(schedule.invariants.isDrained(healthy)).isTrue();

@@ -4,6 +4,7 @@ import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
+import io.millrace.runtime.durable.Replicas;
 import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.state.Database;
@@ -92,6 +93,10 @@ final class Incarnation implements Platform {
 
     boolean isReady() {
         return runtime.isReady();
+    }
+
+    Replicas replicas() {
+        return runtime.replicas();
     }
 
     Database database() {

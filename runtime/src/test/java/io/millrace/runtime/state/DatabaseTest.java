@@ -3,6 +3,9 @@ package io.millrace.runtime.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.runtime.row.ByteWriter;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,10 +46,25 @@ class DatabaseTest {
         }
     }
 
+    @Test
+    void aDamagedDatabaseStartsEmpty(@TempDir Path directory) throws IOException {
+        TaskId task = new TaskId(1, 0, 0);
+        try (Database database = new Database(directory, 64 << 20, "test")) {
+            database.claim(task).apply(List.of(), new byte[] {1});
+        }
+        File[] files = directory.resolve("rocksdb").toFile().listFiles((parent, name) -> name.endsWith(".sst"));
+        Files.write(files[0].toPath(), new byte[10]);
+
+        try (Database database = new Database(directory, 64 << 20, "test")) {
+            assertThat(database.view(task).position()).isNull();
+            assertThat(database.claim(task).apply(List.of(), new byte[] {2})).isTrue();
+        }
+    }
+
     private static void awaitFiles(Path directory, LongPredicate size) {
         await(() -> size.test(
                 Stream.of(directory.resolve("rocksdb").toFile().listFiles((parent, name) -> name.endsWith(".sst")))
-                        .mapToLong(java.io.File::length)
+                        .mapToLong(File::length)
                         .sum()));
     }
 
