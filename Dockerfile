@@ -1,7 +1,9 @@
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /src
 COPY . .
-RUN bin/package /opt/millrace
+RUN mvn --batch-mode --quiet -Dquick -DskipTests --projects cli --also-make package \
+    && mkdir /opt/millrace \
+    && tar --extract --file cli/target/millrace-*.tar.gz --directory /opt/millrace --strip-components 1
 
 FROM eclipse-temurin:17-jre
 RUN apt-get update \

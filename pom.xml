@@ -38,6 +38,7 @@
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
     <kafka.version>4.4.0</kafka.version>
+    <rocksdb.version>11.8.1</rocksdb.version>
     <!-- Two checks are off: records carry byte arrays that are never compared, and binary formats store ordinals. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:AnnotatedPackages=io.millrace -XepOpt:NullAway:UnannotatedSubPackages=io.millrace.sql.grammar</errorprone.flags>
   </properties>
@@ -151,7 +152,7 @@
       <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
-        <version>11.8.1</version>
+        <version>${rocksdb.version}</version>
       </dependency>
       <dependency>
         <groupId>org.antlr</groupId>

@@ -8,7 +8,7 @@ die() {
 # Sets $java.
 find_java() {
   java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-  command -v "$java" >/dev/null || die "cannot find $java. Install a JDK, 17 or later, and check JAVA_HOME."
+  command -v "$java" >/dev/null || die "cannot find $java. Install Java 17 or later, and check JAVA_HOME."
   # In the C locale the JVM garbles every argument and file name that is not ASCII.
   case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
 }
@@ -40,7 +40,7 @@ build() (
   log=$(mktemp) started=$(mktemp)
   trap 'rm -f "$started"' EXIT
   cd "$root"
-  if ! mvn --batch-mode --quiet -Dquick -DskipTests --projects "$module" --also-make package \
+  if ! mvn --batch-mode --quiet -Dquick -DskipTests -DskipArchive --projects "$module" --also-make package \
     </dev/null >"$log" 2>&1 9<&-; then
     cat "$log" >&2
     rm -f "$log" "$module/target/classpath"
@@ -52,7 +52,7 @@ build() (
 
 # Builds the module and those it needs if anything is missing or stale, then sets $classpath.
 prepare() {
-  if [[ ! -f $root/pom.xml && -d $root/lib ]]; then # Made by bin/package.
+  if [[ ! -f $root/pom.xml && -d $root/lib ]]; then # The unpacked archive.
     classpath=$root/lib/*
     return
   fi

@@ -40,10 +40,7 @@ class ComposeTest {
         JsonNode services = Api.parse(
                         Daemon.run(List.of(compose, "-f", file, "--profile=shell", "config", "--format=json")))
                 .path("services");
-        Daemon.run(List.of(
-                Node.CHECKOUT.resolve("bin/package").toString(),
-                directory.resolve("opt").toString()));
-        for (String address : List.of("kafka:9092", "kafka:9093", "node1:8088", "node2:8088")) {
+                for (String address : List.of("kafka:9092", "kafka:9093", "node1:8088", "node2:8088")) {
             replacements.put(address, "127.0.0.1:" + Ports.take());
         }
         replacements.put("/var/lib", directory.toString());
@@ -104,7 +101,7 @@ class ComposeTest {
 
     private List<String> command(JsonNode service, String... more) {
         List<String> command =
-                new ArrayList<>(List.of(directory.resolve("opt/bin/millrace").toString()));
+                new ArrayList<>(List.of(Archive.home().resolve("bin/millrace").toString()));
         service.path("command").forEach(word -> command.add(local(word.asText())));
         command.addAll(List.of(more));
         return command;

@@ -66,8 +66,7 @@ class ExtensionTest {
                 project.toString(),
                 "package"));
         assertThat(log).contains("Tests run: 2, Failures: 0");
-        packaged = scratch.resolve("packaged server");
-        Daemon.run(List.of(Node.CHECKOUT.resolve("bin/package").toString(), packaged.toString()));
+        packaged = Archive.home();
         jars = project.resolve("target").toString();
     }
 

@@ -44,7 +44,7 @@ final class Node implements AutoCloseable {
         return new Node(CHECKOUT, dataDir, flags);
     }
 
-    /** From a directory that {@code bin/package} has made. */
+    /** From the unpacked {@link Archive}. */
     static Node startPackaged(Path home, Path dataDir, String... flags) {
         return new Node(home, dataDir, flags).awaitHealth();
     }
