@@ -104,7 +104,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>license-maven-plugin</artifactId>
-            <version>2.9.0</version>
+            <version>2.7.1</version>
             <executions>
               <execution>
                 <phase>package</phase>

@@ -37,6 +37,7 @@
       <outputDirectory>lib</outputDirectory>
       <excludes>
         <exclude>org.rocksdb:rocksdbjni</exclude>
+        <exclude>org.jspecify:jspecify</exclude>
       </excludes>
     </dependencySet>
     <!-- The licences and notices that the libraries carry, in a directory for each. -->

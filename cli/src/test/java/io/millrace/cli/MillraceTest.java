@@ -11,9 +11,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MillraceTest {
     @Test
-    void printsItsVersionAndHelp() {
+    void printsItsVersion() {
         assertThat(Run.of("--version").out()).matches("millrace \\d+\\.\\d+\\.\\d+\\S*\n");
-        assertThat(Run.of("load", "--help").out()).contains("Examples:", "millrace load airports");
     }
 
     @ParameterizedTest

@@ -40,7 +40,7 @@ class ComposeTest {
         JsonNode services = Api.parse(
                         Daemon.run(List.of(compose, "-f", file, "--profile=shell", "config", "--format=json")))
                 .path("services");
-                for (String address : List.of("kafka:9092", "kafka:9093", "node1:8088", "node2:8088")) {
+        for (String address : List.of("kafka:9092", "kafka:9093", "node1:8088", "node2:8088")) {
             replacements.put(address, "127.0.0.1:" + Ports.take());
         }
         replacements.put("/var/lib", directory.toString());

@@ -44,9 +44,13 @@ public final class SharedNode implements AfterAllCallback {
     @Override
     public void afterAll(ExtensionContext context) {
         if (used && context.getRequiredTestClass().getEnclosingClass() == null) {
-            dropAll(Started.NODE.api());
-            deleteTopics(Started.NODE.kafka());
+            clear();
         }
+    }
+
+    static void clear() {
+        dropAll(Started.NODE.api());
+        deleteTopics(Started.NODE.kafka());
     }
 
     /** Each round drops what nothing else reads. */
