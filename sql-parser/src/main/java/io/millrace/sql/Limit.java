@@ -47,7 +47,7 @@ public enum Limit {
     public static final int MAX_NUMBER_LENGTH = 1_000;
 
     private final String key;
-    private final int usual;
+
     private final int least;
     private final int most;
 
@@ -56,7 +56,7 @@ public enum Limit {
 
     Limit(String key, int usual, int least, int most) {
         this.key = key;
-        this.usual = usual;
+
         this.least = least;
         this.most = most;
         this.value = usual;
@@ -123,11 +123,6 @@ public enum Limit {
 
     public String key() {
         return key;
-    }
-
-    /** The default. */
-    public int usual() {
-        return usual;
     }
 
     public int least() {

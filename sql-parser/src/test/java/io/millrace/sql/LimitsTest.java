@@ -3,9 +3,15 @@ package io.millrace.sql;
 import static io.millrace.sql.Examples.refusal;
 import static io.millrace.sql.Examples.statement;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.sql.ast.Expression;
 import io.millrace.sql.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -70,6 +76,28 @@ class LimitsTest {
         assertThat(SqlParser.parseExpression("a IN (0" + ", 1".repeat(5_000) + ")")
                         .children())
                 .hasSize(5_002);
+    }
+
+    @Test
+    void theManualStatesEachLimitAsItIs() throws IOException {
+        String page = Files.readString(Path.of("../docs/limits.md"));
+        for (Limit limit : Limit.values()) {
+            String end = limit.most() == Integer.MAX_VALUE ? "or more" : "to " + limit.most();
+            assertThat(page).contains("| `%s` | %d | %d %s |".formatted(limit.key(), limit.get(), limit.least(), end));
+        }
+    }
+
+    @Test
+    void aLimitCanBeRaisedWithinItsRange() {
+        String longest = " ".repeat(Limit.SCRIPT_CHARACTERS.get() + 1);
+        try (Limit.Change raised = Limit.set(Map.of(Limit.SCRIPT_CHARACTERS.key(), "5000000"))) {
+            assertThat(SqlParser.parse(longest)).isEmpty();
+        }
+        assertThat(refusal(longest)).hasMessageEndingWith(Limit.SCRIPT_CHARACTERS.key());
+        for (String bad : List.of("31", "201", "-1", "", "99999999999")) {
+            assertThatThrownBy(() -> Limit.set(Map.of(Limit.NESTING.key(), bad)))
+                    .hasMessageContaining("from 32 to 200");
+        }
     }
 
     @Test

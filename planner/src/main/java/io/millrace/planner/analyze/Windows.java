@@ -99,7 +99,7 @@ final class Windows {
             throw SqlException.at(interval.span(), INVALID_WINDOW)
                     .because("ADVANCE BY cannot be longer than SIZE, or some rows would be in no window");
         }
-        if (size / advance > Limit.WINDOW_HOPS.get()) {
+        if ((size - 1) / advance >= Limit.WINDOW_HOPS.get()) {
             throw Limit.WINDOW_HOPS
                     .exceeded(interval.span(), "each row would be in more than %d windows")
                     .hint("Advance by more.");

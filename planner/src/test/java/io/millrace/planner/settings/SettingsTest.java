@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,21 @@ class SettingsTest {
                 .hasMessageContaining("a whole number");
         assertThatThrownBy(() -> Settings.ofServer(Map.of("ksql.connect.url", "http://ann:sesame@localhost:8083")))
                 .hasMessageEndingWith("without credentials, not '[hidden]'");
+    }
+
+    @Test
+    void aRequestCanOnlyTightenABoundThatTheServerGives() {
+        for (Setting bound : List.of(Setting.PULL_TIMEOUT_MILLIS, Setting.PULL_MEMORY_BYTES, Setting.STALL_MILLIS)) {
+            Settings server = Settings.ofServer(Map.of(bound.key(), "500"));
+            assertThat(server.with(bound.key(), "1").with(bound.key(), "500").get(bound))
+                    .hasValue("500");
+            assertThatThrownBy(() -> server.with(bound.key(), "501")).hasMessageContaining("cannot raise");
+        }
+        String timeout = Setting.PULL_TIMEOUT_MILLIS.key();
+        assertThatThrownBy(() -> Settings.ofServer(Map.of(timeout, "500")).with(timeout, "0"))
+                .hasMessageContaining("cannot raise");
+        assertThat(Settings.ofServer(Map.of(timeout, "0")).with(timeout, "9").get(Setting.PULL_TIMEOUT_MILLIS))
+                .hasValue("9");
     }
 
     @Test

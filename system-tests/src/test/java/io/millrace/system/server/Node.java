@@ -61,7 +61,7 @@ final class Node implements AutoCloseable {
     private void launch() {
         List<String> command = new ArrayList<>(
                 List.of(home.resolve("bin/millrace").toString(), "server", "--data-dir", dataDir.toString()));
-        command.addAll(List.of("--memory", "1g", "--workers", "2"));
+        command.addAll(flags.contains("--memory") ? List.of() : List.of("--memory", "1g", "--workers", "2"));
         command.addAll(List.of("-D", "millrace.port=0", "-D", "millrace.kafka.port=0"));
         command.addAll(flags);
         try {

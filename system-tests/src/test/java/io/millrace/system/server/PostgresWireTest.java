@@ -1,28 +1,25 @@
 package io.millrace.system.server;
 
+import static io.millrace.system.server.RawSocket.PG_LOGIN;
+import static io.millrace.system.server.RawSocket.pgMessage;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.system.fuzz.Fuzzing;
+import io.millrace.system.fuzz.WireTarget;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
-import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** What no driver would send. */
 class PostgresWireTest {
-    private static final String LOGIN = message("", "\0\3\0\0user\0me\0\0");
-    private static final String SYNC = message("S", "");
-
-    private static String message(String type, String body) {
-        return type
-                + new String(ByteBuffer.allocate(4).putInt(body.length() + 4).array(), ISO_8859_1)
-                + body;
-    }
+    private static final String SYNC = pgMessage("S", "");
 
     private static String query(String sql) {
-        return message("Q", sql + "\0");
+        return pgMessage("Q", sql + "\0");
     }
 
     /** The types of the replies up to the end of the connection, less those of logging in, and errors as their SQLSTATE. */
@@ -30,7 +27,7 @@ class PostgresWireTest {
         URI url = URI.create(Node.shared().pgUrl());
         try (Socket socket = new Socket(url.getHost(), url.getPort())) {
             socket.setSoTimeout((int) Eventually.LIMIT.toMillis());
-            socket.getOutputStream().write((sent + message("X", "")).getBytes(ISO_8859_1));
+            socket.getOutputStream().write((sent + pgMessage("X", "")).getBytes(ISO_8859_1));
             DataInputStream in = new DataInputStream(socket.getInputStream());
             StringBuilder seen = new StringBuilder();
             for (int type = in.read(); type >= 0; type = in.read()) {
@@ -44,37 +41,46 @@ class PostgresWireTest {
     @Test
     void endsAConnectionThatItCannotFollow() throws IOException {
         assertThat(replies("GET / HTTP/1.1\r\n\r\n")).isEqualTo("[08P01]");
-        assertThat(replies(message("", "\0\2\0\0"))).isEqualTo("[0A000]");
-        assertThat(replies(LOGIN + "Q\177\0\0\0")).isEqualTo("[08P01]");
-        assertThat(replies(LOGIN + message("?", ""))).isEqualTo("[08P01]");
+        assertThat(replies(pgMessage("", "\0\2\0\0"))).isEqualTo("[0A000]");
+        assertThat(replies(PG_LOGIN + "Q\177\0\0\0")).isEqualTo("[08P01]");
+        assertThat(replies(PG_LOGIN + pgMessage("?", ""))).isEqualTo("[08P01]");
+    }
+
+    @Test
+    void noInputKnownFromFuzzingFindsAFault() throws IOException {
+        WireTarget target = new WireTarget(Node.shared().pgUrl());
+        assertThat(Fuzzing.inputs(Path.of("src/test/resources/fuzz"), "wire"))
+                .isNotEmpty()
+                .allSatisfy(input -> Fuzzing.replay(target, input));
     }
 
     @Test
     void offersItsOwnVersionToANewerClient() throws IOException {
-        assertThat(replies(message("", "\0\3\0\2user\0me\0_pq_.more\0on\0\0") + query("")))
+        assertThat(replies(pgMessage("", "\0\3\0\2user\0me\0_pq_.more\0on\0\0") + query("")))
                 .isEqualTo("vIZ");
     }
 
     @Test
     void skipsToTheNextSyncAfterAnError() throws IOException {
-        String parse = message("P", "\0SELECT $1::int\0\0\0");
-        String execute = message("E", "\0\0\0\0\0");
-        String truncated = message("B", "\0\0\0\0\0\1\177\0\0\0");
-        String whole = message("B", "\0\0\0\0\0\1\0\0\0\0017\0\0");
+        String parse = pgMessage("P", "\0SELECT $1::int\0\0\0");
+        String execute = pgMessage("E", "\0\0\0\0\0");
+        String truncated = pgMessage("B", "\0\0\0\0\0\1\177\0\0\0");
+        String whole = pgMessage("B", "\0\0\0\0\0\1\0\0\0\0017\0\0");
 
-        assertThat(replies(LOGIN + parse + truncated + execute + SYNC + whole + execute + SYNC + execute + SYNC))
+        assertThat(replies(PG_LOGIN + parse + truncated + execute + SYNC + whole + execute + SYNC + execute + SYNC))
                 .isEqualTo("1[08P01]Z2DCZ[34000]Z");
     }
 
     @Test
     void stopsASimpleQueryAtItsFirstError() throws IOException {
-        assertThat(replies(LOGIN + query("SELECT 1; SELECT x; SELECT 2") + query("SELECT '\377'") + query("SELECT $1")))
+        assertThat(replies(
+                        PG_LOGIN + query("SELECT 1; SELECT x; SELECT 2") + query("SELECT '\377'") + query("SELECT $1")))
                 .isEqualTo("TDC[42703]Z[22021]Z[08P01]Z");
     }
 
     @Test
     void refusesWhatIsTooDeepOrWouldGrowTooLarge() throws IOException {
-        assertThat(replies(LOGIN
+        assertThat(replies(PG_LOGIN
                         + query("SELECT " + "(".repeat(10_000))
                         + query("SELECT " + "quote_ident(".repeat(50) + "1" + ")".repeat(50))))
                 .isEqualTo("[54000]Z[54000]Z");
@@ -82,7 +88,7 @@ class PostgresWireTest {
 
     @Test
     void answersThousandsOfStatementsSentAtOnce() throws IOException {
-        assertThat(replies(LOGIN
+        assertThat(replies(PG_LOGIN
                         + query("BEGIN;".repeat(5_000))
                         + query("SHOW timezone").repeat(1_000)))
                 .isEqualTo("C".repeat(5_000) + "Z" + "TDCZ".repeat(1_000));
