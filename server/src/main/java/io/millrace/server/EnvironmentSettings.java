@@ -19,9 +19,9 @@ public final class EnvironmentSettings {
             "millrace.bootstrap.servers", ServerOptions.BOOTSTRAP_SERVERS,
             "millrace.service.id", ServerOptions.SERVICE_ID);
 
-    /** What launchers and clients read, and what Kubernetes sets for a service whose name starts like ours. */
+    /** What launchers, clients and tests read, and what Kubernetes sets for a service whose name starts like ours. */
     private static final Pattern NO_SETTING = Pattern.compile(
-            ".*_(OPTS|SERVICE_HOST|SERVICE_PORT.*|PORT_\\d+_(TCP|UDP).*)|MILLRACE_(LOG_LEVEL|URL|USER|PASSWORD|TOKEN)");
+            ".*_(OPTS|SERVICE_HOST|SERVICE_PORT.*|PORT_\\d+_(TCP|UDP).*)|MILLRACE_(LOG_LEVEL|URL|USER|PASSWORD|TOKEN|CONFORMANCE)");
 
     private static final Pattern PROPERTY = Pattern.compile("(?:^|\\s)-D([^\\s=]+)=(\\S*)");
 
