@@ -5,6 +5,9 @@ import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Pace;
 import io.millrace.bench.harness.Percentiles;
 import io.millrace.bench.harness.Report;
+import io.millrace.bench.race.Engine;
+import io.millrace.bench.race.Layout;
+import io.millrace.bench.race.MillraceEngine;
 import io.millrace.client.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,7 +17,6 @@ import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -57,12 +59,12 @@ public final class LatencyRace {
             broker.deleteTopics(topic -> !before.contains(topic));
             broker.createTopic(input.bidsTopic());
             broker.createTopic(input.auctionsTopic());
-            String name = kind.name().toLowerCase(Locale.ROOT);
+            String name = kind.label();
             try (Engine engine = kind == Engine.Kind.MILLRACE
-                    ? new MillraceEngine(checkout, broker, input)
+                    ? new MillraceEngine(checkout, broker, Layout.USUAL, input.setup(checkout))
                     : new StreamsEngine(checkout, broker, input, STREAMS_COMMIT_MILLIS)) {
                 String sink = "latency-" + UUID.randomUUID();
-                engine.start(Workload.WINDOW, sink);
+                engine.start(Workload.WINDOW.job(input), sink);
                 Percentiles times = measure(sink);
                 medians.put(kind, times.millis(0.5));
                 report.metric("serving.latency." + name + ".median_ms", times.millis(0.5));

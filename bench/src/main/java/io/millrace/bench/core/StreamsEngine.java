@@ -3,19 +3,26 @@ package io.millrace.bench.core;
 import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Child;
+import io.millrace.bench.race.Engine;
+import io.millrace.bench.race.Job;
+import io.millrace.bench.race.Pass;
 import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Kafka Streams, which runs in a {@link StreamsProcess}. */
 final class StreamsEngine implements Engine {
     private final Broker broker;
     private final TemporaryDirectory data;
     private final Child process;
+    private @Nullable Job job;
     private String applicationId = "";
     private List<TopicPartition> repartitions = List.of();
 
@@ -33,7 +40,9 @@ final class StreamsEngine implements Engine {
     }
 
     @Override
-    public void start(Workload workload, String sinkTopic) throws IOException {
+    public void start(Job job, String sinkTopic) throws IOException {
+        this.job = job;
+        Workload workload = Workload.valueOf(job.name().toUpperCase(Locale.ROOT));
         applicationId = "app-" + sinkTopic;
         broker.createTopic(sinkTopic);
         repartitions = workload == Workload.REGROUP
@@ -44,16 +53,16 @@ final class StreamsEngine implements Engine {
     }
 
     @Override
-    public Map<TopicPartition, Long> committedOffsets() {
+    public OptionalLong finishNanos() {
         process.checkAlive();
         Map<TopicPartition, Long> committed = new HashMap<>(broker.committedOffsets(applicationId));
         repartitions.forEach(partition -> committed.putIfAbsent(partition, 0L));
-        return committed;
+        return Pass.finishNanos(broker, Objects.requireNonNull(job), committed);
     }
 
     @Override
-    public Duration cpuTime() {
-        return process.cpuTime();
+    public List<Child> processes() {
+        return List.of(process);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.millrace.bench.core;
 
 import io.millrace.bench.harness.Broker;
+import io.millrace.bench.race.Engine;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,13 +1,19 @@
 package io.millrace.bench.core;
 
-import static io.millrace.bench.core.Digest.field;
-import static io.millrace.bench.core.Digest.key;
+import static io.millrace.bench.race.Digest.field;
+import static io.millrace.bench.race.Digest.key;
 
 import io.millrace.bench.nexmark.Nexmark;
+import io.millrace.bench.race.Check;
+import io.millrace.bench.race.Digest;
+import io.millrace.bench.race.Job;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The core benchmarks: each one's SQL, and its right answer worked out from the generator. */
 enum Workload {
@@ -41,12 +47,14 @@ enum Workload {
         this.select = select;
     }
 
-    boolean isTable() {
-        return table;
-    }
-
-    String select() {
-        return select;
+    Job job(Input input) {
+        return new Job(
+                label(),
+                table,
+                select,
+                this == ENRICH
+                        ? Map.of("bid", input.bidsTopic(), "auction", input.auctionsTopic())
+                        : Map.of("bid", input.bidsTopic()));
     }
 
     String label() {
@@ -54,9 +62,26 @@ enum Workload {
     }
 
     /** Whether a row is checked. Engines differ in when time passes for the last seconds' bursts, which may be open. */
-    boolean checks(long auction, Input input) {
+    private boolean checks(long auction, Input input) {
         return this != PROCESSOR
                 || auction < Nexmark.FIRST_ID + Nexmark.auctionsFor(input.bids()) - AUCTIONS_IN_THREE_SECONDS;
+    }
+
+    Check check(Input input, UnaryOperator<byte[]> toJson) {
+        Digest digest = new Digest(table);
+        return new Check() {
+            @Override
+            public void accept(ConsumerRecord<byte[], byte[]> record) {
+                if (checks(ByteBuffer.wrap(record.key()).getLong(), input)) {
+                    digest.add(record.key(), record.value() == null ? null : toJson.apply(record.value()));
+                }
+            }
+
+            @Override
+            public Digest.Answer answer() {
+                return digest.answer();
+            }
+        };
     }
 
     Digest.Answer answer(Input input) {

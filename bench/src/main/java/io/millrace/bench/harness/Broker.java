@@ -63,6 +63,10 @@ public final class Broker implements AutoCloseable {
 
     /** It reads only what is committed. */
     public KafkaConsumer<byte[], byte[]> newConsumer() {
+        return newConsumer(address);
+    }
+
+    public static KafkaConsumer<byte[], byte[]> newConsumer(String address) {
         Map<String, Object> settings = new HashMap<>(CONSUMER_SETTINGS);
         settings.putAll(Map.of(
                 "bootstrap.servers", address, "isolation.level", "read_committed", "auto.offset.reset", "earliest"));

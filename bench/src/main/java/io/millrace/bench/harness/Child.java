@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.client.Failure;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,12 +29,15 @@ public final class Child implements AutoCloseable {
 
     /** The command that runs a class of the harness in a JVM of its own. */
     public static ProcessBuilder java(Class<?> main, String... arguments) {
+        return java(List.of("-cp", System.getProperty("java.class.path")), main.getName(), arguments);
+    }
+
+    public static ProcessBuilder java(List<String> flags, String main, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx1g", // What Millrace gets by default: half of its 2 GB budget.
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+                "-Xmx1g")); // What Millrace gets by default: half of its 2 GB budget.
+        command.addAll(flags);
+        command.add(main);
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command);
     }
@@ -57,8 +61,22 @@ public final class Child implements AutoCloseable {
         return process.info().totalCpuDuration().orElse(Duration.ZERO);
     }
 
-    public long pid() {
-        return process.pid();
+    /** A number from Linux's account of the process, such as {@code Threads}. */
+    public long status(String field) throws IOException {
+        return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
+                .filter(line -> line.startsWith(field + ":"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .findFirst()
+                .orElseThrow(() -> new IOException(name + " has no " + field));
+    }
+
+    /** The most that it has had resident. 0 if it has ended, or if this is not Linux. */
+    public long peakKibibytes() {
+        try {
+            return status("VmHWM");
+        } catch (IOException e) {
+            return 0;
+        }
     }
 
     /** SIGKILL. */

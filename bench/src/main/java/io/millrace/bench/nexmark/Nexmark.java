@@ -20,6 +20,9 @@ public record Nexmark(long startMillis, int eventsPerSecond, boolean skewed) {
 
     public static final long FIRST_ID = 1000;
 
+    static final List<String> TOPICS = List.of("person", "auction", "bid", "side_input");
+    static final int SIDE_ROWS = 10_000;
+
     private static final int EVENTS_PER_ROUND = 50;
     private static final int BIDS_PER_ROUND = 46;
     private static final int AUCTIONS_PER_ROUND = 3;
@@ -27,7 +30,6 @@ public record Nexmark(long startMillis, int eventsPerSecond, boolean skewed) {
     private static final int ACTIVE_PEOPLE = 1_000;
     private static final int HOT_EVERY = 100;
     private static final int PERSON_BYTES = 200;
-    private static final int SIDE_ROWS = 10_000;
     private static final List<String> STATES = List.of("AZ", "CA", "ID", "OR", "WA", "WY");
     private static final int OPEN_AUCTIONS = 100;
     private static final int ID_LEAD = 10;

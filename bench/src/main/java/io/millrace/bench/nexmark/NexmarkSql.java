@@ -1,14 +1,11 @@
 package io.millrace.bench.nexmark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.millrace.bench.harness.Resources;
+import io.millrace.bench.race.Job;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The statements that declare Nexmark's sources and run its queries. */
 public final class NexmarkSql {
@@ -26,6 +23,15 @@ public final class NexmarkSql {
             return "CREATE " + kind + " " + name + " AS " + select + ";";
         }
 
+        Job job() {
+            Map<String, String> topics = Nexmark.TOPICS.stream()
+                    .filter(topic -> Pattern.compile("(FROM|JOIN) " + topic + "\\b")
+                            .matcher(select)
+                            .find())
+                    .collect(Collectors.toMap(topic -> topic, topic -> topic));
+            return new Job(name, kind.equals("TABLE"), select, topics);
+        }
+
         @Override
         public String toString() {
             return name;
@@ -33,21 +39,13 @@ public final class NexmarkSql {
     }
 
     public static String sources() {
-        return resource("sources.sql");
+        return Resources.text("/nexmark/sources.sql");
     }
 
     public static List<Query> queries() {
-        return QUERY.matcher(resource("queries.sql"))
+        return QUERY.matcher(Resources.text("/nexmark/queries.sql"))
                 .results()
                 .map(found -> new Query(found.group(2), found.group(1), found.group(3)))
                 .toList();
-    }
-
-    private static String resource(String name) {
-        try (InputStream in = requireNonNull(NexmarkSql.class.getResourceAsStream("/nexmark/" + name))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -39,7 +39,7 @@ record BigState(Checkout checkout, Broker broker, int keys, Report report) {
             write(new Random(2).longs(updates, 0, keys), random, counts);
             counts.await(server.process());
             double rate = updates / ((System.nanoTime() - began) / 1e9);
-            double share = (double) server.status("VmHWM") / BUDGET_KIBIBYTES;
+            double share = (double) server.process().status("VmHWM") / BUDGET_KIBIBYTES;
             double gibibytes = (double) keys * 1024 / (1 << 30);
             report.metric("operations.big_state.rss_over_budget", share);
             report.metric("operations.big_state.updates_per_second", rate);

@@ -38,13 +38,13 @@ record ManyQueries(Checkout checkout, Broker broker, int queries, Report report)
                     "CREATE STREAM events (k BIGINT KEY, v BIGINT) WITH (kafka_topic='events', value_format='JSON');");
             double createSeconds = create(server, 0, 1);
             Thread.sleep(SETTLING.toMillis());
-            long threadsWithOne = server.status("Threads");
+            long threadsWithOne = server.process().status("Threads");
             createSeconds += create(server, 1, queries);
             Duration cpu = server.process().cpuTime();
             Percentiles latencies = load();
             double busyCores =
                     server.process().cpuTime().minus(cpu).toMillis() / 1e3 / (WARM_UP_SECONDS + TIMED_SECONDS);
-            long threads = server.status("Threads");
+            long threads = server.process().status("Threads");
             Thread.sleep(SETTLING.toMillis());
             cpu = server.process().cpuTime();
             Thread.sleep(IDLE.toMillis());

@@ -6,7 +6,6 @@ import io.millrace.bench.harness.Child;
 import io.millrace.client.Client;
 import io.millrace.client.Session;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
@@ -41,15 +40,6 @@ final class Server implements AutoCloseable {
 
     void execute(String sql) throws InterruptedException {
         client.execute(sql, FROM_THE_START);
-    }
-
-    /** A number from Linux's account of the process, such as {@code Threads}. */
-    long status(String field) throws IOException {
-        return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
-                .filter(line -> line.startsWith(field + ":"))
-                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-                .findFirst()
-                .orElseThrow();
     }
 
     @Override

@@ -1,4 +1,4 @@
-package io.millrace.bench.core;
+package io.millrace.bench.race;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -14,20 +14,20 @@ import org.jspecify.annotations.Nullable;
  * Sums up a result, whatever the order of its rows and fields. A lost, repeated or altered row changes the sum. Of a
  * table, only each key's last row counts, since engines differ in how many updates they merge.
  */
-final class Digest {
+public final class Digest {
     private final boolean table;
     private final Map<Long, Long> lastByKey = new HashMap<>();
     private long rows;
     private long sum;
 
-    record Answer(long rows, long checksum) {}
+    public record Answer(long rows, long checksum) {}
 
-    Digest(boolean table) {
+    public Digest(boolean table) {
         this.table = table;
     }
 
     /** A key is a BIGINT, followed by the window's start if it has one. */
-    static long key(long... parts) {
+    public static long key(long... parts) {
         long hash = 1;
         for (long part : parts) {
             hash = mix(hash) + part;
@@ -36,23 +36,23 @@ final class Digest {
     }
 
     /** The fields of a row are added together. */
-    static long field(String name, long value) {
+    public static long field(String name, long value) {
         return mix(mix(name.hashCode()) + value);
     }
 
-    static long field(String name, String value) {
+    public static long field(String name, String value) {
         return field(name, mix(value.hashCode()));
     }
 
-    void add(long key, long fields) {
+    public void add(long key, long fields) {
         long row = mix(mix(key) + fields);
         Long replaced = table ? lastByKey.put(key, row) : null;
         rows += replaced == null ? 1 : 0;
         sum += replaced == null ? row : row - replaced;
     }
 
-    /** Adds a record of a sink topic. No benchmark deletes, so a tombstone counts as a row with no fields. */
-    void add(byte @Nullable [] key, byte @Nullable [] json) {
+    /** Adds a record of a sink topic. No core benchmark deletes, so a tombstone counts as a row with no fields. */
+    public void add(byte @Nullable [] key, byte @Nullable [] json) {
         long[] parts = new long[key == null ? 0 : key.length / Long.BYTES];
         if (key != null) {
             ByteBuffer.wrap(key).asLongBuffer().get(parts);
@@ -60,7 +60,7 @@ final class Digest {
         add(key(parts), json == null ? 0 : fields(json));
     }
 
-    Answer answer() {
+    public Answer answer() {
         return new Answer(rows, sum);
     }
 

@@ -1,4 +1,4 @@
-package io.millrace.bench.core;
+package io.millrace.bench.race;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

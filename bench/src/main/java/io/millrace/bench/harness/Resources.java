@@ -1,0 +1,21 @@
+package io.millrace.bench.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** Files on the benchmarks' class path. */
+public final class Resources {
+    private Resources() {}
+
+    public static String text(String path) {
+        try (InputStream in = requireNonNull(Resources.class.getResourceAsStream(path))) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
