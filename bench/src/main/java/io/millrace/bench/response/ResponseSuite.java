@@ -45,12 +45,14 @@ public final class ResponseSuite {
                             checkout.millrace("server", "--data-dir=" + data.path(), "--port=0", "--kafka-port=0"),
                             checkout.scratch("millrace.log"))) {
                 // It says this only once it is healthy.
-                Client client = new Client(server.await("Millrace is listening on "));
+                String url = server.await("Millrace is listening on ");
+Client client = new Client(url);
                 starts.add(millisSince(launched));
                 if (start == STARTS) {
                     record("healthy", starts);
                     record("create", createQueries(client));
                     record("insert_to_pull", insertAndPull(client));
+Loads.run(checkout, url, report);
                 }
             }
         }
