@@ -46,13 +46,13 @@ public final class ResponseSuite {
                             checkout.scratch("millrace.log"))) {
                 // It says this only once it is healthy.
                 String url = server.await("Millrace is listening on ");
-Client client = new Client(url);
+                Client client = new Client(url);
                 starts.add(millisSince(launched));
                 if (start == STARTS) {
                     record("healthy", starts);
                     record("create", createQueries(client));
                     record("insert_to_pull", insertAndPull(client));
-Loads.run(checkout, url, report);
+                    Loads.run(checkout, url, report);
                 }
             }
         }

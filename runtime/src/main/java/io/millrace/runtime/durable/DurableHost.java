@@ -62,6 +62,7 @@ public final class DurableHost implements AutoCloseable {
     private final OwnedSlots slots;
     private final Membership membership;
     private final TransactionalProducer producer;
+    private final Ability ability;
     private final long maxEpochBytes;
     /** Shrinks when a transaction fails, in case it was too large to finish in time. */
     private long epochBytes;
@@ -84,6 +85,10 @@ public final class DurableHost implements AutoCloseable {
         this.producer = new TransactionalProducer(
                 kafka, Roster.identity(services.roster().nodeId(), worker), sendBufferBytes);
         this.membership = new Membership(kafka, services.roster(), worker, slots);
+        this.ability = new Ability(
+                roster,
+                worker,
+                () -> producer.problem() == null && services.database().takesWrites());
         this.maxEpochBytes = maxEpochBytes;
         this.epochBytes = maxEpochBytes;
     }
@@ -95,7 +100,10 @@ public final class DurableHost implements AutoCloseable {
 
     /** Why it cannot commit, if it cannot. Any thread may ask. */
     public @Nullable String problem() {
-        return problem == null ? producer.problem() : problem;
+        return Stream.of(problem, producer.problem(), slots.problem())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Whether it is waiting for other threads, and so should get turns often. */
@@ -104,6 +112,11 @@ public final class DurableHost implements AutoCloseable {
                 || gathering
                 || slots.tasks().stream().anyMatch(DurableTask::isExpectant)
                 || tasks().anyMatch(Task::isWaiting);
+    }
+
+    /** Whether it can neither run nor commit for now, so that fetching more would only fill the memory. */
+    public boolean isStalled() {
+        return membership.isJoining() && tasks().mapToLong(Task::heldBytes).sum() >= epochBytes;
     }
 
     public Stream<Task> tasks() {
@@ -116,6 +129,7 @@ public final class DurableHost implements AutoCloseable {
             polledMillis = nowMillis;
             membership.poll(nowMillis);
         }
+        ability.review(nowMillis);
         Producer<byte[], byte[]> transactional = producer.get();
         if (transactional == null || nowMillis < recoverAtMillis) {
             ready = false;

@@ -82,7 +82,8 @@ final class DurableTask {
     private long readableFrom;
     private long epochStartMillis = -1;
     private long tidiedMillis;
-    private long purgedOffsets;
+    private List<Checkpoint.Position> purged = List.of();
+    private List<Checkpoint.Position> toPurge = List.of();
     private long progressMillis;
 
     DurableTask(TaskSpec spec, Slot slot, History history, Services services, Fetcher fetcher) {
@@ -383,13 +384,12 @@ final class DurableTask {
     }
 
     private void tidy(Task running) {
-        long offsets = committed.inputs().stream()
-                .mapToLong(Checkpoint.Position::offset)
-                .sum();
-        if (offsets != purgedOffsets) {
-            purgedOffsets = offsets;
+        // One round behind, since a power cut takes the embedded broker back to checkpoints that are seconds old.
+        if (!toPurge.equals(purged)) {
             purge();
+            purged = toPurge;
         }
+        toPurge = committed.inputs();
         // A quiet copy is still current. Left to age, it would be distrusted after a crash.
         TaskState state = state();
         if (start != null && state != null && running.isDrained() && committed.status() == TaskReport.Status.RUNNING) {
@@ -401,8 +401,7 @@ final class DurableTask {
         List<PlanNode> leaves = spec.stage().leaves();
         for (int i = 0; i < leaves.size(); i++) {
             if (leaves.get(i) instanceof Receive) {
-                services.brokers()
-                        .purge(spec.inputs().get(i), committed.inputs().get(i).offset());
+                services.brokers().purge(spec.inputs().get(i), toPurge.get(i).offset());
             }
         }
     }

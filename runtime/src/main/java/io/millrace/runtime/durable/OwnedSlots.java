@@ -2,6 +2,7 @@ package io.millrace.runtime.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.fetch.Fetcher;
 import io.millrace.runtime.slot.Membership;
@@ -26,7 +27,10 @@ final class OwnedSlots implements Membership.Owner {
 
     private static final long SLOW_TAKEOVER_MILLIS = 5_000;
 
-    private record Takeover(CompletableFuture<Slot> read, CompletableFuture<Slot> result, long beganMillis) {}
+    private static final long RETRY_MILLIS = 500;
+
+    private record Takeover(
+            CompletableFuture<Slot> read, CompletableFuture<Slot> result, long beganMillis, long triedMillis) {}
 
     private final Services services;
     private final Fetcher fetcher;
@@ -37,6 +41,8 @@ final class OwnedSlots implements Membership.Owner {
     private final Map<TaskId, DurableTask.History> histories = new HashMap<>();
     /** What the tasks were last matched against; null if the slots have changed since. */
     private @Nullable Map<Integer, Deployment> deployed;
+
+    private volatile @Nullable String problem;
 
     OwnedSlots(Services services, Fetcher fetcher) {
         this.services = services;
@@ -49,6 +55,12 @@ final class OwnedSlots implements Membership.Owner {
 
     Collection<Slot> active() {
         return active.values();
+    }
+
+    /** Why it cannot take over a slot, if it has been failing at that for some time. Any thread may ask. */
+    @Nullable
+    String problem() {
+        return problem;
     }
 
     boolean areAllActive() {
@@ -93,6 +105,8 @@ final class OwnedSlots implements Membership.Owner {
     void update() {
         if (!areAllActive()) {
             owned.stream().filter(slot -> !active.containsKey(slot)).forEach(this::takeOver);
+        } else {
+            problem = null;
         }
         Map<Integer, Deployment> current = services.deployments().current();
         if (current != deployed) {
@@ -119,11 +133,15 @@ final class OwnedSlots implements Membership.Owner {
         long nowMillis = services.kafka().platform().steadyMillis();
         Takeover takeover = takeovers.get(slot);
         if (takeover == null || takeover.result().isCompletedExceptionally()) {
+            if (takeover != null && !mayRetry(takeover, nowMillis)) {
+                return;
+            }
             CompletableFuture<Slot> read = services.board().takeOver(slot);
             // Without the commands written since, a dropped query whose checkpoints are gone would start again.
             CompletableFuture<Slot> result = read.thenCompose(
                     contents -> services.deployments().catchUp().thenApply(unused -> contents));
-            takeovers.put(slot, new Takeover(read, result, takeover == null ? nowMillis : takeover.beganMillis()));
+            takeovers.put(
+                    slot, new Takeover(read, result, takeover == null ? nowMillis : takeover.beganMillis(), nowMillis));
         } else if (takeover.result().isDone()) {
             takeovers.remove(slot);
             if (nowMillis - takeover.beganMillis() >= SLOW_TAKEOVER_MILLIS) {
@@ -132,6 +150,17 @@ final class OwnedSlots implements Membership.Owner {
             active.put(slot, takeover.result().join());
             deployed = null;
         }
+    }
+
+    private boolean mayRetry(Takeover failed, long nowMillis) {
+        if (problem == null && nowMillis - failed.beganMillis() >= SLOW_TAKEOVER_MILLIS) {
+            problem = "cannot take over its slots: "
+                    + failed.result()
+                            .handle((slot, failure) -> Brokers.cause(failure))
+                            .join();
+            LOG.warn("A worker {}. It keeps trying", problem);
+        }
+        return nowMillis - failed.triedMillis() >= RETRY_MILLIS;
     }
 
     private void deploy(Deployment deployment) {

@@ -62,8 +62,14 @@ final class Worker extends ClientThread {
     @Override
     protected void step() throws InterruptedException {
         try {
-            fetcher.poll(
-                    busy ? Duration.ZERO : durable.isExpectant() || local.isExpectant() ? EXPECTANT_WAIT : IDLE_WAIT);
+            if (durable.isStalled()) {
+                platform.sleep(EXPECTANT_WAIT.toMillis());
+            } else {
+                fetcher.poll(
+                        busy
+                                ? Duration.ZERO
+                                : durable.isExpectant() || local.isExpectant() ? EXPECTANT_WAIT : IDLE_WAIT);
+            }
         } finally {
             // Even if fetching fails, the worker must stay in its group, and be able to stop the query at fault.
             giveTurns();

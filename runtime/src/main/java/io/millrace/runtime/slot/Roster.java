@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,6 +33,7 @@ public final class Roster {
     private final Supplier<List<SlotCopy>> copies;
 
     private final Fitness fitness = new Fitness();
+    private final Set<Integer> unableWorkers = ConcurrentHashMap.newKeySet();
     private volatile SlotMap map = SlotMap.EMPTY;
     private String logged = "";
     private volatile String endpoint = "";
@@ -94,6 +96,15 @@ public final class Roster {
         state = next;
     }
 
+    /** While any worker is unable to commit or store, the node asks to be spared all slots. */
+    public void setAble(int worker, boolean able) {
+        if (able) {
+            unableWorkers.remove(worker);
+        } else if (unableWorkers.add(worker) && hasSuccessor()) {
+            LOG.warn("This node cannot start transactions or write to its disk. Others take its work until it can");
+        }
+    }
+
     /** Whether another node could take this one's slots. */
     public boolean hasSuccessor() {
         return map.nodes().stream().anyMatch(node -> !isLocal(node) && node.state() == State.ACTIVE);
@@ -123,7 +134,9 @@ public final class Roster {
     }
 
     private Set<Integer> unfitSlots() {
-        return fitness.unfitSlots(deployments.current());
+        return unableWorkers.isEmpty()
+                ? fitness.unfitSlots(deployments.current())
+                : slots().boxed().collect(Collectors.toSet());
     }
 
     List<Spread.Span> stages() {
@@ -192,7 +205,7 @@ public final class Roster {
         boolean worse = !declaredUnfit.containsAll(unfit);
         declaredUnfit = unfit;
         if (worse) {
-            return "a node lacks a function";
+            return "a node cannot run some slots";
         }
         int[] awaited = slots().filter(slot ->
                         !owns(slot) && !unfit.contains(slot) && known.heir(slot).equals(Optional.of(self)))

@@ -38,6 +38,7 @@ import org.rocksdb.SizeApproximationFlag;
 import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.TablePropertiesCollectorFactory;
+import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteBufferManager;
 import org.rocksdb.WriteOptions;
 import org.slf4j.Logger;
@@ -234,6 +235,17 @@ public final class Database implements AutoCloseable {
     /** A task's state as it is now, for a thread that may not wait: a read that needs the disk fails instead. */
     public DiskView inMemory(TaskId task) {
         return new DiskView(db, memoryOnly, task);
+    }
+
+    /** False while RocksDB refuses writes because the disk is full or broken. It does not wait out a stall. */
+    public boolean takesWrites() {
+        try (WriteBatch nothing = new WriteBatch();
+                WriteOptions atOnce = new WriteOptions(writeOptions).setNoSlowdown(true)) {
+            db.write(atOnce, nothing);
+            return true;
+        } catch (RocksDBException e) {
+            return e.getStatus() != null && e.getStatus().getCode() == Status.Code.Incomplete;
+        }
     }
 
     public Snapshot snapshot() {

@@ -20,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 
 /** A transactional producer. With its node cut off, a request or its reply is lost, and the call times out. */
 final class FakeProducer {
@@ -48,6 +49,7 @@ final class FakeProducer {
 
     public void initTransactions() {
         travel(Point.BEFORE_INIT);
+        requireAuthorized();
         writer = kafka.fence(id);
         epoch = writer.epoch;
         travel(Point.AFTER_INIT);
@@ -55,6 +57,7 @@ final class FakeProducer {
 
     public void beginTransaction() {
         world.pass(node, Point.BEFORE_BEGIN);
+        requireAuthorized();
         if (begun || outcomeUnknown) {
             throw new IllegalStateException("the last transaction has not ended");
         }
@@ -84,6 +87,12 @@ final class FakeProducer {
     public void flush() {
         deliver();
         world.pass(node, Point.RECORDS_SENT);
+    }
+
+    private void requireAuthorized() {
+        if (world.now() < node.refusedUntilMillis) {
+            throw new TransactionalIdAuthorizationException("no ACL allows it");
+        }
     }
 
     private FakeLog logOf(Unsent one) {

@@ -185,6 +185,30 @@ class FaultSimulationTest {
         }
     }
 
+    @Test
+    void aNodeThatCannotCommitLeavesItsSlotsToOthersUntilItCan() {
+        try (Schedule schedule = new Schedule(1, Sabotage.NONE)) {
+            List<TaskSpec> tasks = TaskSpec.allOf(schedule.workload.create(Query.TOTALS));
+            schedule.addMachine(1);
+            schedule.addMachine(1);
+            runUnderLoad(schedule, 20);
+            List<Boolean> owns = new ArrayList<>();
+            schedule.world.onPoint = (node, point) -> {
+                if (node.name.equals("node 0") && node.refusedUntilMillis == 0) {
+                    node.refusedUntilMillis = schedule.world.now() + 45_000;
+                    for (int millis : new int[] {15_000, 40_000, 65_000}) {
+                        schedule.world.after(
+                                millis, () -> owns.add(tasks.stream().anyMatch(node.replicas()::isOwner)));
+                    }
+                }
+            };
+            runUnderLoad(schedule, 70);
+
+            assertThat(owns).containsExactly(true, false, true);
+            schedule.heal();
+        }
+    }
+
     private static void runUnderLoad(Schedule schedule, int seconds) {
         for (int i = 0; i < seconds; i++) {
             schedule.workload.writeSome();

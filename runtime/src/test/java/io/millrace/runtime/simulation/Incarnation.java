@@ -42,6 +42,7 @@ final class Incarnation implements Platform {
     private final List<ClientThread> threads = new ArrayList<>();
     private final TaskRuntime runtime;
     private Database database;
+    long refusedUntilMillis;
     private boolean alive = true;
     private int steps;
     private int freezes;
