@@ -19,6 +19,8 @@ x-settings: &settings
   KSQL_BOOTSTRAP_SERVERS: kafka:9092
   KSQL_KSQL_SERVICE_ID: compose_
   KSQL_KSQL_STREAMS_NUM_STANDBY_REPLICAS: 1
+  # Only this machine reaches the ports below. Before opening them, see docs/security.md.
+  MILLRACE_ALLOW_ANONYMOUS: "true"
   MILLRACE_MEMORY: 1g
   MILLRACE_WORKERS: 2
 

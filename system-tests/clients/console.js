@@ -7,8 +7,9 @@ const url = process.argv[2];
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 async function insert(rows) {
+  const headers = { authorization: `Basic ${Buffer.from("ann:pässword").toString("base64")}` };
   const body = [{ target: "orders" }, ...rows].map((row) => JSON.stringify(row)).join("\n");
-  assert.doesNotMatch(await (await fetch(`${url}/inserts-stream`, { method: "POST", body })).text(), /error/);
+  assert.doesNotMatch(await (await fetch(`${url}/inserts-stream`, { method: "POST", body, headers })).text(), /error/);
 }
 
 async function visit(page) {
@@ -21,6 +22,14 @@ async function visit(page) {
   };
   const run = (sql) => type(sql).then(() => page.keyboard.press("Control+Enter"));
   await page.goto(`${url}/ui`);
+  for (const [password, reason] of [["wrong", "needs a user"], ["pässword", "not accepted"]]) {
+    await see(reason, "dialog");
+    await page.getByLabel("User").fill("ann");
+    await page.getByLabel("Password").fill(password);
+    await shoot("sign-in");
+    await page.keyboard.press("Enter");
+  }
+  await page.locator("dialog").waitFor({ state: "detached" });
 
   await run("SET 'auto.offset.reset'='earliest'; -- a note; with a semicolon\nSELECT amont FROM orders;");
   await see("Did you mean AMOUNT?");
@@ -73,6 +82,8 @@ async function visit(page) {
   await see("UNREADABLE at topic orders, partition 1, offset 0: field AMOUNT");
   await shoot("query");
   assert.equal(await page.locator("main img").count(), 0);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await see("needs a user", "dialog");
 }
 
 (async () => {

@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import io.millrace.cli.shell.Screen;
 import io.millrace.client.Client;
 import io.millrace.client.Credentials;
 import io.millrace.client.Failure;
@@ -86,7 +87,7 @@ final class ConnectionFlags {
     /** Reads a line that is not echoed. Empty if there is no terminal. */
     @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on most releases of Java.
     static Optional<String> ask(String prompt) {
-        Console console = System.console();
+        Console console = Screen.isInteractive() ? System.console() : null;
         return Optional.ofNullable(console == null ? null : console.readPassword("%s: ", prompt))
                 .map(String::new);
     }

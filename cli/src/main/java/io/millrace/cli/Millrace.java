@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ShellCommand.class,
             LoadCommand.class,
             TestCommand.class,
+            UserCommand.class,
         },
         footerHeading = "%nExamples:%n",
         footer = {

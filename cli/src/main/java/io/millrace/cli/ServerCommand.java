@@ -5,6 +5,7 @@ import io.millrace.client.Failure;
 import io.millrace.server.EnvironmentSettings;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;
+import io.millrace.server.access.Access;
 import io.millrace.server.boot.StartupException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -46,6 +47,12 @@ final class ServerCommand implements Callable<Integer> {
 
     @Option(names = "--bind", paramLabel = "HOST", description = "The address to listen on (127.0.0.1).")
     private @Nullable String bind;
+
+    @Option(names = "--users", paramLabel = "FILE", description = "Who may sign in; see 'millrace user' (anyone).")
+    private @Nullable String users;
+
+    @Option(names = "--allow-anonymous", description = "Listens beyond loopback even without authentication.")
+    private boolean allowAnonymous;
 
     @Option(
             names = "--bootstrap-servers",
@@ -109,6 +116,8 @@ final class ServerCommand implements Callable<Integer> {
         all.put(ServerOptions.PORT, port);
         all.put(ServerOptions.PG_PORT, pgPort);
         all.put(ServerOptions.BIND, bind);
+        all.put(Access.USERS_FILE, users);
+        all.put(Access.ALLOW_ANONYMOUS, allowAnonymous ? "true" : null);
         all.put(ServerOptions.BOOTSTRAP_SERVERS, bootstrapServers);
         all.put(ServerOptions.KAFKA_PORT, kafkaPort);
         all.put(ServerOptions.SERVICE_ID, serviceId);

@@ -41,7 +41,7 @@ public record Tls(
         return new Tls(open(settings, KEY_STORE, Tls::keys), open(settings, TRUST_STORE, Tls::trust));
     }
 
-    SSLContext context() {
+    public SSLContext context() {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(

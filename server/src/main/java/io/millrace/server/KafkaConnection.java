@@ -5,6 +5,7 @@ import io.millrace.runtime.command.Waiting;
 import io.millrace.server.boot.StartupException;
 import io.millrace.sql.error.SqlException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +35,12 @@ record KafkaConnection(Admin admin, String clusterId) implements AutoCloseable {
                 long leftMillis = Duration.ofNanos(deadline - System.nanoTime()).toMillis();
                 return attempt(kafka, Math.toIntExact(Math.max(1, Math.min(leftMillis, ATTEMPT.toMillis()))));
             } catch (KafkaException | SqlException e) {
+                if (Arrays.stream(rootCause(e).getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
+                    // Its parser quotes the word that it stopped at, which is often part of the password.
+                    throw new StartupException("The setting sasl.jaas.config is malformed. It must look like:"
+                            + " LOGIN_MODULE required username=\"...\" password=\"...\";");
+                }
                 if (!mayPass(e)) {
                     throw new StartupException(
                             "Cannot connect to Kafka at " + servers + ": "

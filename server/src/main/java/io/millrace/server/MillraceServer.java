@@ -10,6 +10,7 @@ import io.millrace.runtime.registry.HttpTransport;
 import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.state.StateException;
 import io.millrace.server.access.Access;
+import io.millrace.server.access.Jaas;
 import io.millrace.server.boot.DataDirectory;
 import io.millrace.server.boot.StartupException;
 import io.millrace.server.http.HttpApi;
@@ -40,6 +41,9 @@ public final class MillraceServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MillraceServer.class);
     private static final Duration READY_PATIENCE = Duration.ofSeconds(60);
 
+    /** Records cite ids whatever the service id is, so the name does not depend on it. */
+    private static final String SCHEMA_TOPIC = "_confluent-ksql-millrace_schemas";
+
     /** Closed in the reverse order of opening. */
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
@@ -56,13 +60,9 @@ public final class MillraceServer implements AutoCloseable {
      * @throws StartupException for what the user can put right; nothing is then left running
      */
     public static MillraceServer start(ServerOptions options) {
-        return start(options, Access.OPEN);
-    }
-
-    public static MillraceServer start(ServerOptions options, Access access) {
         MillraceServer server = new MillraceServer();
         try {
-            server.open(options, access);
+            server.open(options);
             return server;
         } catch (RuntimeException e) {
             server.close();
@@ -94,7 +94,9 @@ public final class MillraceServer implements AutoCloseable {
                 : failure;
     }
 
-    private void open(ServerOptions options, Access access) {
+    private void open(ServerOptions options) {
+        Access access = own(new Access(options.settings()));
+        access.requireSafeAt(HttpApi.resolve(options.bind(), options.port()));
         own(Limit.set(options.settings()));
         Settings settings = Settings.ofServer(options.settings());
         DataDirectory directory = own(DataDirectory.open(options.dataDir()));
@@ -119,6 +121,12 @@ public final class MillraceServer implements AutoCloseable {
         KafkaAccess kafka = kafka(options, directory).reportingTo(instruments);
         KafkaConnection connection = own(KafkaConnection.open(kafka, Duration.ofSeconds(options.kafkaWaitSeconds())));
         connection.wakeCoordinators(kafka);
+        if (access.authenticates() && options.bootstrapServers() != null) {
+            JournalTopic nodes = own(new JournalTopic(kafka, kafka.prefix() + "nodes"));
+            KafkaConnection.persist(
+                    Duration.ofSeconds(options.kafkaWaitSeconds()),
+                    () -> access.joinCluster(nodes, directory.nodeId().toString()));
+        }
         Engine engine = own(KafkaConnection.persist(
                 Duration.ofSeconds(options.kafkaWaitSeconds()),
                 () -> Engine.start(
@@ -141,12 +149,14 @@ public final class MillraceServer implements AutoCloseable {
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
         HttpApi.Node node =
                 new HttpApi.Node(engine, settings, access, options.serviceId(), connection.clusterId(), instruments);
-        PgApi postgres = new PgApi(http, node, options.pgTls());
+        PgApi postgres = new PgApi(http, node);
         int port = http.listen(address, node);
         boolean everywhere = address.getAddress().isAnyLocalAddress();
-        url = urlOf(everywhere ? "127.0.0.1" : options.bind(), port);
-        pgUrl = url.replaceFirst("^http(.*:)\\d+$", "postgresql$1") + listen(postgres, address, options) + "/millrace";
-        engine.advertise(options.advertisedListener().orElseGet(() -> everywhere ? urlOf(ownAddress(), port) : url));
+        url = urlOf(options, everywhere ? "127.0.0.1" : options.bind(), port);
+        pgUrl = url.replaceFirst("^https?(.*:)\\d+$", "postgresql$1") + listen(postgres, address, options)
+                + "/millrace";
+        engine.advertise(
+                options.advertisedListener().orElseGet(() -> everywhere ? urlOf(options, ownAddress(), port) : url));
         // The first to be closed, while requests are still served. A node that cannot go on has nothing to hand over.
         own(() -> {
             if (!ended.isDone()) {
@@ -173,8 +183,8 @@ public final class MillraceServer implements AutoCloseable {
         }
     }
 
-    private static String urlOf(String host, int port) {
-        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    private static String urlOf(ServerOptions options, String host, int port) {
+        return options.scheme() + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
     private static String ownAddress() {
@@ -189,6 +199,9 @@ public final class MillraceServer implements AutoCloseable {
 
     private KafkaAccess kafka(ServerOptions options, DataDirectory directory) {
         String external = options.bootstrapServers();
+        // Where Kafka's clients look for their login if there is no sasl.jaas.config.
+        Optional.ofNullable(options.settings().get(Jaas.CONFIG))
+                .ifPresent(file -> System.getProperties().putIfAbsent(Jaas.CONFIG, file));
         Map<String, Object> common = new HashMap<>(external == null ? Map.of() : options.kafkaSecurity());
         bootstrapServers = external != null
                 ? external
@@ -196,11 +209,12 @@ public final class MillraceServer implements AutoCloseable {
                         .bootstrapServers();
         common.put(ServerOptions.BOOTSTRAP_SERVERS, bootstrapServers);
         KafkaAccess kafka = new KafkaAccess(options.serviceId(), Map.copyOf(common));
-        Registry registry = !options.settings()
-                        .getOrDefault(HttpTransport.URL, "")
-                        .isEmpty()
-                ? Registry.over(new HttpTransport(options.settings()))
-                : external == null ? Registry.over(new EmbeddedRegistry(own(new SchemaTopic(kafka)))) : Registry.NONE;
+        Registry registry =
+                !options.settings().getOrDefault(HttpTransport.URL, "").isEmpty()
+                        ? Registry.over(new HttpTransport(options.settings()))
+                        : external == null
+                                ? Registry.over(new EmbeddedRegistry(own(new JournalTopic(kafka, SCHEMA_TOPIC))))
+                                : Registry.NONE;
         return new KafkaAccess(kafka.serviceId(), kafka.common(), kafka.platform(), registry);
     }
 

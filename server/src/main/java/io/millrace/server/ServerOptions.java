@@ -3,9 +3,11 @@ package io.millrace.server;
 import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.extension.Watch;
+import io.millrace.server.access.Access;
+import io.millrace.server.access.ListenerTls;
 import io.millrace.server.boot.StartupException;
-import io.millrace.server.pg.PgApi;
 import io.millrace.sql.Limit;
+import io.millrace.sql.Secrets;
 import io.millrace.sql.error.Suggestions;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -46,8 +48,6 @@ public final class ServerOptions {
     public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
     public static final String SERVICE_ID = "ksql.service.id";
 
-    static final String PG_CERTIFICATE = "millrace.pg.tls.certificate";
-    static final String PG_KEY = "millrace.pg.tls.key";
     private static final int USUAL_PG_PORT = 5488;
     static final String SLOTS = "millrace.slots";
     static final String KAFKA_WAIT_SECONDS = "millrace.kafka.wait.seconds";
@@ -57,6 +57,8 @@ public final class ServerOptions {
     static final String CLEANUP_DELAY_MILLIS = "state.cleanup.delay.ms";
     private static final String LISTENERS = "listeners";
     private static final String STREAMS_PREFIX = "ksql.streams.";
+    /** For Kafka's clients alone, where a plain {@code ssl.*} is for the listeners too. */
+    private static final String KAFKA_TLS_PREFIX = STREAMS_PREFIX + "ssl.";
 
     private static final List<String> CLIENT_PREFIXES =
             List.of("security.", "sasl.", "ssl.", "config.providers", "client.dns.lookup", "client.rack");
@@ -80,7 +82,7 @@ public final class ServerOptions {
     /**
      * The defaults, replaced by each layer of settings in turn.
      *
-     * @throws StartupException if a value is malformed, or asks for protection that Millrace cannot give
+     * @throws StartupException if a value is malformed
      */
     public static ServerOptions of(List<Map<String, String>> layers) {
         Map<String, String> merged = ServerSetting.defaults();
@@ -98,7 +100,7 @@ public final class ServerOptions {
     private static Map<String, String> inOneSpelling(Map<String, String> layer) {
         Map<String, String> plain = new HashMap<>();
         layer.forEach((name, value) -> {
-            if (name.startsWith(STREAMS_PREFIX)) {
+            if (name.startsWith(STREAMS_PREFIX) && !name.startsWith(KAFKA_TLS_PREFIX)) {
                 plain.putIfAbsent(name.substring(STREAMS_PREFIX.length()), value.strip());
             } else if (name.equals(LISTENERS)) {
                 listener(value).forEach(plain::putIfAbsent);
@@ -113,13 +115,19 @@ public final class ServerOptions {
         String first = listeners.split(",", 2)[0].strip();
         try {
             URI uri = new URI(first);
-            if ("http".equalsIgnoreCase(uri.getScheme()) && uri.getHost() != null && uri.getPort() >= 0) {
-                return Map.of(BIND, uri.getHost().replaceAll("[\\[\\]]", ""), PORT, Integer.toString(uri.getPort()));
+            if (String.valueOf(uri.getScheme()).matches("(?i)https?") && uri.getHost() != null && uri.getPort() >= 0) {
+                return Map.of(
+                        BIND,
+                        uri.getHost().replaceAll("[\\[\\]]", ""),
+                        PORT,
+                        Integer.toString(uri.getPort()),
+                        ListenerTls.ENABLED,
+                        Boolean.toString(uri.getScheme().equalsIgnoreCase("https")));
             }
         } catch (URISyntaxException e) {
             throw invalid(LISTENERS, first, "an address such as http://127.0.0.1:8088");
         }
-        throw invalid(LISTENERS, first, "a plain HTTP address such as http://127.0.0.1:8088");
+        throw invalid(LISTENERS, first, "an address such as http://127.0.0.1:8088");
     }
 
     /** Those of Millrace's own, and the settings of statements. */
@@ -147,7 +155,6 @@ public final class ServerOptions {
         port();
         kafkaPort();
         pgPort();
-        pgTls();
         slots();
         memoryBytes();
         kafkaWaitSeconds();
@@ -160,10 +167,6 @@ public final class ServerOptions {
         }
         if (bind().isEmpty()) {
             throw invalid(BIND, "", "a host name or address");
-        }
-        String authentication = settings.getOrDefault("authentication.method", "NONE");
-        if (!authentication.equalsIgnoreCase("NONE")) {
-            throw invalid("authentication.method", authentication, "NONE, as Millrace does not authenticate clients");
         }
     }
 
@@ -201,11 +204,8 @@ public final class ServerOptions {
         return settings.containsKey(PG_PORT);
     }
 
-    PgApi.@Nullable TlsFiles pgTls() {
-        if (text(PG_CERTIFICATE).isEmpty() != text(PG_KEY).isEmpty()) {
-            throw new StartupException("TLS needs both " + PG_CERTIFICATE + " and " + PG_KEY + ".");
-        }
-        return text(PG_KEY).isEmpty() ? null : new PgApi.TlsFiles(path(PG_CERTIFICATE), path(PG_KEY));
+    String scheme() {
+        return Access.isOn(settings, ListenerTls.ENABLED) ? "https" : "http";
     }
 
     public int kafkaPort() {
@@ -256,8 +256,8 @@ public final class ServerOptions {
     /** Where other nodes are to reach this one, with no trailing slash. */
     Optional<String> advertisedListener() {
         String url = text(ADVERTISED_LISTENER).replaceFirst("/$", "");
-        if (!url.isEmpty() && !url.matches("http://([\\w.-]+|\\[[\\p{XDigit}:.]+]):[1-9]\\d{0,4}")) {
-            throw invalid(ADVERTISED_LISTENER, url, "a plain HTTP address such as http://node-1:8088");
+        if (!url.isEmpty() && !url.matches(scheme() + "://([\\w.-]+|\\[[\\p{XDigit}:.]+]):[1-9]\\d{0,4}")) {
+            throw invalid(ADVERTISED_LISTENER, url, "an address such as " + scheme() + "://node-1:8088");
         }
         return Optional.of(url).filter(given -> !given.isEmpty());
     }
@@ -270,6 +270,14 @@ public final class ServerOptions {
     Map<String, Object> kafkaSecurity() {
         Map<String, Object> security = new HashMap<>(settings);
         security.keySet().removeIf(name -> CLIENT_PREFIXES.stream().noneMatch(name::startsWith));
+        settings.forEach((name, value) -> {
+            if (name.startsWith(KAFKA_TLS_PREFIX)) {
+                security.put(name.substring(STREAMS_PREFIX.length()), value);
+            }
+        });
+        security.entrySet()
+                .removeIf(setting -> setting.getKey().matches("ssl\\.\\w+\\.(location|password)")
+                        && setting.getValue().equals(""));
         return security;
     }
 
@@ -291,6 +299,7 @@ public final class ServerOptions {
     }
 
     private static StartupException invalid(String name, String value, String expected) {
-        return new StartupException("The setting " + name + " is '" + value + "', but must be " + expected + ".");
+        return new StartupException(
+                "The setting " + name + " is '" + Secrets.maskUrl(value) + "', but must be " + expected + ".");
     }
 }

@@ -1,8 +1,13 @@
 package io.millrace.server;
 
+import io.millrace.client.Tls;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.extension.Watch;
 import io.millrace.runtime.registry.HttpTransport;
+import io.millrace.server.access.Access;
+import io.millrace.server.access.ListenerTls;
+import io.millrace.server.access.Roles;
+import io.millrace.server.access.Tokens;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +26,45 @@ public enum ServerSetting {
             "--pg-port",
             null,
             "[The Postgres port](postgres.md). Unset, it is 5488, or any free one if that is in use or the HTTP port is 0"),
-    PG_CERTIFICATE(
-            ServerOptions.PG_CERTIFICATE, null, null, "A PEM certificate, with which the Postgres port requires TLS"),
-    PG_KEY(ServerOptions.PG_KEY, null, null, "The PEM file of that certificate's key"),
+    ALLOW_ANONYMOUS(
+            Access.ALLOW_ANONYMOUS,
+            "--allow-anonymous",
+            false,
+            "Whether a server without [authentication](security.md) may listen beyond loopback"),
+    USERS_FILE(
+            Access.USERS_FILE,
+            "--users",
+            null,
+            "A file of [users](security.md#users), as `millrace user` writes it. With it, clients must sign in"),
+    TOKEN_KEYS(
+            Tokens.KEYS,
+            null,
+            null,
+            "The file or https URL of the JSON Web Key Set that signs [tokens](security.md#tokens)"),
+    TOKEN_ISSUER(Tokens.ISSUER, null, null, "What a token's `iss` must be"),
+    TOKEN_AUDIENCE(Tokens.AUDIENCE, null, null, "What a token's `aud` must include"),
+    TOKEN_ROLES(
+            Tokens.ROLES_CLAIM,
+            null,
+            "roles",
+            "The claim with a token's roles, such as `scope` or `realm_access.roles`"),
+    READERS(Roles.PREFIX + "read", null, null, "The roles in a file or token that may read. Unset, `read`"),
+    WRITERS(Roles.PREFIX + "write", null, null, "Those that may also write rows. Unset, `write`"),
+    ADMINS(Roles.PREFIX + "admin", null, null, "Those that may do anything. Unset, `admin`"),
+    OPEN_PATHS(Access.SKIP_PATHS, null, null, "Paths that may be read without signing in, such as `/metrics`"),
+    TLS(
+            ListenerTls.ENABLED,
+            null,
+            false,
+            "Whether both ports take only [TLS](security.md#tls). An `https` address in `listeners` sets it"),
+    KEY_STORE(Tls.KEY_STORE, null, null, "The node's certificate and key, as PKCS12, JKS or PEM"),
+    KEY_STORE_PASSWORD(Tls.KEY_STORE_PASSWORD, null, null, "That store's password"),
+    KEY_FILE(Tls.KEY_FILE, null, null, "The key, if it is a PEM file apart from the certificate"),
+    TRUST_STORE(
+            Tls.TRUST_STORE, null, null, "The authorities that vouch for clients and other nodes. Unset, the JVM's"),
+    TRUST_STORE_PASSWORD(Tls.TRUST_STORE_PASSWORD, null, null, "That store's password"),
+    CLIENT_CERTIFICATES(
+            ListenerTls.CLIENT_AUTHENTICATION, null, null, "`REQUIRED` or `REQUESTED` for mutual TLS. Unset, `NONE`"),
     BOOTSTRAP_SERVERS(
             ServerOptions.BOOTSTRAP_SERVERS,
             "--bootstrap-servers",

@@ -38,6 +38,18 @@ class ServerOptionsTest {
     }
 
     @Test
+    void kafkasClientsMayHaveOtherStoresThanTheListener() {
+        ServerOptions options = ServerOptions.of(Map.of(
+                "ssl.keystore.location", "listener.pem",
+                "ssl.truststore.location", "clients.pem",
+                "ksql.streams.ssl.keystore.location", "",
+                "ksql.streams.ssl.truststore.location", "brokers.jks"));
+
+        assertThat(options.kafkaSecurity()).isEqualTo(Map.of("ssl.truststore.location", "brokers.jks"));
+        assertThat(options.settings()).containsEntry("ssl.truststore.location", "clients.pem");
+    }
+
+    @Test
     void givesEveryWorkerASlot() {
         assertThat(ServerOptions.of(Map.of("millrace.workers", "2")).slots()).isEqualTo(8);
         assertThat(ServerOptions.of(Map.of("millrace.workers", "12")).slots()).isEqualTo(12);
@@ -56,9 +68,9 @@ class ServerOptionsTest {
         "millrace.memory, 999999999999t",
         "millrace.prot, 8088",
         "ksql.service.id, a/b",
-        "listeners, https://0.0.0.0:8088",
+        "listeners, ftp://127.0.0.1:8088",
         "listeners, 8088",
-        "authentication.method, BASIC"
+        "ksql.advertised.listener, https://node-1:8088"
     })
     void namesASettingThatItRefuses(String name, String value) {
         assertThatThrownBy(() -> ServerOptions.of(Map.of(name, value)))

@@ -1,18 +1,29 @@
 package io.millrace.sql;
 
+import java.util.Comparator;
+import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps what connectors are configured with out of replies and logs. */
+/** Keeps what connectors and clients are configured with out of replies and logs. */
 public final class Secrets {
     public static final String MASK = "[hidden]";
 
+    /** What may stand between two words. */
+    private static final String GAP = "(?:\\s++|/\\*(?s:.{0,999}?)\\*/|--.{0,999}+){1,99}+";
+
     private static final Pattern CONNECTOR = Pattern.compile(
-            "\\bCREATE\\s++(\\w++\\s++)?CONNECTOR\\b|\\b(SOURCE|SINK)\\s++CONNECTOR\\b", Pattern.CASE_INSENSITIVE);
+            "\\b(CREATE(" + GAP + "\\w++)?|SOURCE|SINK)" + GAP + "CONNECTOR\\b", Pattern.CASE_INSENSITIVE);
+    private static final Pattern SETTING =
+            Pattern.compile("\\b(?:SET|SYSTEM|DEFINE)" + GAP + "('[^']*+'|\\w++)", Pattern.CASE_INSENSITIVE);
 
     /** Whatever is assigned, but for a class: any value may be a secret, and text that does not parse has them too. */
     private static final Pattern VALUE = Pattern.compile(
             "(?<!connector\\.class['\"`]\\s{0,9})(=\\s*+)(?:(?:/\\*(?s:.*?)(?:\\*/|\\z)|--.*+)\\s*+)*+(?:\\z|(?:'[^']*+'?)++|\"[^\"]*+\"?|[^\\s,)]++)");
+
+    /** One with no equals sign on either side may be a value whose sign was left out. */
+    private static final Pattern STRING = Pattern.compile("(=\\s*+)?(?:'[^']*+'?)++(?=(\\s*+=)?)");
 
     private static final Pattern SECRET_NAME = Pattern.compile(
             "pass|pwd|secret|token|credential|jaas|auth|private|(api|access|account|license|ssl|store)[._-]?key|keyfile|connection.string",
@@ -22,13 +33,33 @@ public final class Secrets {
 
     private Secrets() {}
 
-    /** The text as it is, unless it creates a connector. */
+    /** The text as it is, unless it creates a connector or sets what looks like a secret. */
     public static String maskStatement(String sql) {
         Matcher connector = CONNECTOR.matcher(sql);
-        return connector.find()
-                ? sql.substring(0, connector.end())
-                        + VALUE.matcher(sql.substring(connector.end())).replaceAll("$1'" + MASK + "'")
-                : sql;
+        boolean hasUrl = SECRET_IN_URL.matcher(sql).find();
+        int start = SETTING.matcher(sql)
+                .results()
+                .filter(setting -> (hasUrl && setting.group(1).startsWith("'"))
+                        || SECRET_NAME.matcher(setting.group(1)).find())
+                .mapToInt(MatchResult::end)
+                .findFirst()
+                .orElse(sql.length());
+        start = connector.find() ? Math.min(start, connector.end()) : start;
+        String masked = VALUE.matcher(sql.substring(start)).replaceAll("$1'" + MASK + "'");
+        return sql.substring(0, start)
+                + STRING.matcher(masked)
+                        .replaceAll(
+                                string -> string.group(1) == null && string.group(2) == null ? "'" + MASK + "'" : "$0");
+    }
+
+    /** What Kafka Connect has said of a connector, without those of its properties that look like secrets. */
+    public static String maskIn(String text, Map<String, String> properties) {
+        return properties.entrySet().stream()
+                .filter(property -> !property.getValue().isEmpty()
+                        && maskProperty(property.getKey(), property.getValue()).equals(MASK))
+                .map(Map.Entry::getValue)
+                .sorted(Comparator.comparing(String::length).reversed()) // One may be part of another.
+                .reduce(text, (masked, secret) -> masked.replace(secret, MASK));
     }
 
     /** The text as it is, unless it is a URL with credentials. */

@@ -84,10 +84,21 @@ final class SyntaxErrors {
                 error.because("the comment is never closed").hint("End it with */.");
             case MillraceLexer.UNRECOGNIZED -> unrecognized(error);
             default -> {
+                if (mayBeSecret()) {
+                    yield error.because("expected %s, but found %s", expected(), Secrets.MASK);
+                }
                 SqlException mismatch = error.because("expected %s, but found %s", expected(), describe(found));
                 yield hint().map(hint -> mismatch.hint("%s", hint)).orElse(mismatch);
             }
         };
+    }
+
+    /** Whether the offending token is a value, or part of one, among a connector's properties. */
+    private boolean mayBeSecret() {
+        return follows(MillraceLexer.CONNECTOR)
+                && follows(MillraceLexer.WITH)
+                && found.getType() != Token.EOF
+                && !found.getText().matches("\\p{Punct}");
     }
 
     private SqlException unrecognized(SqlException.Builder builder) {

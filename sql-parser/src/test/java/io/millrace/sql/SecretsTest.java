@@ -14,4 +14,18 @@ class SecretsTest {
                 .contains("'password'=", Secrets.MASK)
                 .doesNotContain("hunter2");
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE /**/ SINK -- a\n CONNECTOR c WITH ('a'='hunter2');",
+                "CREATE SINK CONNECTOR c WITH ('a'='b', 'password' 'hunter2');",
+                "CREATE SINK CONNECTOR c WITH ('a'='b', 'password': 'hunter2');",
+                "SET 'sasl.jaas.config'='hunter2';",
+                "ALTER SYSTEM 'ksql.schema.registry.url'='https://ann:hunter2@registry';",
+                "DEFINE db_password='hunter2';"
+            })
+    void masksSecretsHoweverTheyAreGiven(String sql) {
+        assertThat(Secrets.maskStatement(sql)).contains(Secrets.MASK).doesNotContain("hunter2");
+    }
 }

@@ -11,6 +11,7 @@ import io.millrace.planner.Action.Connector;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.sql.Secrets;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.io.IOException;
@@ -118,7 +119,10 @@ public final class Connect {
                 return new Action.Warn(
                         "Connector '" + action.name() + (creates ? "' already exists." : "' does not exist."));
             }
-            throw explained(refusal, creates ? null : action.name());
+            throw explained(
+                    new ConnectRefusal(
+                            refusal.status(), Secrets.maskIn(String.valueOf(refusal.getMessage()), action.config())),
+                    creates ? null : action.name());
         }
     }
 

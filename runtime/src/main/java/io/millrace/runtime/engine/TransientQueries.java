@@ -238,6 +238,10 @@ public final class TransientQueries {
                 .toList();
     }
 
+    public Optional<TransientQuery> find(String id) {
+        return Optional.ofNullable(open.get(id));
+    }
+
     boolean isOpen(String id) {
         return open.containsKey(id);
     }

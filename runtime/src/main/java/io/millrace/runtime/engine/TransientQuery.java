@@ -23,6 +23,7 @@ public final class TransientQuery implements AutoCloseable {
     private @Nullable Running running;
     private @Nullable Runnable onStop;
     private boolean closed;
+    private volatile String owner = "";
 
     TransientQuery(
             String id,
@@ -43,6 +44,15 @@ public final class TransientQuery implements AutoCloseable {
 
     public String id() {
         return id;
+    }
+
+    /** The user who started it. */
+    public String owner() {
+        return owner;
+    }
+
+    public void belongsTo(String user) {
+        owner = user;
     }
 
     public String sql() {

@@ -1,60 +1,246 @@
 package io.millrace.server.access;
 
-import io.millrace.sql.ParsedStatement;
-import io.millrace.sql.error.ErrorCode;
-import io.millrace.sql.error.SqlException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.millrace.runtime.registry.Journal;
+import io.millrace.server.boot.StartupException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import javax.naming.InvalidNameException;
+import javax.naming.ldap.LdapName;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Who may do what. HTTP and the Postgres protocol both ask here before they run anything. No method may block. */
-public interface Access {
-    /** The user of a request that names none. */
-    String ANONYMOUS = "";
+/** Finds out who a client is, for every protocol. Once it is made, only {@link #joinCluster} blocks. */
+public final class Access implements AutoCloseable {
+    public static final String USERS_FILE = "millrace.auth.users.file";
+    public static final String ALLOW_ANONYMOUS = "millrace.allow.anonymous";
+    public static final String METHOD = "authentication.method";
+    public static final String SKIP_PATHS = "authentication.skip.paths";
 
-    /** Anyone may do anything. */
-    Access OPEN = new Access() {
-        @Override
-        public boolean asksForPasswords() {
-            return false;
+    private static final Logger LOG = LoggerFactory.getLogger(Access.class);
+    private static final String NODE_SCHEME = "Millrace-Node ";
+    private static final Caller ANYONE = Caller.of("", Privilege.ADMIN);
+    private static final Caller READER = Caller.of("", Privilege.READ);
+    private static final CompletableFuture<Optional<Caller>> NOBODY = completedFuture(Optional.empty());
+
+    private final @Nullable ListenerTls tls;
+    private final @Nullable Users users;
+    private final @Nullable Tokens tokens;
+    private final boolean allowsAnonymous;
+    private final List<String> openPaths;
+    private final SignIns signIns = new SignIns();
+    private final ScheduledExecutorService reloads = Executors.newSingleThreadScheduledExecutor(SignIns::daemon);
+    private volatile @Nullable NodeKeys nodes;
+
+    /** Throws {@link StartupException} if a setting or a file is wrong, or asks for a guard that Millrace lacks. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A reload reports its own trouble, and close() ends them.
+    public Access(Map<String, String> settings) {
+        for (String name : List.of("ksql.authentication.plugin.class", "ksql.security.extension.class")) {
+            if (!settings.getOrDefault(name, "").isEmpty()) {
+                throw new StartupException("Millrace cannot load the " + name + ", and will not serve without it.");
+            }
         }
-
-        @Override
-        public Optional<PasswordVerifier> verifier(String user) {
-            return Optional.empty();
-        }
-
-        @Override
-        public boolean allows(String user, Privilege privilege) {
-            return true;
-        }
-    };
-
-    /** If not, a client is whoever it says it is. */
-    boolean asksForPasswords();
-
-    /** Empty if there is no such user. */
-    Optional<PasswordVerifier> verifier(String user);
-
-    boolean allows(String user, Privilege privilege);
-
-    default void require(String user, Privilege privilege) {
-        if (!allows(user, privilege)) {
-            throw SqlException.of(ErrorCode.PERMISSION_DENIED)
-                    .because(
-                            "%s may not %s",
-                            user.equals(ANONYMOUS) ? "a client that names no user" : "the user " + user,
-                            privilege.activity());
+        tls = ListenerTls.of(settings).orElse(null);
+        users = users(settings);
+        tokens = settings.containsKey(Tokens.KEYS)
+                        || settings.containsKey(Tokens.ISSUER)
+                        || settings.containsKey(Tokens.AUDIENCE)
+                ? new Tokens(settings)
+                : null;
+        allowsAnonymous = isOn(settings, ALLOW_ANONYMOUS);
+        openPaths = Roles.items(settings.getOrDefault(SKIP_PATHS, ""));
+        if (users != null) {
+            reloads.scheduleWithFixedDelay(users::reload, 1, 1, SECONDS);
         }
     }
 
-    /** Call before any of the script runs. */
-    default void require(String user, List<ParsedStatement> script) {
-        for (ParsedStatement statement : script) {
-            try {
-                require(user, Privilege.neededBy(statement.statement()));
-            } catch (SqlException e) {
-                throw e.orAt(statement.span());
-            }
+    private static @Nullable Users users(Map<String, String> settings) {
+        String method = settings.getOrDefault(METHOD, "NONE").toUpperCase(Locale.ROOT);
+        if (!List.of("NONE", "BASIC").contains(method)) {
+            throw new StartupException("The setting " + METHOD + " must be NONE or BASIC.");
         }
+        Roles roles = new Roles(settings);
+        if (settings.containsKey(USERS_FILE)) {
+            return new Users(new UsersFile(Path.of(settings.get(USERS_FILE))), roles::of);
+        }
+        return method.equals("BASIC") ? new Users(Jaas.users(settings), roles::ofKsqlDbUser) : null;
+    }
+
+    /** Whether a setting is true. Anything but true and false is refused, lest a slip leave a guard off. */
+    public static boolean isOn(Map<String, String> settings, String name) {
+        String value = settings.getOrDefault(name, "false");
+        if (!value.matches("(?i)true|false")) {
+            throw new StartupException("The setting " + name + " is '" + value + "', but must be true or false.");
+        }
+        return Boolean.parseBoolean(value);
+    }
+
+    /** Throws {@link StartupException} if listening there would let strangers in by accident. */
+    public void requireSafeAt(InetAddress address) {
+        if (address.isLoopbackAddress()) {
+            return;
+        }
+        if (!authenticates() && !allowsAnonymous) {
+            throw new StartupException("Listening on " + address.getHostAddress()
+                    + " would let anyone who can reach it run any statement. Add --users FILE (see 'millrace user"
+                    + " --help'), or --allow-anonymous if the network is trusted.");
+        }
+        if (asksForPasswords() && tls == null) {
+            LOG.warn("Passwords and tokens will cross the network unencrypted, unless a proxy adds TLS");
+        }
+    }
+
+    public Optional<ListenerTls> tls() {
+        return Optional.ofNullable(tls);
+    }
+
+    public boolean authenticates() {
+        return asksForPasswords() || (tls != null && tls.requiresCertificates());
+    }
+
+    /** Or for tokens. */
+    public boolean asksForPasswords() {
+        return users != null || tokens != null;
+    }
+
+    public boolean hasUsers() {
+        return users != null;
+    }
+
+    /** For a server that asks for no passwords. Whoever got through TLS may do anything, under their certificate's name. */
+    public Caller unasked(@Nullable SSLSession session) {
+        if (asksForPasswords()) {
+            throw new IllegalStateException("this server asks for passwords");
+        }
+        try {
+            String subject = session == null ? "" : session.getPeerPrincipal().getName();
+            return subject.isEmpty()
+                    ? ANYONE
+                    : Caller.of(
+                            new LdapName(subject)
+                                    .getRdns().stream()
+                                            .filter(part -> part.getType().equals("CN"))
+                                            .map(part -> part.getValue().toString())
+                                            .findFirst()
+                                            .orElse(subject),
+                            Privilege.ADMIN);
+        } catch (SSLPeerUnverifiedException | InvalidNameException noCertificate) {
+            return ANYONE;
+        }
+    }
+
+    /** Who an HTTP request is from. It is complete at once for credentials that have been seen lately. */
+    public CompletableFuture<Optional<Caller>> identify(
+            @Nullable String authorization, String path, @Nullable SSLSession session) {
+        if (!asksForPasswords()) { // Some clients send a header regardless.
+            return completedFuture(Optional.of(unasked(session)));
+        }
+        if (authorization == null) {
+            return openPaths.stream().anyMatch(open -> covers(open, path))
+                    ? completedFuture(Optional.of(READER))
+                    : NOBODY;
+        }
+        String[] words = authorization.split(" ", 2);
+        if (words.length == 2 && words[0].equalsIgnoreCase("Bearer")) {
+            return withToken(words[1].strip());
+        }
+        String[] pair = words.length == 2 && words[0].equalsIgnoreCase("Basic")
+                ? decode(words[1].strip()).split(":", 2)
+                : new String[0];
+        return pair.length == 2 ? withPassword(pair[0], pair[1]) : NOBODY;
+    }
+
+    private static boolean covers(String pattern, String path) {
+        return pattern.endsWith("*") ? path.startsWith(pattern.replaceFirst("\\*$", "")) : path.equals(pattern);
+    }
+
+    private static String decode(String base64) {
+        try {
+            return new String(Base64.getDecoder().decode(base64), UTF_8);
+        } catch (IllegalArgumentException e) {
+            return "";
+        }
+    }
+
+    /** For a protocol that has only a password, where a token can take its place. */
+    public CompletableFuture<Optional<Caller>> withPasswordOrToken(String name, String secret) {
+        return tokens != null && secret.matches("ey[\\w-]++\\.[\\w-]++\\.[\\w-]++")
+                ? withToken(secret)
+                : withPassword(name, secret);
+    }
+
+    private CompletableFuture<Optional<Caller>> withPassword(String name, String password) {
+        Users known = users;
+        return known == null
+                ? NOBODY
+                : signIns.check(
+                        "user " + name.length() + " " + name + password, false, () -> known.signIn(name, password));
+    }
+
+    private CompletableFuture<Optional<Caller>> withToken(String token) {
+        Tokens known = tokens;
+        return known == null ? NOBODY : signIns.check("token " + token, true, () -> known.signIn(token));
+    }
+
+    /** Whether SCRAM can prove every kind of secret that is in use. */
+    public boolean scramSuffices() {
+        return tokens == null && users != null && users.allHaveVerifiers();
+    }
+
+    /** For SCRAM. A stranger gets one that accepts no proof. */
+    public PasswordVerifier verifier(String name) {
+        return users == null ? PasswordVerifier.decoy(name, Optional.empty()) : users.verifier(name);
+    }
+
+    /** One whose proof their verifier has accepted. */
+    public Caller proven(String name, PasswordVerifier verifier) {
+        return users == null ? new Caller(name, Optional::empty) : users.caller(name, verifier);
+    }
+
+    /** Lets this node and the others that use the topic recognize each other. */
+    public Access joinCluster(Journal topic, String nodeId) {
+        nodes = new NodeKeys(topic, nodeId);
+        return this;
+    }
+
+    /** The header with which this node asks another. */
+    public Optional<String> nodeAuthorization() {
+        return Optional.ofNullable(nodes).map(keys -> NODE_SCHEME + keys.own);
+    }
+
+    /** As {@link #identify}, where only a node of this cluster will do. */
+    public CompletableFuture<Optional<Caller>> identifyNode(@Nullable String authorization) {
+        NodeKeys keys = nodes;
+        if (!authenticates()) {
+            return completedFuture(Optional.of(READER));
+        }
+        if (keys == null || authorization == null || !authorization.startsWith(NODE_SCHEME)) {
+            return NOBODY;
+        }
+        return signIns.check(
+                authorization,
+                false,
+                () -> Optional.of(READER)
+                        .filter(node -> keys.isPublished(authorization.substring(NODE_SCHEME.length()))));
+    }
+
+    @Override
+    public void close() {
+        reloads.shutdownNow();
+        signIns.close();
     }
 }

@@ -1,17 +1,22 @@
 package io.millrace.server.access;
 
 import io.millrace.sql.ast.Statement;
+import java.util.Locale;
 
-/** What a request needs to be allowed. */
+/** What a request needs to be allowed, and the role that grants it. Each includes those before it. */
 public enum Privilege {
     READ("read"),
     WRITE("write rows"),
-    ADMIN("change the catalog or its queries");
+    ADMIN("administer the server");
 
     private final String activity;
 
     Privilege(String activity) {
         this.activity = activity;
+    }
+
+    public String role() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
     String activity() {

@@ -48,16 +48,18 @@ final class ConnectorEntities {
     }
 
     private ObjectNode description(String name, ObjectNode entity) {
-        entity.put("connectorClass", connect.config(name).path(CLASS).asText());
+        Map<String, String> config = new TreeMap<>();
+        connect.config(name).forEachEntry((key, value) -> config.put(key, value.asText()));
+        entity.put("connectorClass", config.getOrDefault(CLASS, ""));
         JsonNode known = connect.status(name);
         ObjectNode status = entity.putObject("status")
                 .put("name", name)
                 .put("type", known.path("type").asText("unknown"));
-        state(known.path("connector"), status.putObject("connector"));
+        state(known.path("connector"), status.putObject("connector"), config);
         ArrayNode tasks = status.putArray("tasks");
         known.path("tasks")
                 .forEach(task ->
-                        state(task, tasks.addObject().put("id", task.path("id").asInt())));
+                        state(task, tasks.addObject().put("id", task.path("id").asInt()), config));
         List<String> topics = connect.topics(name);
         entity.putArray("sources")
                 .addAll(catalog.sources().stream()
@@ -68,11 +70,11 @@ final class ConnectorEntities {
     }
 
     /** Only the fields that ksqlDB's clients know. */
-    private static void state(JsonNode from, ObjectNode to) {
+    private static void state(JsonNode from, ObjectNode to, Map<String, String> config) {
         to.put("state", from.path("state").asText(UNASSIGNED))
                 .put("worker_id", from.path("worker_id").asText(""));
         if (from.hasNonNull("trace")) {
-            to.put("trace", from.path("trace").asText());
+            to.put("trace", Secrets.maskIn(from.path("trace").asText(), config));
         }
     }
 

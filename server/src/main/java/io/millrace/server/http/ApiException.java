@@ -6,6 +6,7 @@ final class ApiException extends RuntimeException {
     static final int BAD_STATEMENT = 40001;
     static final int WRONG_ENDPOINT = 40002;
     static final int TOO_MANY_QUERIES = 40003;
+    static final int UNAUTHORIZED = 40100;
     static final int FORBIDDEN = 40300;
     static final int KAFKA_DENIED = 40301;
     static final int NOT_FOUND = 40400;

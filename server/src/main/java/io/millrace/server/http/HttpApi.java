@@ -3,6 +3,7 @@ package io.millrace.server.http;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Engine;
 import io.millrace.server.access.Access;
+import io.millrace.server.access.ListenerTls;
 import io.millrace.server.boot.StartupException;
 import io.millrace.server.metrics.Instruments;
 import io.vertx.core.Deployable;
@@ -63,11 +64,19 @@ public final class HttpApi implements AutoCloseable {
      */
     public static InetSocketAddress requireFree(String host, int port, String flag) {
         try (ServerSocket probe = new ServerSocket()) {
-            InetSocketAddress address = new InetSocketAddress(InetAddress.getAllByName(host)[0], port);
+            InetSocketAddress address = new InetSocketAddress(resolve(host, port), port);
             probe.bind(address);
             return address;
         } catch (IOException e) {
             throw cannotListen(host, port, flag, e);
+        }
+    }
+
+    public static InetAddress resolve(String host, int port) {
+        try {
+            return InetAddress.getAllByName(host)[0];
+        } catch (UnknownHostException e) {
+            throw cannotListen(host, port, "--port", e);
         }
     }
 
@@ -94,7 +103,16 @@ public final class HttpApi implements AutoCloseable {
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setTcpKeepAlive(true);
         options.getInitialSettings().setMaxConcurrentStreams(MAX_STREAMS).setMaxHeaderListSize(2L * MAX_URL_BYTES);
-        node.engine().reads().connect(new PeerRoute(vertx));
+        node.access().tls().map(ListenerTls::server).ifPresent(tls -> {
+            options.setSsl(true)
+                    .setUseAlpn(true)
+                    .setClientAuth(tls.getClientAuth())
+                    .setKeyCertOptions(tls.getKeyCertOptions())
+                    .setTrustOptions(tls.getTrustOptions())
+                    .setEnabledSecureTransportProtocols(tls.getEnabledSecureTransportProtocols());
+            tls.getEnabledCipherSuites().forEach(options::addEnabledCipherSuite);
+        });
+        node.engine().reads().connect(new PeerRoute(vertx, node.access()));
         Routes routes = new Routes(node, pools);
         AtomicInteger port = new AtomicInteger();
         Supplier<Deployable> server = () -> context -> vertx.createHttpServer(options)

@@ -9,6 +9,9 @@ import io.millrace.runtime.engine.TopicWriter;
 import io.millrace.runtime.engine.WriteBatch;
 import io.millrace.runtime.insert.RowEncoder;
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.server.access.Audit;
+import io.millrace.server.access.Caller;
+import io.millrace.server.access.Privilege;
 import io.millrace.server.row.JsonText;
 import io.millrace.server.row.Matching;
 import io.millrace.server.row.RowParser;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Cuts the body of an insert stream into lines and writes their rows, in order. Blocks; one thread at a time. */
 final class InsertLines {
 
+    private final Caller caller;
     private final Engine engine;
     private final Settings defaults;
     /** The start of a line whose end has not come. */
@@ -35,7 +39,8 @@ final class InsertLines {
 
     private record Target(RowParser parser, RowEncoder encoder, TopicWriter writer) {}
 
-    InsertLines(Engine engine, Settings defaults) {
+    InsertLines(Caller caller, Engine engine, Settings defaults) {
+        this.caller = caller;
         this.engine = engine;
         this.defaults = defaults;
     }
@@ -178,6 +183,7 @@ final class InsertLines {
 
     private Target open(String given) {
         Source source = engine.insertTarget(given);
+        Audit.note(caller, Privilege.WRITE, "began to insert into " + source.name());
         return new Target(new RowParser(source, matching), new RowEncoder(source.layout()), engine.writer(source));
     }
 }

@@ -2,6 +2,8 @@ package io.millrace.server.http;
 
 import io.millrace.runtime.read.Peers;
 import io.millrace.runtime.read.TableReads;
+import io.millrace.server.access.Access;
+import io.millrace.server.access.ListenerTls;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -12,14 +14,15 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpResponseExpectation;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Both ends of the route on which nodes ask each other for rows. All traffic between nodes passes here, so this is where
- * it is to be secured.
+ * Both ends of the route on which nodes ask each other for rows. All traffic between nodes passes here.
  */
 final class PeerRoute implements Peers {
     static final String PATH = "/internal/v1/read";
@@ -32,8 +35,12 @@ final class PeerRoute implements Peers {
     private static final int PLAN_MULTIPLE = 4;
 
     private final HttpClient client;
+    private final Access access;
+    private final @Nullable ClientSSLOptions tls;
 
-    PeerRoute(Vertx vertx) {
+    PeerRoute(Vertx vertx, Access access) {
+        this.access = access;
+        tls = access.tls().map(ListenerTls::client).orElse(null);
         client = vertx.createHttpClient(
                 new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS),
                 new PoolOptions().setHttp1MaxSize(CONNECTIONS_PER_PEER));
@@ -49,6 +56,10 @@ final class PeerRoute implements Peers {
                 // below.
                 .setConnectTimeout(2 * timeout.toMillis())
                 .setIdleTimeout(2 * timeout.toMillis());
+        if (tls != null) { // Whatever the other advertises, the key must not travel in the clear.
+            options.setSsl(true).setSslOptions(tls);
+        }
+        access.nodeAuthorization().ifPresent(key -> options.putHeader(HttpHeaders.AUTHORIZATION, key));
         CompletableFuture<byte[]> reply = new CompletableFuture<>();
         client.request(options)
                 .compose(call -> call.send(Buffer.buffer(request))

@@ -2,8 +2,6 @@ package io.millrace.server.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.runtime.engine.Engine;
-import io.millrace.server.access.Access;
-import io.millrace.server.access.Privilege;
 import io.millrace.server.entity.ClusterEntity;
 import io.millrace.server.metrics.Instruments;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -11,6 +9,7 @@ import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -19,10 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Which request goes where. Every one of them first passes {@link #admit}. */
+/** Which request goes where. Every one of them first passes {@link SameSite} and an {@link Admission}. */
 final class Routes {
-    private static final String USER = "user";
-
     private final HttpApi.Node node;
     private final Engine engine;
     private final Pools pools;
@@ -35,63 +32,22 @@ final class Routes {
         this.lanes = new InsertLanes(pools.inserts());
     }
 
-    /** Call on the event loop that is to use it. A new route also needs its entry in openapi.json. */
+    /** Call on the event loop that is to use it. */
     Router router(Vertx vertx, boolean loopbackOnly) {
         SqlEndpoints sql = new SqlEndpoints(node, pools, vertx.getOrCreateContext());
-        NodeEndpoints about = new NodeEndpoints(node);
         SameSite sites = new SameSite(node.settings(), loopbackOnly);
         Router router = Router.router(vertx);
         router.route().handler(new RequestWatch(node.instruments()));
         router.route().handler(ConnectionGuard::admit);
-        router.route().handler(context -> admit(context, sites));
-        router.post("/query-stream").handler(needs(Privilege.READ)).handler(sql::queryStream);
-        router.post("/query").handler(needs(Privilege.READ)).handler(sql::query);
-        router.post(PeerRoute.PATH).handler(context -> PeerRoute.answer(context, engine.reads()));
-        router.post("/close-query").handler(needs(Privilege.READ)).handler(sql::closeQuery);
-        router.post("/ksql").handler(sql::statements);
-        router.post("/ksql/terminate")
-                .handler(needs(Privilege.ADMIN))
-                .handler(new Termination(engine, node.settings(), pools.statements()));
-        router.post("/inserts-stream").handler(needs(Privilege.WRITE)).handler(this::inserts);
-        router.get("/ws/query").handler(needs(Privilege.READ)).handler(sql::socketQuery);
-        router.post("/changes").handler(needs(Privilege.READ)).handler(sql::changes);
-        router.get("/changes")
-                .handler(needs(Privilege.READ))
-                .handler(sites::requireOwnHost)
-                .handler(sql::changes);
-        RegistryRoute registry = new RegistryRoute(engine.topics().registry().transport(), pools.statements());
-        router.get(RegistryRoute.PATH + "/*").handler(needs(Privilege.READ)).handler(registry);
-        router.post(RegistryRoute.PATH + "/*").handler(needs(Privilege.WRITE)).handler(registry);
-        router.put(RegistryRoute.PATH + "/*").handler(needs(Privilege.ADMIN)).handler(registry);
-        router.delete(RegistryRoute.PATH + "/*").handler(needs(Privilege.ADMIN)).handler(registry);
-        router.get("/info").handler(json(context -> about.info()));
-        router.get("/healthcheck").handler(json(context -> about.health()));
-        router.get("/clusterStatus")
-                .handler(needs(Privilege.READ))
-                .handler(measured(
-                        "application/json", () -> ClusterEntity.of(engine).toString()));
-        router.get("/metrics")
-                .handler(needs(Privilege.READ))
-                .handler(measured(Instruments.MEDIA_TYPE, node.instruments()::scrape));
-        router.get("/status").handler(needs(Privilege.READ)).handler(json(context -> about.commandStatuses()));
-        router.get("/status/:type/:entity/:action")
-                .handler(needs(Privilege.READ))
-                .handler(json(at -> about.commandStatus(
-                        String.join("/", at.pathParam("type"), at.pathParam("entity"), at.pathParam("action")))));
-        router.get(ConsoleRoute.PATH + "/*")
-                .handler(needs(Privilege.READ))
-                .handler(new ConsoleRoute(pools.statements()));
-        router.get("/openapi.json").handler(json(context -> about.openApi()));
-        router.get("/chc/live").handler(json(context -> Json.object()));
-        router.get("/chc/ready").handler(json(context -> Json.object()));
-        router.get("/v1/metadata").handler(json(context -> about.metadata()));
-        router.get("/v1/metadata/id").handler(json(context -> about.clusterId()));
-        router.get("/is_valid_property/:name").handler(json(at -> about.isValidProperty(at.pathParam("name"))));
-        router.get("/")
-                .handler(context -> context.response()
-                        .setStatusCode(307)
-                        .putHeader(HttpHeaders.LOCATION, "/info")
-                        .end());
+        router.route().handler(context -> {
+            if (sites.admits(context.request())) {
+                context.next();
+            }
+        });
+        for (Endpoint endpoint : Endpoint.values()) {
+            router.route(HttpMethod.valueOf(endpoint.method), endpoint.path)
+                    .handler(new Admission(node.access(), endpoint, handler(endpoint, sql, sites)));
+        }
         router.route().failureHandler(context -> refuse(context, context.statusCode()));
         router.errorHandler(400, context -> refuse(context, 400));
         router.errorHandler(405, context -> refuse(context, 405));
@@ -104,21 +60,45 @@ final class Routes {
         return router;
     }
 
-    /** Decides whether a request is served at all, before its body is read or a WebSocket is opened. */
-    private static void admit(RoutingContext context, SameSite sites) {
-        if (sites.admits(context.request())) {
-            context.put(USER, Access.ANONYMOUS).next();
-        }
-    }
-
-    static String user(RoutingContext context) {
-        return context.get(USER);
-    }
-
-    private Handler<RoutingContext> needs(Privilege privilege) {
-        return context -> {
-            node.access().require(user(context), privilege);
-            context.next();
+    private Handler<RoutingContext> handler(Endpoint endpoint, SqlEndpoints sql, SameSite sites) {
+        NodeEndpoints about = new NodeEndpoints(node);
+        return switch (endpoint) {
+            case QUERY_STREAM -> sql::queryStream;
+            case QUERY -> sql::query;
+            case PEER -> context -> PeerRoute.answer(context, engine.reads());
+            case CLOSE_QUERY -> sql::closeQuery;
+            case STATEMENTS -> sql::statements;
+            case TERMINATE -> new Termination(engine, node.settings(), pools.statements());
+            case INSERTS -> this::inserts;
+            case SOCKET_QUERY -> sql::socketQuery;
+            case POST_CHANGES -> sql::changes;
+            case GET_CHANGES ->
+                context -> {
+                    sites.requireOwnPage(context.request());
+                    sql.changes(context);
+                };
+            case GET_SCHEMAS, POST_SCHEMAS, PUT_SCHEMAS, DELETE_SCHEMAS ->
+                new RegistryRoute(engine.topics().registry().transport(), pools.statements());
+            case INFO -> json(context -> about.info());
+            case CLUSTER_STATUS ->
+                measured("application/json", () -> ClusterEntity.of(engine).toString());
+            case METRICS -> measured(Instruments.MEDIA_TYPE, node.instruments()::scrape);
+            case COMMANDS -> json(context -> about.commandStatuses());
+            case COMMAND ->
+                json(at -> about.commandStatus(
+                        String.join("/", at.pathParam("type"), at.pathParam("entity"), at.pathParam("action"))));
+            case VALID_PROPERTY -> json(at -> about.isValidProperty(at.pathParam("name")));
+            case HEALTH -> json(context -> about.health());
+            case LIVE, READY -> json(context -> Json.object());
+            case METADATA -> json(context -> about.metadata());
+            case CLUSTER_ID -> json(context -> about.clusterId());
+            case CONSOLE -> new ConsoleRoute(pools.statements());
+            case OPEN_API -> json(context -> about.openApi());
+            case ROOT ->
+                context -> context.response()
+                        .setStatusCode(307)
+                        .putHeader(HttpHeaders.LOCATION, "/info")
+                        .end();
         };
     }
 
@@ -165,7 +145,7 @@ final class Routes {
     private void inserts(RoutingContext context) {
         ResultFormat format = ResultFormat.negotiate(
                 context, ResultFormat.DELIMITED, List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY));
-        InsertLines lines = new InsertLines(engine, node.settings());
+        InsertLines lines = new InsertLines(Admission.caller(context), engine, node.settings());
         new InsertStream(context.vertx().getOrCreateContext(), context.request(), format, lines, lanes).start();
     }
 }

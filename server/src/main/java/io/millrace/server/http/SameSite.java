@@ -7,7 +7,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.HostAndPort;
-import io.vertx.ext.web.RoutingContext;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -55,13 +54,16 @@ final class SameSite {
         return false;
     }
 
-    /** For a GET that returns rows. A browser names no Origin there if it takes the server for the page's own site. */
-    void requireOwnHost(RoutingContext context) {
-        if (context.request().getHeader(HttpHeaders.ORIGIN) == null
-                && !isOwn(context.request().authority())) {
+    /**
+     * For a GET that runs a query. A browser names no Origin there for a link or an image, or if it takes the server for
+     * the page's own site.
+     */
+    void requireOwnPage(HttpServerRequest request) {
+        String site = request.getHeader("Sec-Fetch-Site");
+        if (request.getHeader(HttpHeaders.ORIGIN) == null
+                && (!isOwn(request.authority()) || (site != null && site.endsWith("-site")))) {
             throw refusal();
         }
-        context.next();
     }
 
     private static ApiException refusal() {

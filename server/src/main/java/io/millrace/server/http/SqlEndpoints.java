@@ -10,7 +10,9 @@ import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.runtime.engine.TransientQuery;
-import io.millrace.server.access.Access;
+import io.millrace.server.access.Audit;
+import io.millrace.server.access.Caller;
+import io.millrace.server.access.Privilege;
 import io.millrace.server.entity.Entities;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.ast.Statement;
@@ -44,7 +46,6 @@ final class SqlEndpoints {
 
     private final Engine engine;
     private final Settings defaults;
-    private final Access access;
     private final Pools pools;
     private final Context loop;
     private final Map<HttpConnection, LineFrames> lineFrames = new HashMap<>();
@@ -52,7 +53,6 @@ final class SqlEndpoints {
     SqlEndpoints(HttpApi.Node node, Pools pools, Context loop) {
         this.engine = node.engine();
         this.defaults = node.settings();
-        this.access = node.access();
         this.pools = pools;
         this.loop = loop;
     }
@@ -66,7 +66,7 @@ final class SqlEndpoints {
                 body -> serve(
                         pools.statements(),
                         () -> SqlRequest.ksql(body),
-                        request -> execute(request, Routes.user(context), host, response),
+                        request -> execute(request, Admission.caller(context), host, response),
                         error -> Errors.send(response, error)));
     }
 
@@ -74,14 +74,19 @@ final class SqlEndpoints {
         ResultFormat format = ResultFormat.negotiate(context, ResultFormat.DELIMITED, QUERY_FORMATS);
         Bodies.read(
                 context,
-                body -> select(body, SqlRequest::queryStream, outlet(context, format), (statement, call) -> {
-                    if (statement instanceof Statement.Print && format != ResultFormat.DELIMITED) {
-                        throw new ApiException(
-                                ApiException.NOT_ACCEPTABLE,
-                                "PRINT needs an Accept header that allows " + ResultFormat.DELIMITED.mediaType() + ".");
-                    }
-                    return respond(statement, call, format, PrintedRecords.Style.PLAIN);
-                }));
+                body -> select(
+                        body,
+                        SqlRequest::queryStream,
+                        outlet(context, format),
+                        forCaller(context, (statement, call) -> {
+                            if (statement instanceof Statement.Print && format != ResultFormat.DELIMITED) {
+                                throw new ApiException(
+                                        ApiException.NOT_ACCEPTABLE,
+                                        "PRINT needs an Accept header that allows " + ResultFormat.DELIMITED.mediaType()
+                                                + ".");
+                            }
+                            return respond(statement, call, format, PrintedRecords.Style.PLAIN);
+                        })));
     }
 
     void query(RoutingContext context) {
@@ -93,7 +98,9 @@ final class SqlEndpoints {
                         body,
                         SqlRequest::ksql,
                         outlet(context, format),
-                        (statement, call) -> respond(statement, call, format, PrintedRecords.Style.CHATTY)));
+                        forCaller(
+                                context,
+                                (statement, call) -> respond(statement, call, format, PrintedRecords.Style.CHATTY))));
     }
 
     void socketQuery(RoutingContext context) {
@@ -103,14 +110,19 @@ final class SqlEndpoints {
                 outlet -> select(
                         () -> SqlRequest.socket(parameters),
                         outlet,
-                        (statement, call) -> new QueryResponse(
-                                call,
-                                statement instanceof Statement.Print print
-                                        ? new PrintedRecords(
-                                                print.interval(),
-                                                PrintedRecords.Style.QUOTED,
-                                                engine.topics().registry().writerSchemas())
-                                        : new SocketRows(call.query().action().columns()))));
+                        forCaller(
+                                context,
+                                (statement, call) -> new QueryResponse(
+                                        call,
+                                        statement instanceof Statement.Print print
+                                                ? new PrintedRecords(
+                                                        print.interval(),
+                                                        PrintedRecords.Style.QUOTED,
+                                                        engine.topics()
+                                                                .registry()
+                                                                .writerSchemas())
+                                                : new SocketRows(
+                                                        call.query().action().columns())))));
     }
 
     /** A GET has the query in its URL, since a browser's sockets and event sources can send no body. */
@@ -121,7 +133,7 @@ final class SqlEndpoints {
         String token = lastEvent == null ? parameters.get("token") : lastEvent;
         Supplier<SqlRequest> inUrl = () -> SqlRequest.inUrl(parameters);
         if (request.canUpgradeToWebSocket()) {
-            SocketOutlet.accept(context, outlet -> follow(inUrl, token, outlet, false));
+            SocketOutlet.accept(context, outlet -> follow(context, inUrl, token, outlet, false));
             return;
         }
         ResultFormat format = ResultFormat.negotiate(
@@ -130,15 +142,21 @@ final class SqlEndpoints {
         Bodies.read(
                 context,
                 body -> follow(
+                        context,
                         request.method().equals(HttpMethod.GET) ? inUrl : () -> SqlRequest.queryStream(body),
                         token,
                         outlet(context, format),
                         format == ResultFormat.EVENTS));
     }
 
-    private void follow(Supplier<SqlRequest> request, @Nullable String token, Outlet outlet, boolean events) {
+    private void follow(
+            RoutingContext context,
+            Supplier<SqlRequest> request,
+            @Nullable String token,
+            Outlet outlet,
+            boolean events) {
         Settings fromBeginning = defaults.override(Setting.AUTO_OFFSET_RESET, "earliest");
-        select(request, fromBeginning, outlet, (statement, call) -> {
+        select(request, fromBeginning, outlet, forCaller(context, (statement, call) -> {
             if (call.query().kind() != TransientPlan.Kind.PUSH) {
                 throw SqlException.of(ErrorCode.INVALID_QUERY)
                         .because("only a push query has changes")
@@ -156,12 +174,19 @@ final class SqlEndpoints {
                         .hint("Leave the setting out, or send the query to /query-stream.");
             }
             return new ChangeResponse(call, new ChangeWriter(call.query().action(), events), token);
-        });
+        }));
     }
 
     void closeQuery(RoutingContext context) {
         Bodies.read(context, body -> {
             String id = Json.requireText(Json.parseObject(body, "The request's body"), "queryId");
+            Caller caller = Admission.caller(context);
+            if (engine.queries()
+                    .find(id)
+                    .filter(query -> !query.owner().equals(caller.name()))
+                    .isPresent()) {
+                caller.require(Privilege.ADMIN);
+            }
             if (!engine.queries().stop(id)) {
                 throw new ApiException(ApiException.BAD_REQUEST, "No query with id " + id);
             }
@@ -217,7 +242,7 @@ final class SqlEndpoints {
         }
     }
 
-    private Runnable execute(SqlRequest request, String user, String host, HttpServerResponse response) {
+    private Runnable execute(SqlRequest request, Caller caller, String host, HttpServerResponse response) {
         Session session = request.session(defaults);
         List<ParsedStatement> script = request.statements(session.settings());
         for (ParsedStatement statement : script) {
@@ -230,16 +255,31 @@ final class SqlEndpoints {
                 return () -> Errors.send(response, error);
             }
         }
-        access.require(user, script);
         ArrayNode entities = Json.object().arrayNode();
-        engine.execute(
-                script, session, outcome -> Entities.of(outcome, engine, host).ifPresent(entities::add));
+        Audit.execute(
+                caller,
+                engine,
+                script,
+                session,
+                outcome -> Entities.of(outcome, engine, host).ifPresent(entities::add));
         return () -> Json.send(response, 200, entities);
     }
 
     /** Makes the response to a query, or throws to refuse it. */
     private interface Responder {
         QueryResponse respond(Statement statement, QueryResponse.Call call);
+    }
+
+    /** Internal topics are for admins, since some hold secrets, such as the settings of Kafka Connect. */
+    private Responder forCaller(RoutingContext context, Responder responder) {
+        Caller caller = Admission.caller(context);
+        return (statement, call) -> {
+            if (statement instanceof Statement.Print print && defaults.isReadOnlyTopic(print.topic())) {
+                caller.require(Privilege.ADMIN);
+            }
+            call.query().belongsTo(caller.name());
+            return responder.respond(statement, call);
+        };
     }
 
     private void select(Supplier<SqlRequest> parser, Outlet outlet, Responder responder) {

@@ -1,5 +1,6 @@
 package io.millrace.server.pg;
 
+import io.millrace.server.access.Caller;
 import io.millrace.server.http.Intake;
 import io.millrace.sql.Limit;
 import io.vertx.core.Context;
@@ -50,7 +51,7 @@ final class Connection {
         this.loop = loop;
         intake = new Intake(loop.owner());
         wire = new Wire(socket, intake, this::fatal);
-        handshake = new Handshake(wire, server.node().access(), server.tls(), server::cancel, this::logIn);
+        handshake = new Handshake(loop, wire, server.node().access(), server.tls(), server::cancel, this::logIn);
         loginTimer = loop.owner()
                 .setTimer(
                         TimeUnit.SECONDS.toMillis(Limit.REQUEST_SECONDS.get()),
@@ -72,8 +73,12 @@ final class Connection {
         }
     }
 
-    private void logIn(String user, Map<String, String> settings) {
-        SessionState state = new SessionState(user, server.node().settings(), settings);
+    private void logIn(Caller caller, Map<String, String> settings) {
+        if (closed) { // It left while its password was being checked.
+            return;
+        }
+        String user = caller.name().isEmpty() ? handshake.claimedName() : caller.name();
+        SessionState state = new SessionState(caller, user, server.node().settings(), settings);
         key = server.register(this);
         loop.owner().cancelTimer(loginTimer);
         wire.out.begin('R').int32(0).end();

@@ -1,7 +1,9 @@
 package io.millrace.server.pg;
 
 import io.millrace.server.access.Access;
-import io.millrace.server.access.PasswordVerifier;
+import io.millrace.server.access.Caller;
+import io.millrace.server.access.Privilege;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.SSLOptions;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The start of a connection. Any failure ends it.
  *
- * <pre>[SSLRequest, TLS] -> StartupMessage -> [SCRAM: first message, final message] -> logged in</pre>
+ * <pre>[SSLRequest, TLS] -> StartupMessage -> [SCRAM: first message, final message | a password or token] -> logged in</pre>
  */
 final class Handshake {
     static final int MOST_BYTES = 10_000;
@@ -28,13 +30,15 @@ final class Handshake {
     private static final int GSS = 80_877_104;
     private static final Pattern OPTION = Pattern.compile("(?:-c ?|--)([\\w.-]+)=((?:\\\\.|\\S)*+)");
 
+    private final Context loop;
     private final Wire wire;
     private final Access access;
     private final @Nullable SSLOptions tls;
     private final LongConsumer onCancel;
-    private final BiConsumer<String, Map<String, String>> onLogin;
+    private final BiConsumer<Caller, Map<String, String>> onLogin;
     private final Map<String, String> settings = new LinkedHashMap<>();
     private @Nullable String user;
+    private boolean plain;
     private @Nullable Scram scram;
 
     /**
@@ -43,16 +47,23 @@ final class Handshake {
      * @param onLogin is given the user and the settings
      */
     Handshake(
+            Context loop,
             Wire wire,
             Access access,
             @Nullable SSLOptions tls,
             LongConsumer onCancel,
-            BiConsumer<String, Map<String, String>> onLogin) {
+            BiConsumer<Caller, Map<String, String>> onLogin) {
+        this.loop = loop;
         this.wire = wire;
         this.access = access;
         this.tls = tls;
         this.onCancel = onCancel;
         this.onLogin = onLogin;
+    }
+
+    /** What the client calls itself, which proves nothing. */
+    String claimedName() {
+        return user == null ? "" : user;
     }
 
     /** Whether messages have come to start with their type. */
@@ -61,6 +72,9 @@ final class Handshake {
     }
 
     Future<Void> handle(Message message) {
+        if (user != null && plain) {
+            return checkPlain(user, message);
+        }
         if (user != null) {
             authenticate(user, message);
             return Future.succeededFuture();
@@ -102,17 +116,41 @@ final class Handshake {
             extensions.forEach(wire.out::string);
             wire.out.end();
         }
-        user = settings.getOrDefault("user", Access.ANONYMOUS);
+        user = settings.getOrDefault("user", "");
         OPTION.matcher(settings.getOrDefault("options", ""))
                 .results()
                 .forEach(option -> settings.put(option.group(1), option.group(2).replaceAll("\\\\(.)", "$1")));
         settings.keySet().removeAll(Set.of("user", "database", "options"));
         extensions.forEach(settings::remove);
-        if (access.asksForPasswords()) {
-            wire.out.begin('R').int32(10).string(Scram.MECHANISM).int8(0).end();
+        plain = wire.socket.isSsl() && !access.scramSuffices();
+        if (!access.asksForPasswords()) {
+            onLogin.accept(access.unasked(wire.socket.sslSession()), settings);
+        } else if (plain) {
+            wire.out.begin('R').int32(3).end();
         } else {
-            onLogin.accept(user, settings);
+            wire.out.begin('R').int32(10).string(Scram.MECHANISM).int8(0).end();
         }
+    }
+
+    /** Tokens and ksqlDB's hashes can be checked only against the secret itself, so that is asked for only within TLS. */
+    private Future<Void> checkPlain(String name, Message message) {
+        if (message.type() != 'p') {
+            throw new Problem(Problem.PROTOCOL_VIOLATION, "a password was expected");
+        }
+        return Future.fromCompletionStage(access.withPasswordOrToken(name, message.string()), loop)
+                .compose(caller -> {
+                    logIn(caller.orElseThrow(() -> wrongPassword(name)));
+                    return Future.succeededFuture();
+                });
+    }
+
+    private static Problem wrongPassword(String name) {
+        return new Problem("28P01", "password authentication failed for user \"" + name + "\"");
+    }
+
+    private void logIn(Caller caller) {
+        caller.require(Privilege.READ);
+        onLogin.accept(caller, settings);
     }
 
     private void authenticate(String name, Message message) {
@@ -121,14 +159,12 @@ final class Handshake {
         }
         if (scram == null) {
             message.int32(); // The length of the rest.
-            scram = new Scram(
-                    access.verifier(name).orElseGet(() -> PasswordVerifier.decoy(name)), Message.utf8(message.body()));
+            scram = new Scram(access.verifier(name), Message.utf8(message.body()));
             wire.out.begin('R').int32(11).text(scram.challenge()).end();
             return;
         }
-        String signature = scram.finish(Message.utf8(message.body()))
-                .orElseThrow(() -> new Problem("28P01", "password authentication failed for user \"" + name + "\""));
+        String signature = scram.finish(Message.utf8(message.body())).orElseThrow(() -> wrongPassword(name));
         wire.out.begin('R').int32(12).text(signature).end();
-        onLogin.accept(name, settings);
+        logIn(access.proven(name, scram.verifier));
     }
 }

@@ -1,7 +1,6 @@
 package io.millrace.server.pg;
 
-import io.millrace.server.boot.FileProblem;
-import io.millrace.server.boot.StartupException;
+import io.millrace.server.access.ListenerTls;
 import io.millrace.server.http.HttpApi;
 import io.millrace.server.http.Pools;
 import io.millrace.server.pg.dialect.SystemCatalog;
@@ -9,16 +8,10 @@ import io.millrace.sql.Limit;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetServerOptions;
-import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.SSLOptions;
-import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.core.net.SocketAddress;
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Optional;
@@ -43,29 +36,11 @@ public final class PgApi {
     private final AtomicInteger lastId = new AtomicInteger();
     private final SecureRandom secrets = new SecureRandom();
 
-    /** The server's certificate chain and its private key, in PEM. */
-    public record TlsFiles(Path certificate, Path key) {}
-
-    /** @throws StartupException if the files cannot be used */
-    public PgApi(HttpApi http, HttpApi.Node node, @Nullable TlsFiles tls) {
+    public PgApi(HttpApi http, HttpApi.Node node) {
         this.vertx = http.vertx();
         this.pools = http.pools();
         this.node = node;
-        this.tls = tls == null ? null : load(tls, vertx);
-    }
-
-    private static SSLOptions load(TlsFiles files, Vertx vertx) {
-        try {
-            PemKeyCertOptions pem = new PemKeyCertOptions()
-                    .setCertValue(Buffer.buffer(Files.readAllBytes(files.certificate())))
-                    .setKeyValue(Buffer.buffer(Files.readAllBytes(files.key())));
-            pem.getKeyManagerFactory(vertx); // Fails now, and not at the first client.
-            return new ServerSSLOptions().setKeyCertOptions(pem);
-        } catch (Exception e) {
-            String reason = e instanceof IOException unreadable ? FileProblem.describe(unreadable) : e.getMessage();
-            throw new StartupException(
-                    "Cannot use " + files.certificate() + " and " + files.key() + " for TLS: " + reason + ".", e);
-        }
+        this.tls = node.access().tls().map(ListenerTls::server).orElse(null);
     }
 
     /** Starts to take clients, and returns the port. */

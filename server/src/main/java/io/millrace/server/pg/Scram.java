@@ -16,7 +16,7 @@ final class Scram {
     private static final Pattern FINAL = Pattern.compile("(c=([^,]+),r=([^,]+)(?:,.*)?),p=([A-Za-z0-9+/]{43}=)");
     private static final int NONCE_BYTES = 18;
 
-    private final PasswordVerifier verifier;
+    final PasswordVerifier verifier;
     private final String header;
     private final String nonce;
     private final String clientFirst;

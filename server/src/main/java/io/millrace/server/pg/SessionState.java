@@ -5,6 +5,7 @@ import static java.util.Map.entry;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.engine.Session;
+import io.millrace.server.access.Caller;
 import io.millrace.server.pg.dialect.SystemCatalog;
 import java.time.Duration;
 import java.util.Map;
@@ -45,6 +46,7 @@ final class SessionState {
     /** For so long after a write, the session's queries wait until they can show it, and for no longer. */
     private static final Duration OWN_WRITES = Duration.ofSeconds(30);
 
+    final Caller caller;
     final String user;
 
     /** There are none, but drivers fetch rows in parts only while they believe that one is open. */
@@ -60,7 +62,8 @@ final class SessionState {
     private long ownWritesUntilNanos = System.nanoTime();
 
     /** @param atStart the settings that came with the connection */
-    SessionState(String user, Settings server, Map<String, String> atStart) {
+    SessionState(Caller caller, String user, Settings server, Map<String, String> atStart) {
+        this.caller = caller;
         this.user = user;
         this.defaults = server.override(Setting.SEMANTICS, "standard").override(Setting.VARIABLES, "false");
         this.atStart = atStart;

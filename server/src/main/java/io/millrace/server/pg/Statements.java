@@ -10,6 +10,7 @@ import io.millrace.runtime.engine.Outcome;
 import io.millrace.runtime.engine.QueryRequest;
 import io.millrace.runtime.engine.Session;
 import io.millrace.runtime.engine.TransientQuery;
+import io.millrace.server.access.Audit;
 import io.millrace.server.access.Privilege;
 import io.millrace.server.entity.Entities;
 import io.millrace.server.http.HttpApi;
@@ -41,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
     private static final Set<String> OBJECTS = Set.of("stream", "table", "view", "type", "connector");
 
-    private final HttpApi.Node node;
     private final Engine engine;
     private final Pools pools;
     private final Context loop;
@@ -50,7 +50,6 @@ final class Statements {
     private final Controls controls;
 
     Statements(HttpApi.Node node, Pools pools, Context loop, Wire wire, SessionState state, Controls controls) {
-        this.node = node;
         this.engine = node.engine();
         this.pools = pools;
         this.loop = loop;
@@ -65,7 +64,7 @@ final class Statements {
                     statement.declared,
                     shows(statement) ? controls.run(statement.tokens).columns() : List.of()));
         }
-        node.access().require(state.user, Privilege.READ);
+        state.caller.require(Privilege.READ);
         Translation translation = statement.unbound(state);
         Session session = state.session();
         return inPool(
@@ -143,7 +142,7 @@ final class Statements {
 
     /** A lookup whose plan is cached never leaves the event loop. */
     private Future<Portal> query(Prepared statement, Translation translation, Formats formats) {
-        node.access().require(state.user, Privilege.READ);
+        state.caller.require(Privilege.READ);
         QueryRequest request = new QueryRequest(translation.sql(), state.session(), translation.values());
         TransientQuery cached = engine.queries().openIfCached(request);
         Future<TransientQuery> opened = cached == null
@@ -227,7 +226,7 @@ final class Statements {
                 || first instanceof Statement.Undefine) {
             throw new Problem(Problem.NOT_SUPPORTED, "this statement works only over HTTP, as in millrace shell");
         }
-        node.access().require(state.user, script);
+        state.caller.require(script);
         return script;
     }
 
@@ -235,7 +234,7 @@ final class Statements {
         List<JsonNode> entities = new ArrayList<>();
         String host = String.valueOf(wire.socket.localAddress());
         List<Outcome> outcomes = new ArrayList<>();
-        engine.execute(script, session, outcomes::add);
+        Audit.execute(state.caller, engine, script, session, outcomes::add);
         outcomes.forEach(outcome -> Entities.of(outcome, engine, host).ifPresent(entities::add));
         Statement first = script.get(0).statement();
         String tag = tag(

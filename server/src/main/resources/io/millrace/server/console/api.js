@@ -1,4 +1,5 @@
 // The HTTP API. Paths are relative, so the console also works behind a proxy that adds a prefix.
+import { fetchSignedIn } from "./signin.js";
 
 export class Refusal extends Error {
   constructor(body) {
@@ -16,7 +17,7 @@ export const text = (value) => (typeof value === "string" ? value : JSON.stringi
 export const quoted = (name) => "`" + name.replaceAll("`", "``") + "`";
 
 async function post(path, body, accept, signal) {
-  const response = await fetch(`../${path}`, { method: "POST", body: JSON.stringify(body), headers: { accept }, signal });
+  const response = await fetchSignedIn(`../${path}`, { method: "POST", body: JSON.stringify(body), headers: { accept }, signal });
   if (response.ok) return response;
   throw new Refusal(await response.json().catch(() => ({ message: `The server answered ${response.status}.` })));
 }

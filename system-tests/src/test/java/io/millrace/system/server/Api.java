@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** A node's HTTP API, spoken directly so that tests see the bytes. */
-record Api(String url) {
+/** A node's HTTP API, spoken directly so that tests see the bytes. The headers go with every request. */
+record Api(String url, HttpClient http, Map<String, String> always) {
     static final String DELIMITED = "application/vnd.ksqlapi.delimited.v1";
     static final String ARRAY = "application/json";
     static final String ENVELOPED = "application/vnd.ksql.v1+json";
@@ -29,6 +29,10 @@ record Api(String url) {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    Api(String url) {
+        this(url, HTTP, Map.of());
+    }
 
     record Reply(int status, String contentType, String body) {
         JsonNode json() {
@@ -67,12 +71,17 @@ record Api(String url) {
     }
 
     Reply get(String path) {
-        return reply(HttpRequest.newBuilder(URI.create(url + path)).build());
+        return reply(to(path).build());
     }
 
     /** @param headers names and values in turn */
     Reply post(String path, String body, String... headers) {
         return reply(request(path, body, headers));
+    }
+
+    Reply call(String method, String path, String body) {
+        return reply(to(path).method(method, HttpRequest.BodyPublishers.ofString(body, UTF_8))
+                .build());
     }
 
     Reply tryKsql(String sql) {
@@ -123,7 +132,7 @@ record Api(String url) {
 
     /** A GET whose reply is streamed. The headers are names and values in turn. */
     Feed open(String path, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+        HttpRequest.Builder request = to(path);
         return feed((headers.length == 0 ? request : request.headers(headers)).build());
     }
 
@@ -131,7 +140,7 @@ record Api(String url) {
         return URLEncoder.encode(parameter, UTF_8);
     }
 
-    private static Feed feed(HttpRequest request) {
+    private Feed feed(HttpRequest request) {
         HttpResponse<InputStream> response = send(request, BodyHandlers.ofInputStream());
         assertThat(response.statusCode()).isEqualTo(200);
         return new Feed(response.body(), new BufferedReader(new InputStreamReader(response.body(), UTF_8)));
@@ -151,13 +160,18 @@ record Api(String url) {
                 .allSatisfy(input -> assertThat(input.path("committedOffset")).isEqualTo(input.path("endOffset"))));
     }
 
+    private HttpRequest.Builder to(String path) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path));
+        always.forEach(request::header);
+        return request;
+    }
+
     private HttpRequest request(String path, String body, String... headers) {
-        HttpRequest.Builder request =
-                HttpRequest.newBuilder(URI.create(url + path)).POST(HttpRequest.BodyPublishers.ofString(body, UTF_8));
+        HttpRequest.Builder request = to(path).POST(HttpRequest.BodyPublishers.ofString(body, UTF_8));
         return (headers.length == 0 ? request : request.headers(headers)).build();
     }
 
-    private static Reply reply(HttpRequest request) {
+    private Reply reply(HttpRequest request) {
         HttpResponse<String> response = send(request, BodyHandlers.ofString(UTF_8));
         return new Reply(
                 response.statusCode(),
@@ -165,8 +179,8 @@ record Api(String url) {
                 response.body());
     }
 
-    private static <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
-        return HTTP.sendAsync(request, handler)
+    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+        return http.sendAsync(request, handler)
                 .orTimeout(Eventually.LIMIT.toSeconds(), TimeUnit.SECONDS)
                 .join();
     }

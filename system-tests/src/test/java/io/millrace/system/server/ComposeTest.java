@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.server.EnvironmentSettings;
+import io.millrace.server.access.Access;
 import io.millrace.system.Programs;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -92,6 +95,9 @@ class ComposeTest {
                 .results()
                 .forEach(line -> environment.put(line.group(1), local(line.group(2))));
         environment.putAll(environment(services.path(name)));
+        try (Access access = new Access(EnvironmentSettings.of(environment))) {
+            access.requireSafeAt(InetAddress.getByAddress(new byte[4])); // Where a container would listen.
+        }
         environment.compute("MILLRACE_DATA_DIR", (unused, shared) -> requireNonNull(shared) + "/" + name);
         environment.put("MILLRACE_PORT", addressOf(name).split(":", 2)[1]);
         environment.put("MILLRACE_PG_PORT", "0");

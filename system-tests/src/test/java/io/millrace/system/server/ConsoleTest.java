@@ -2,6 +2,10 @@ package io.millrace.system.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.client.Credentials;
+import io.millrace.client.Millrace;
+import io.millrace.server.access.Privilege;
+import io.millrace.server.access.UsersFile;
 import io.millrace.system.Programs;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,10 +18,14 @@ import org.junit.jupiter.api.io.TempDir;
 class ConsoleTest {
     @Test
     @Tag("slow")
-    void aUserQueriesFollowsTheLineageAndFindsABadRecord(@TempDir Path data) {
+    void aUserQueriesFollowsTheLineageAndFindsABadRecord(@TempDir Path data) throws InterruptedException {
         Programs.require("chromium");
-        try (Node node = Node.start(data)) {
-            node.api().ksql("""
+        UsersFile users = new UsersFile(data.resolve("users"));
+        users.put("ann", "pässword", Privilege.ADMIN);
+        try (Node node =
+                Node.start(data.resolve("node"), "--users", users.path().toString())) {
+            Millrace.connect(node.api().url(), Credentials.password("ann", "pässword"))
+                    .execute("""
                     CREATE STREAM orders (shop STRING, item STRING, amount DECIMAL(20, 2))
                       WITH (kafka_topic='orders', partitions=2, value_format='JSON');""");
             node.kafka().write(List.of(new ProducerRecord<>("orders", 1, null, "{\"amount\": \"lots\"}")));

@@ -136,6 +136,8 @@ class RequestsTest {
         assertThat(api.post("/ksql", SHOW, "Origin", "https://elsewhere.example")
                         .errorCode())
                 .isEqualTo(40300);
+        Api linked = new Api(api.url(), api.http(), Map.of("Sec-Fetch-Site", "cross-site"));
+        assertThat(linked.get("/changes?sql=x").errorCode()).isEqualTo(40300);
         assertThat(api.post("/ksql", SHOW, "Origin", "null").errorCode()).isEqualTo(40300);
         assertThat(api.post("/ksql", SHOW, "Origin", api.url()).status()).isEqualTo(200);
     }

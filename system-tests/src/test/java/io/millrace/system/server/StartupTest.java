@@ -1,13 +1,17 @@
 package io.millrace.system.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.server.MillraceServer;
+import io.millrace.server.ServerOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +24,15 @@ class StartupTest {
             assertThat(node.awaitExit()).as(node.output()).isEqualTo(1);
             assertThat(node.output().lines()).singleElement().asString().contains(cause);
         }
+    }
+
+    @Test
+    void refusesToListenWidelyWithoutAuthentication(@TempDir Path scratch) throws IOException {
+        // Were the refusal gone, this data directory would end the start before anything listened.
+        String file = Files.createFile(scratch.resolve("file")).toString();
+        ServerOptions options = ServerOptions.of(Map.of(ServerOptions.BIND, "0.0.0.0", ServerOptions.DATA_DIR, file));
+
+        assertThatThrownBy(() -> MillraceServer.start(options)).hasMessageContaining("--allow-anonymous");
     }
 
     @Test

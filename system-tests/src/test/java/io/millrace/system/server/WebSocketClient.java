@@ -1,7 +1,6 @@
 package io.millrace.system.server;
 
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.WebSocket;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -11,16 +10,14 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** The JDK's WebSocket client, as a queue of messages that ends with {@code closed CODE REASON}. */
 final class WebSocketClient implements WebSocket.Listener, AutoCloseable {
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
-
     private final BlockingQueue<String> messages = new LinkedBlockingQueue<>();
     private final StringBuilder partial = new StringBuilder();
     private final WebSocket socket;
 
     WebSocketClient(Api api, String path, Map<String, String> headers) {
-        WebSocket.Builder builder = HTTP.newWebSocketBuilder();
+        WebSocket.Builder builder = api.http().newWebSocketBuilder();
         headers.forEach(builder::header);
-        socket = builder.buildAsync(URI.create(api.url().replace("http:", "ws:") + path), this)
+        socket = builder.buildAsync(URI.create(api.url().replaceFirst("^http", "ws") + path), this)
                 .join();
     }
 

@@ -27,16 +27,18 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** The embedded registry's entries, in a compacted topic of the embedded broker. It is made at first use. */
-final class SchemaTopic implements Journal, AutoCloseable {
+/** Entries by key, in a compacted topic of one partition. It is made at first use. */
+final class JournalTopic implements Journal, AutoCloseable {
+    private static final int MOST_REPLICAS = 3;
+
     private final KafkaAccess kafka;
     private final TopicPartition partition;
     private @Nullable Producer<byte[], byte[]> producer;
+    private boolean created;
 
-    SchemaTopic(KafkaAccess kafka) {
+    JournalTopic(KafkaAccess kafka, String topic) {
         this.kafka = kafka;
-        // Records cite ids whatever the service id is, so the name does not depend on it.
-        this.partition = new TopicPartition("_confluent-ksql-millrace_schemas", 0);
+        this.partition = new TopicPartition(topic, 0);
     }
 
     @Override
@@ -44,7 +46,7 @@ final class SchemaTopic implements Journal, AutoCloseable {
         close(); // A write that is still on its way must not arrive after this.
         create();
         Consumer<byte[], byte[]> consumer =
-                kafka.platform().consumer(kafka.reader("schemas"), new ByteArrayDeserializer());
+                kafka.platform().consumer(kafka.reader("journal"), new ByteArrayDeserializer());
         try {
             consumer.assign(List.of(partition));
             consumer.seekToEnd(List.of(partition));
@@ -70,26 +72,33 @@ final class SchemaTopic implements Journal, AutoCloseable {
     }
 
     private void create() {
-        NewTopic topic = new NewTopic(partition.topic(), 1, (short) 1)
-                .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-        try (Admin admin = Admin.create(kafka.client("schemas"))) {
+        if (created) {
+            return;
+        }
+        try (Admin admin = Admin.create(kafka.client("journal"))) {
+            int brokers = Waiting.get(admin.describeCluster().nodes(), "list the brokers")
+                    .size();
+            NewTopic topic = new NewTopic(partition.topic(), 1, (short) Math.min(MOST_REPLICAS, brokers))
+                    .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
             Waiting.get(admin.createTopics(List.of(topic)).all(), "create the topic " + topic.name());
         } catch (SqlException e) {
             if (!(e.getCause() instanceof TopicExistsException)) {
                 throw e;
             }
         }
+        created = true;
     }
 
     @Override
     public synchronized void write(String key, @Nullable JsonNode value) {
         if (producer == null) {
-            producer = kafka.platform().producer(kafka.client("schemas"));
+            create();
+            producer = kafka.platform().producer(kafka.client("journal"));
         }
         Waiting.get(
                 producer.send(new ProducerRecord<>(
                         partition.topic(), 0, key.getBytes(UTF_8), value == null ? null : JsonText.bytes(value))),
-                "store the schema");
+                "write to the topic " + partition.topic());
     }
 
     @Override
