@@ -36,6 +36,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             KafkaCommand.class,
             ShellCommand.class,
             LoadCommand.class,
+            MigrateCommand.class,
+            DumpCommand.class,
             TestCommand.class,
             UserCommand.class,
         },

@@ -29,6 +29,7 @@ import picocli.CommandLine.Spec;
         footer = {
             "  millrace server",
             "  millrace server --bootstrap-servers kafka:9092 --memory 8g",
+            "  millrace server --queries-file pipeline.sql",
             "  millrace server --config ksql-server.properties"
         })
 final class ServerCommand implements Callable<Integer> {
@@ -74,6 +75,9 @@ final class ServerCommand implements Callable<Integer> {
 
     @Option(names = "--ext-dir", paramLabel = "DIR", description = "Jars with your own functions (none).")
     private @Nullable String extensionDir;
+
+    @Option(names = "--queries-file", paramLabel = "FILE", description = "SQL for what is to exist, applied at start.")
+    private @Nullable String queriesFile;
 
     @Option(names = "--config", paramLabel = "FILE", description = "A properties file; ksqlDB's works.")
     private @Nullable Path config;
@@ -124,6 +128,7 @@ final class ServerCommand implements Callable<Integer> {
         all.put(ServerOptions.WORKERS, workers);
         all.put(ServerOptions.MEMORY, memory);
         all.put(ServerOptions.EXTENSION_DIR, extensionDir);
+        all.put(ServerOptions.QUERIES_FILE, queriesFile);
         Map<String, String> flags = new HashMap<>();
         all.forEach((name, value) -> Optional.ofNullable(value).ifPresent(given -> flags.put(name, given)));
         Map<String, String> file = config == null ? Map.of() : PropertiesFile.read(config);

@@ -106,6 +106,11 @@ public final class Client {
                 .build());
     }
 
+    /** Has the server check statements against a copy of its catalog, and run none of them. */
+    public void rehearse(String sql, Session session) throws InterruptedException {
+        entities(statements("dryRun", sql, session));
+    }
+
     private HttpRequest statements(String field, String sql, Session session) {
         return post(
                 "/ksql", JSON, body(field, sql, "streamsProperties", session).toString());

@@ -63,6 +63,8 @@ public sealed interface Action {
 
         R listTypes(ListTypes action);
 
+        R listCatalog(ListCatalog action);
+
         R listViews(ListViews action);
 
         R listFunctions(ListFunctions action);
@@ -316,6 +318,17 @@ public sealed interface Action {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.listViews(this);
+        }
+    }
+
+    /** The statements that would recreate the catalog, in order. */
+    record ListCatalog(List<Entry> statements) implements Action {
+        /** The warning says why the statement might not recreate what there is. */
+        public record Entry(String sql, @Nullable String warning) {}
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.listCatalog(this);
         }
     }
 

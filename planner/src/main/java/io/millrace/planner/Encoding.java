@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Settles how a new stream or table lies in its records: formats, window and event time. */
 final class Encoding {
-    private static final String DELIMITER = "delimiter";
+    static final String DELIMITER = "delimiter";
     private static final String QUOTING = "quoting";
     private static final Pattern DURATION = Pattern.compile(
             "\\s*([0-9]{1,18})\\s+(MILLISECOND|SECOND|MINUTE|HOUR|DAY)S?\\s*", Pattern.CASE_INSENSITIVE);

@@ -324,7 +324,7 @@ final class PersistentQueries {
                 .collect(Collectors.joining(", "));
     }
 
-    private static List<SourceColumn> columns(AnalyzedQuery query) {
+    static List<SourceColumn> columns(AnalyzedQuery query) {
         Traits traits = query.root().traits();
         List<Column> schema = traits.schema();
         int firstValue = traits.key().size();
@@ -358,7 +358,7 @@ final class PersistentQueries {
         }
     }
 
-    private static Query withEmit(Query query) {
+    static Query withEmit(Query query) {
         return query.emit() == null ? query.withEmit(Query.Emit.CHANGES) : query;
     }
 }

@@ -167,6 +167,7 @@ final class StatementPlanner implements Statement.Visitor<Action> {
             case TOPICS -> new Action.ListTopics(false, node.extended());
             case ALL_TOPICS -> new Action.ListTopics(true, node.extended());
             case FUNCTIONS -> new Action.ListFunctions(catalog.functions().describeAll());
+            case CATALOG -> new Action.ListCatalog(CatalogScript.of(context));
             case VIEWS -> new Action.ListViews(catalog.views());
             case TYPES -> new Action.ListTypes(catalog.types());
             case PROPERTIES -> new Action.ListSettings(context.settings().entries());

@@ -204,6 +204,20 @@ final class WithClause {
         return global;
     }
 
+    /** Whether {@link #completed} would replace nothing that the clause says. */
+    boolean agreesWith(Source source) {
+        return text(Name.KAFKA_TOPIC).stream().allMatch(source.topic()::equals)
+                && number(Name.PARTITIONS, 1, Integer.MAX_VALUE).stream()
+                        .allMatch(count -> count == source.partitions())
+                && allows(Name.KEY_FORMAT, source.keyFormat().name())
+                && allows(Name.VALUE_FORMAT, source.valueFormat().name());
+    }
+
+    private boolean allows(Name side, String format) {
+        return text(side).or(() -> text(Name.FORMAT)).stream()
+                .allMatch(given -> Format.named(given, span(side)).name().equals(format));
+    }
+
     /** The clause with its defaults spelled out, in order of name. */
     List<Property> completed(Source source) {
         Map<Name, Expression.Literal> all = new TreeMap<>(Comparator.comparing(Name::name));

@@ -13,6 +13,7 @@ import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.SqlException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 
 /** Plans statements one after another, carrying out their effect on a catalog and on imagined topics. */
@@ -53,9 +54,20 @@ public final class Script {
 
     /** The action of the last statement. */
     public Action run(String sql) {
+        return run(SqlParser.parse(sql), false);
+    }
+
+    /** As a server runs its queries file. */
+    public Action establish(String sql) {
+        return run(StandingScript.prepare(SqlParser.parse(sql)), true);
+    }
+
+    private Action run(List<ParsedStatement> script, boolean standing) {
         Action action = null;
-        for (ParsedStatement parsed : SqlParser.parse(sql)) {
-            action = Planner.plan(parsed.statement(), catalog, topics, settings);
+        for (ParsedStatement parsed : script) {
+            action = standing
+                    ? StandingScript.plan(parsed.statement(), catalog, topics, settings)
+                    : Planner.plan(parsed.statement(), catalog, topics, settings);
             if (action instanceof Action.ChangeCatalog command) {
                 apply(command);
             } else if (action instanceof Action.ChangeSettings change) {

@@ -99,6 +99,7 @@ public final class MillraceServer implements AutoCloseable {
         access.requireSafeAt(HttpApi.resolve(options.bind(), options.port()));
         own(Limit.set(options.settings()));
         Settings settings = Settings.ofServer(options.settings());
+        Optional<QueriesFile> queries = options.queriesFile().map(path -> QueriesFile.read(path, settings));
         DataDirectory directory = own(DataDirectory.open(options.dataDir()));
         InetSocketAddress address = HttpApi.requireFree(options.bind(), options.port(), "--port");
         if (options.choosesPgPort()) {
@@ -145,6 +146,7 @@ public final class MillraceServer implements AutoCloseable {
 
         instruments.watch(engine);
         engine.declareProcessingLog(settings);
+        queries.ifPresent(file -> file.applyTo(engine, settings));
         warm.join();
         HttpApi http = own(loading.join()); // Again, because requests must stop before the engine does.
         HttpApi.Node node =

@@ -45,6 +45,7 @@ public final class ServerOptions {
     public static final String WORKERS = "millrace.workers";
     public static final String MEMORY = "millrace.memory";
     public static final String EXTENSION_DIR = "ksql.extension.dir";
+    public static final String QUERIES_FILE = "ksql.queries.file";
     public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
     public static final String SERVICE_ID = "ksql.service.id";
 
@@ -177,6 +178,10 @@ public final class ServerOptions {
     @Nullable
     Path extensionDir() {
         return text(EXTENSION_DIR).isEmpty() ? null : path(EXTENSION_DIR);
+    }
+
+    Optional<Path> queriesFile() {
+        return text(QUERIES_FILE).isEmpty() ? Optional.empty() : Optional.of(path(QUERIES_FILE));
     }
 
     private Path path(String name) {

@@ -116,6 +116,11 @@ public enum ServerSetting {
             null,
             Moves.DEFAULTS.cleanupDelay().toMillis(),
             "How long a node keeps state that has moved away, in case it comes back"),
+    QUERIES_FILE(
+            ServerOptions.QUERIES_FILE,
+            "--queries-file",
+            null,
+            "A script of [what is to exist](migrations.md#a-queries-file), which is applied at every start"),
     EXTENSION_DIR(
             ServerOptions.EXTENSION_DIR,
             "--ext-dir",

@@ -58,6 +58,7 @@ final class Examples {
             SHOW FUNCTIONS;
             SHOW TYPES;
             SHOW PROPERTIES;
+            SHOW CATALOG;
             SHOW VARIABLES;
             SHOW CONNECTORS;
             SHOW SOURCE CONNECTORS;

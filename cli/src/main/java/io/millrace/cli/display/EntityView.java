@@ -68,6 +68,7 @@ record EntityView(Display display) {
                         "Groups=consumerGroupCount");
             case "properties" -> properties(entity);
             case "variables" -> sorted(items(entity, "variables"), "Variable=name", "Value=value");
+            case "catalog" -> table(items(entity, "statements"), "Statement=statement", "Warning=warning");
             case "views" -> sorted(items(entity, "views"), "View=name", "Statement=statement");
             case "type_list" ->
                 sorted(

@@ -18,7 +18,8 @@ import java.util.Optional;
  * @param linesBefore how many lines of the file precede this text
  */
 public record Script(String file, String text, int linesBefore) {
-    public String explain(Span statement, Failure failure) {
+    /** The lead is the whole lines that were sent before the statement, in the same request */
+    public String explain(Span statement, Failure failure, String lead) {
         if (!(failure instanceof Refusal refusal)) {
             return explain(statement, String.valueOf(failure.getMessage()));
         }
@@ -31,9 +32,9 @@ public record Script(String file, String text, int linesBefore) {
         }
         JsonNode at = body.path("position");
         Span span = new Span(
-                at.path("start").asInt(),
-                at.path("end").asInt(),
-                at.path("line").asInt(),
+                at.path("start").asInt() - lead.length(),
+                at.path("end").asInt() - lead.length(),
+                at.path("line").asInt() - (int) lead.lines().count(),
                 at.path("column").asInt());
         SqlException error = SqlException.at(span, code.get())
                 .because("%s", body.path("reason").asText());

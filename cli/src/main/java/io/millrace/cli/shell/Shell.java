@@ -132,7 +132,7 @@ public final class Shell {
                     return outcome;
                 }
             } catch (Failure e) {
-                return failed(script.explain(piece.span(), e));
+                return failed(script.explain(piece.span(), e, ""));
             } catch (SqlException e) {
                 return failed(script.explain(piece.span(), e));
             } finally {

@@ -71,7 +71,7 @@ public final class SqlSession {
         if (statement instanceof Statement.SetProperty set) {
             set(set.name(), set.value());
         } else if (statement instanceof Statement.UnsetProperty unset) {
-            unset(unset.name());
+            unset(properties, unset.name());
         } else if (statement instanceof Statement.Define define) {
             variables.put(define.name(), define.value());
         } else if (statement instanceof Statement.Undefine undefine) {
@@ -80,12 +80,12 @@ public final class SqlSession {
     }
 
     private void set(String name, String value) {
-        unset(name);
+        unset(properties, name);
         properties.put(name, value);
     }
 
     /** With and without the prefix, a name is one setting. */
-    private void unset(String name) {
+    public static void unset(Map<String, String> properties, String name) {
         String bare = name.startsWith(STREAMS_PREFIX) ? name.substring(STREAMS_PREFIX.length()) : name;
         properties.remove(bare);
         properties.remove(STREAMS_PREFIX + bare);

@@ -3,6 +3,7 @@ package io.millrace.runtime.engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.millrace.planner.Planner;
+import io.millrace.planner.StandingScript;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
@@ -50,6 +51,7 @@ public final class Engine implements AutoCloseable {
     private final Inserts inserts;
     private final TransientQueries queries;
     private final Scripts scripts;
+    private final Scripts standingScripts;
     private final Janitor janitor;
     private final Monitor monitor;
     private final @Nullable ProcessingLogTopic processingLog;
@@ -98,7 +100,8 @@ public final class Engine implements AutoCloseable {
         CatalogWriter writer =
                 new CatalogWriter(log, new Provisioner(topics, options.kafka(), slots), runtime::reports);
         queries = new TransientQueries(log, topics, writer, runtime);
-        scripts = new Scripts(log, topics, writer, inserts, queries);
+        scripts = new Scripts(log, topics, writer, inserts, queries, Planner::plan);
+        standingScripts = new Scripts(log, topics, writer, inserts, queries, StandingScript::plan);
         janitor = new Janitor(log, topics, runtime::reports);
         janitor.start();
         monitor = new Monitor(options.kafka(), admin, log::state, runtime::reports, runtime.replicas());
@@ -137,6 +140,18 @@ public final class Engine implements AutoCloseable {
     public void execute(List<ParsedStatement> script, Session session, Consumer<Outcome> onOutcome) {
         refresh();
         scripts.run(script, session, onOutcome);
+    }
+
+    /** Throws what {@link #execute} would throw before it ran anything, and changes nothing. */
+    public void rehearse(List<ParsedStatement> script, Session session) {
+        refresh();
+        scripts.rehearse(script, session);
+    }
+
+    /** Runs a {@link StandingScript}. A statement that loses a race to another node's is judged again. */
+    public void establish(List<ParsedStatement> script, Settings settings, Consumer<Outcome> onOutcome) {
+        refresh();
+        standingScripts.run(script, new Session(settings, Map.of()), onOutcome);
     }
 
     /** Declares the stream over the processing log, if the settings ask for one and its name is free. */

@@ -6,6 +6,7 @@ import io.millrace.planner.Planner;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.plan.Sink;
+import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.command.ClusterState;
 import io.millrace.runtime.command.CommandLog;
 import io.millrace.runtime.command.Waiting;
@@ -15,6 +16,7 @@ import io.millrace.runtime.insert.EncodedRow;
 import io.millrace.runtime.insert.RowEncoder;
 import io.millrace.runtime.registry.SchemaView;
 import io.millrace.sql.ParsedStatement;
+import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -29,22 +31,38 @@ final class Scripts {
     private final CatalogWriter writer;
     private final Inserts inserts;
     private final TransientQueries queries;
+    private final Planning planning;
 
-    Scripts(CommandLog log, Topics topics, CatalogWriter writer, Inserts inserts, TransientQueries queries) {
+    /** Decides what a statement means, as {@link Planner#plan} does. */
+    interface Planning {
+        Action plan(Statement statement, Catalog catalog, TopicView topics, Settings settings);
+    }
+
+    Scripts(
+            CommandLog log,
+            Topics topics,
+            CatalogWriter writer,
+            Inserts inserts,
+            TransientQueries queries,
+            Planning planning) {
         this.log = log;
         this.topics = topics;
         this.writer = writer;
         this.inserts = inserts;
         this.queries = queries;
+        this.planning = planning;
     }
 
     void run(List<ParsedStatement> script, Session initial, Consumer<Outcome> onOutcome) {
         if (script.size() > 1) { // One statement is checked before it acts anyway.
-            Rehearsal rehearsal = new Rehearsal(log.state(), initial);
-            forEach(script, rehearsal::run);
+            rehearse(script, initial);
         }
         Performance performance = new Performance(initial);
         forEach(script, statement -> onOutcome.accept(performance.run(statement)));
+    }
+
+    void rehearse(List<ParsedStatement> script, Session initial) {
+        forEach(script, new Rehearsal(log.state(), initial)::run);
     }
 
     private static void forEach(List<ParsedStatement> script, Consumer<ParsedStatement> step) {
@@ -83,7 +101,7 @@ final class Scripts {
         }
 
         void run(ParsedStatement statement) {
-            Action action = Planner.plan(statement.statement(), catalog, view, session.settings());
+            Action action = planning.plan(statement.statement(), catalog, view, session.settings());
             session = after(action, session);
             if (action instanceof ChangeCatalog change) {
                 topics.rehearse(Provisioner.userTopics(change));
@@ -236,7 +254,7 @@ final class Scripts {
         private Action plan() {
             TopicView view = queries.view(state);
             return view.schemas()
-                    .plan(() -> Planner.plan(statement.statement(), state.catalog(), view, session.settings()));
+                    .plan(() -> planning.plan(statement.statement(), state.catalog(), view, session.settings()));
         }
     }
 }

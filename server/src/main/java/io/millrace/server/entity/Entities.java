@@ -179,6 +179,15 @@ public final class Entities implements Action.Visitor<Optional<ObjectNode>> {
     }
 
     @Override
+    public Optional<ObjectNode> listCatalog(Action.ListCatalog action) {
+        ObjectNode entity = entity("catalog");
+        ArrayNode list = entity.putArray("statements");
+        action.statements()
+                .forEach(entry -> list.addObject().put("statement", entry.sql()).put("warning", entry.warning()));
+        return Optional.of(entity);
+    }
+
+    @Override
     public Optional<ObjectNode> listViews(Action.ListViews action) {
         ObjectNode entity = entity("views");
         ArrayNode list = entity.putArray("views");

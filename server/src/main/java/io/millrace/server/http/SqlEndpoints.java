@@ -65,7 +65,7 @@ final class SqlEndpoints {
                 context,
                 body -> serve(
                         pools.statements(),
-                        () -> SqlRequest.ksql(body),
+                        () -> SqlRequest.statements(body),
                         request -> execute(request, Admission.caller(context), host, response),
                         error -> Errors.send(response, error)));
     }
@@ -256,6 +256,11 @@ final class SqlEndpoints {
             }
         }
         ArrayNode entities = Json.object().arrayNode();
+        if (request.dryRun()) {
+            caller.require(script);
+            engine.rehearse(script, session);
+            return () -> Json.send(response, 200, entities);
+        }
         Audit.execute(
                 caller,
                 engine,

@@ -24,18 +24,27 @@ import org.jspecify.annotations.Nullable;
  * The body of a request that holds SQL.
  *
  * @param sequenceNumber the command that this node must have applied first, or -1
+ * @param dryRun whether the statements are only to be checked
  */
 record SqlRequest(
         String sql,
         Map<String, String> properties,
         Map<String, String> variables,
         List<@Nullable Object> parameters,
-        long sequenceNumber) {
+        long sequenceNumber,
+        boolean dryRun) {
+    private static final String DRY_RUN = "dryRun";
     private static final Duration COMMAND_PATIENCE = Duration.ofSeconds(5);
 
-    /** As /ksql and /query take it. */
+    /** As /query takes it. */
     static SqlRequest ksql(byte[] body) {
         return parse(body, "ksql", "streamsProperties");
+    }
+
+    /** The SQL of a dry run has a field of its own, so that a server that knows no dry runs cannot run it by mistake. */
+    static SqlRequest statements(byte[] body) {
+        JsonNode json = Json.parseObject(body, "The request's body");
+        return of(json, json.hasNonNull(DRY_RUN) ? DRY_RUN : "ksql", "streamsProperties");
     }
 
     static SqlRequest queryStream(byte[] body) {
@@ -66,13 +75,17 @@ record SqlRequest(
     }
 
     private static SqlRequest parse(byte[] body, String sqlField, String propertiesField) {
-        JsonNode json = Json.parseObject(body, "The request's body");
+        return of(Json.parseObject(body, "The request's body"), sqlField, propertiesField);
+    }
+
+    private static SqlRequest of(JsonNode json, String sqlField, String propertiesField) {
         return new SqlRequest(
                 Json.requireText(json, sqlField),
                 Json.textMap(json, propertiesField),
                 Json.textMap(json, "sessionVariables"),
                 parameters(json.path("parameters")),
-                json.path("commandSequenceNumber").asLong(-1));
+                json.path("commandSequenceNumber").asLong(-1),
+                sqlField.equals(DRY_RUN));
     }
 
     private static List<@Nullable Object> parameters(JsonNode array) {

@@ -26,6 +26,7 @@ record Answer(String tag, List<String> names, List<List<@Nullable String>> rows)
             entry("streams", List.of("/streams", "name", "topic", "keyFormat", "valueFormat", "isWindowed")),
             entry("tables", List.of("/tables", "name", "topic", "keyFormat", "valueFormat", "isWindowed")),
             entry("queries", List.of("/queries", "id", "queryType", "state", "sinks", "queryString")),
+            entry("catalog", List.of("/statements", "statement", "warning")),
             entry("kafka_topics", List.of("/topics", "name", "replicaInfo")),
             entry("properties", List.of("/properties", "name", "value", "level")),
             entry("function_names", List.of("/functions", "name", "type", "category")));

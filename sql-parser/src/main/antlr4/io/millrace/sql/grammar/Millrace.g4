@@ -65,7 +65,7 @@ sourceKind: STREAM | TABLE;
 ifExists: IF EXISTS;
 ifNotExists: IF NOT EXISTS;
 extensibleSubject: STREAMS | TABLES | QUERIES | ALL? TOPICS;
-plainSubject: VIEWS | FUNCTIONS | TYPES | PROPERTIES | VARIABLES | (SOURCE | SINK)? CONNECTORS | CONNECTOR PLUGINS;
+plainSubject: CATALOG | VIEWS | FUNCTIONS | TYPES | PROPERTIES | VARIABLES | (SOURCE | SINK)? CONNECTORS | CONNECTOR PLUGINS;
 resourceName: identifier | STRING_VALUE;
 names: '(' identifier (',' identifier)* ')';
 values: '(' expressions? ')';

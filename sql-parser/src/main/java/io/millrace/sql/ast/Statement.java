@@ -307,6 +307,7 @@ public sealed interface Statement {
             QUERIES,
             TOPICS,
             ALL_TOPICS,
+            CATALOG,
             VIEWS,
             FUNCTIONS,
             TYPES,

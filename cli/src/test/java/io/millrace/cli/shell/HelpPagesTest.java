@@ -6,7 +6,7 @@ import io.millrace.sql.Expectation;
 import io.millrace.sql.SqlParser;
 import org.junit.jupiter.api.Test;
 
-class HelpTest {
+class HelpPagesTest {
     @Test
     void coversEveryStatement() {
         assertThat(Expectation.after("").keywords())
