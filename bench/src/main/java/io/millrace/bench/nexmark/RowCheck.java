@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.bench.race.Check;
 import io.millrace.bench.race.Digest;
 import io.millrace.bench.race.SqlEngine.Sink;
-import io.millrace.client.Failure;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.sql.Timestamp;
 import java.time.ZoneOffset;
@@ -92,7 +92,7 @@ final class RowCheck implements Check {
             readKey(key, row);
             JSON.readTree(value).forEachEntry((name, field) -> set(row, name, field));
         } catch (IOException e) {
-            throw new Failure("A result is not JSON: " + e.getMessage(), e);
+            throw new UncheckedIOException(e);
         }
         if (totals && row.get(1) instanceof Number part) {
             totalByGroup.merge(row.get(0) instanceof Number id ? id.longValue() : "", part.longValue(), Long::sum);

@@ -52,9 +52,14 @@ public record Pass(Broker broker, RaceOptions options, Job job, String engineNam
                 took.orElseThrow(() -> new Failure(subject + " did not finish in " + options.limitSeconds + " s.")),
                 cpu);
 
-        Check check = checks.get();
-        broker.read(Map.of(), endsAtFinish, check);
-        Digest.Answer actual = check.answer();
+        Digest.Answer actual;
+        try {
+            Check check = checks.get();
+            broker.read(Map.of(), endsAtFinish, check);
+            actual = check.answer();
+        } catch (RuntimeException e) { // Such as a record with no key, or a value that is not JSON.
+            throw new Failure("Cannot read what " + subject + " wrote to the topic " + sink + ": " + e, e);
+        }
         if (!actual.equals(expected)) {
             throw new Failure(subject + " gave a wrong answer: " + actual + " instead of " + expected
                     + ". It is in the topic " + sink + ".");
