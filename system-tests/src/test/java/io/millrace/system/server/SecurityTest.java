@@ -22,6 +22,7 @@ import io.millrace.client.Tls;
 import io.millrace.server.MillraceServer;
 import io.millrace.server.ServerOptions;
 import io.millrace.server.access.Access;
+import io.millrace.server.access.Caller;
 import io.millrace.server.access.Privilege;
 import io.millrace.server.http.Endpoint;
 import io.millrace.sql.SqlParser;
@@ -31,7 +32,10 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -48,6 +52,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLSession;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.assertj.core.api.SoftAssertions;
@@ -315,6 +320,23 @@ class SecurityTest {
         Map<String, String> anyAuthority = new HashMap<>(cluster.tls("node.p12"));
         anyAuthority.putAll(Map.of(Tls.TRUST_STORE, "", "millrace.tls", "true", "ssl.client.auth", "true"));
         assertThatThrownBy(() -> new Access(anyAuthority)).hasMessageContaining(Tls.TRUST_STORE);
+    }
+
+    @Test
+    void withNoUsersACertificateNamesAnAdmin() throws IOException, InterruptedException {
+        Map<String, String> settings = new HashMap<>(cluster.tls("user.p12"));
+        settings.putAll(Map.of("millrace.tls", "true", "ssl.client.authentication", "REQUIRED"));
+        SSLSession withNode = http.send(
+                        HttpRequest.newBuilder(URI.create(admin.url())).build(), BodyHandlers.discarding())
+                .sslSession()
+                .orElseThrow();
+
+        try (Access access = new Access(settings)) {
+            Caller caller = access.identify(null, "/ksql", withNode).join().orElseThrow();
+            assertThat(caller.name()).isEqualTo("node");
+            assertThat(caller.may(ADMIN)).isTrue();
+            assertThat(access.identifyNode(null).join()).isEmpty();
+        }
     }
 
     @Test
