@@ -5,16 +5,19 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
 import org.jspecify.annotations.Nullable;
 
 /** A reply in the body of an HTTP response. */
 final class HttpOutlet implements Outlet {
+    private final RoutingContext context;
     private final HttpServerResponse response;
     private final String mediaType;
     private final @Nullable LineFrames frames;
 
-    HttpOutlet(HttpServerResponse response, String mediaType, @Nullable LineFrames frames) {
-        this.response = response;
+    HttpOutlet(RoutingContext context, String mediaType, @Nullable LineFrames frames) {
+        this.context = context;
+        this.response = context.response();
         this.mediaType = mediaType;
         this.frames = frames;
     }
@@ -26,7 +29,12 @@ final class HttpOutlet implements Outlet {
 
     @Override
     public void onClose(Runnable listener) {
-        response.closeHandler(closed -> listener.run()).exceptionHandler(failure -> listener.run());
+        // The response has room for one handler of its own, and the context's handlers all depend on that one.
+        context.addEndHandler(outcome -> {
+            if (outcome.failed() || !response.ended()) {
+                listener.run();
+            }
+        });
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -69,8 +70,8 @@ final class InsertStream {
         this.intake = new Intake(loop.owner());
     }
 
-    void start() {
-        response.closeHandler(closed -> closeInput());
+    void start(RoutingContext context) {
+        context.addEndHandler(ended -> closeInput());
         request.exceptionHandler(failure -> closeInput());
         request.handler(this::receive);
         request.endHandler(ended -> {

@@ -146,6 +146,6 @@ final class Routes {
         ResultFormat format = ResultFormat.negotiate(
                 context, ResultFormat.DELIMITED, List.of(ResultFormat.DELIMITED, ResultFormat.ARRAY));
         InsertLines lines = new InsertLines(Admission.caller(context), engine, node.settings());
-        new InsertStream(context.vertx().getOrCreateContext(), context.request(), format, lines, lanes).start();
+        new InsertStream(context.vertx().getOrCreateContext(), context.request(), format, lines, lanes).start(context);
     }
 }

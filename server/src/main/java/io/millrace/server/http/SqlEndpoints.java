@@ -202,7 +202,7 @@ final class SqlEndpoints {
                         connection ->
                                 new LineFrames(loop, connection.closeHandler(closed -> lineFrames.remove(connection))))
                 : null;
-        return new HttpOutlet(context.response(), format.mediaType(), frames);
+        return new HttpOutlet(context, format.mediaType(), frames);
     }
 
     /** @param work runs in the pool, and returns what is left to do on the event loop */

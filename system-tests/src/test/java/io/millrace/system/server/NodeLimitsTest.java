@@ -56,7 +56,7 @@ class NodeLimitsTest {
             entry(Limit.IDLE_SECONDS, 3),
             entry(Limit.HTTP_CONNECTIONS, 100),
             entry(Limit.PG_CONNECTIONS, 4),
-            entry(Limit.PUSH_QUERIES, 4),
+            entry(Limit.PUSH_QUERIES, 6),
             entry(Limit.PULL_QUERIES, 2),
             entry(Limit.STATEMENTS, 4));
     /** One request of this size fits, but not two at once. */
@@ -148,6 +148,20 @@ class NodeLimitsTest {
 
     private RawSocket http(String sent) {
         return connect(node.api().url(), sent);
+    }
+
+    /** A push query as the first stream of an HTTP/2 connection. */
+    private RawSocket http2Push() {
+        String path = "/changes?sql=" + Api.encode("SELECT s FROM beats EMIT CHANGES;");
+        String headers = "\202\206\4" + (char) path.length() + path + "\1\11localhost";
+        RawSocket socket =
+                http("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame("\4\0\0\0\0\0", "") + frame("\1\5\0\0\0\1", headers));
+        socket.await("snapshotEnd");
+        return socket;
+    }
+
+    private static String frame(String typeFlagsAndStream, String payload) {
+        return "\0\0" + (char) payload.length() + typeFlagsAndStream + payload;
     }
 
     private RawSocket inserting(String name) {
@@ -279,6 +293,8 @@ class NodeLimitsTest {
         RawSocket quietPostgres = postgres();
         try (WebSocketClient quietSocket = WebSocketClient.query(node.api(), "SELECT s FROM beats EMIT CHANGES;")) {
             quietSocket.next();
+            RawSocket quietHttp2 = http2Push();
+            RawSocket cancelled = http2Push().send(frame("\3\0\0\0\0\1", "\0\0\0\10"));
             RawSocket silent = http("");
             RawSocket slowHead = http("GET /info HTTP/1.1\r\n");
             RawSocket idle = http("GET /info HTTP/1.1\r\nHost: localhost\r\n\r\n");
@@ -288,6 +304,7 @@ class NodeLimitsTest {
             RawSocket noLogin = connect(node.pgUrl(), "");
             RawSocket slowMessage = postgres().send("Q\0\0\1\0");
 
+            cancelled.awaitEnd();
             assertThat(silent.awaitEnd()).isEmpty();
             assertThat(slowHead.awaitEnd()).isEmpty();
             assertThat(idle.awaitEnd()).contains(OK);
@@ -299,6 +316,7 @@ class NodeLimitsTest {
 
             pausedInsert.send("{\"s\":\"after the pause\"}\n").await("\"ok\"");
             assertThat(quietSocket.next()).contains("after the pause");
+            quietHttp2.await("after the pause");
             quietPostgres.send(pgMessage("Q", "SELECT 'still here'\0")).await("still here");
         }
     }
