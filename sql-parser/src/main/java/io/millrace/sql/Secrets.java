@@ -10,17 +10,17 @@ import java.util.regex.Pattern;
 public final class Secrets {
     public static final String MASK = "[hidden]";
 
-    /** What may stand between two words. */
-    private static final String GAP = "(?:\\s++|/\\*(?s:.{0,999}?)\\*/|--.{0,999}+){1,99}+";
+    /** Strings are matched so that what looks like a comment inside one is passed over. */
+    private static final Pattern STRING_OR_COMMENT = Pattern.compile("('[^']*+')|/\\*(?s:.*?)(?:\\*/|\\z)|--.*+");
 
-    private static final Pattern CONNECTOR = Pattern.compile(
-            "\\b(CREATE(" + GAP + "\\w++)?|SOURCE|SINK)" + GAP + "CONNECTOR\\b", Pattern.CASE_INSENSITIVE);
+    private static final Pattern CONNECTOR =
+            Pattern.compile("\\b(CREATE(\\s++\\w++)?|SOURCE|SINK)\\s++CONNECTOR\\b", Pattern.CASE_INSENSITIVE);
     private static final Pattern SETTING =
-            Pattern.compile("\\b(?:SET|SYSTEM|DEFINE)" + GAP + "('[^']*+'|\\w++)", Pattern.CASE_INSENSITIVE);
+            Pattern.compile("\\b(?:SET|SYSTEM|DEFINE)\\b\\s*+('[^']*+'|\\w++)", Pattern.CASE_INSENSITIVE);
 
     /** Whatever is assigned, but for a class: any value may be a secret, and text that does not parse has them too. */
     private static final Pattern VALUE = Pattern.compile(
-            "(?<!connector\\.class['\"`]\\s{0,9})(=\\s*+)(?:(?:/\\*(?s:.*?)(?:\\*/|\\z)|--.*+)\\s*+)*+(?:\\z|(?:'[^']*+'?)++|\"[^\"]*+\"?|[^\\s,)]++)");
+            "(?==)(?<!connector\\.class['\"`]\\s{0,9})(=\\s*+)(?:(?:/\\*(?s:.*?)(?:\\*/|\\z)|--.*+)\\s*+)*+(?:(?:'[^']*+'?)++|\"[^\"]*+\"?|[^\\s,)]*+)");
 
     /** One with no equals sign on either side may be a value whose sign was left out. */
     private static final Pattern STRING = Pattern.compile("(=\\s*+)?(?:'[^']*+'?)++(?=(\\s*+=)?)");
@@ -33,9 +33,25 @@ public final class Secrets {
 
     private Secrets() {}
 
-    /** The text as it is, unless it creates a connector or sets what looks like a secret. */
+    /** The text as it is, unless it creates a connector or sets what looks like a secret. It takes linear time. */
     public static String maskStatement(String sql) {
-        Matcher connector = CONNECTOR.matcher(sql);
+        // Both, since in text that does not parse a quote or a comment may not be what it seems.
+        int start = Math.min(startOfSecrets(sql), startOfSecrets(blankComments(sql)));
+        String masked = VALUE.matcher(sql.substring(start)).replaceAll("$1'" + MASK + "'");
+        return sql.substring(0, start)
+                + STRING.matcher(masked)
+                        .replaceAll(
+                                string -> string.group(1) == null && string.group(2) == null ? "'" + MASK + "'" : "$0");
+    }
+
+    private static String blankComments(String sql) {
+        return STRING_OR_COMMENT
+                .matcher(sql)
+                .replaceAll(found -> found.start(1) >= 0 ? "$1" : " ".repeat(found.end() - found.start()));
+    }
+
+    /** The length of the text if it has none. */
+    private static int startOfSecrets(String sql) {
         boolean hasUrl = SECRET_IN_URL.matcher(sql).find();
         int start = SETTING.matcher(sql)
                 .results()
@@ -44,12 +60,8 @@ public final class Secrets {
                 .mapToInt(MatchResult::end)
                 .findFirst()
                 .orElse(sql.length());
-        start = connector.find() ? Math.min(start, connector.end()) : start;
-        String masked = VALUE.matcher(sql.substring(start)).replaceAll("$1'" + MASK + "'");
-        return sql.substring(0, start)
-                + STRING.matcher(masked)
-                        .replaceAll(
-                                string -> string.group(1) == null && string.group(2) == null ? "'" + MASK + "'" : "$0");
+        Matcher connector = CONNECTOR.matcher(sql);
+        return connector.find() ? Math.min(start, connector.end()) : start;
     }
 
     /** What Kafka Connect has said of a connector, without those of its properties that look like secrets. */
