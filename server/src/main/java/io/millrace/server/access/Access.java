@@ -42,7 +42,12 @@ public final class Access implements AutoCloseable {
     private final @Nullable Tokens tokens;
     private final boolean allowsAnonymous;
     private final List<String> openPaths;
-    private final SignIns signIns = new SignIns();
+
+    // Apart, so that a flood of wrong passwords, or an issuer or broker that hangs, holds up no other kind of client.
+    private final SignIns passwordChecks = new SignIns();
+    private final SignIns tokenChecks = new SignIns();
+    private final SignIns nodeChecks = new SignIns();
+
     private final ScheduledExecutorService reloads = Executors.newSingleThreadScheduledExecutor(SignIns::daemon);
     private volatile @Nullable NodeKeys nodes;
 
@@ -187,13 +192,13 @@ public final class Access implements AutoCloseable {
         Users known = users;
         return known == null
                 ? NOBODY
-                : signIns.check(
+                : passwordChecks.check(
                         "user " + name.length() + " " + name + password, false, () -> known.signIn(name, password));
     }
 
     private CompletableFuture<Optional<Caller>> withToken(String token) {
         Tokens known = tokens;
-        return known == null ? NOBODY : signIns.check("token " + token, true, () -> known.signIn(token));
+        return known == null ? NOBODY : tokenChecks.check("token " + token, true, () -> known.signIn(token));
     }
 
     /** Whether SCRAM can prove every kind of secret that is in use. */
@@ -231,16 +236,15 @@ public final class Access implements AutoCloseable {
         if (keys == null || authorization == null || !authorization.startsWith(NODE_SCHEME)) {
             return NOBODY;
         }
-        return signIns.check(
-                authorization,
-                false,
-                () -> Optional.of(READER)
-                        .filter(node -> keys.isPublished(authorization.substring(NODE_SCHEME.length()))));
+        String key = authorization.substring(NODE_SCHEME.length());
+        long askedNanos = System.nanoTime();
+        return nodeChecks.check(
+                key, false, () -> Optional.of(READER).filter(node -> keys.isPublished(key, askedNanos)));
     }
 
     @Override
     public void close() {
         reloads.shutdownNow();
-        signIns.close();
+        List.of(passwordChecks, tokenChecks, nodeChecks).forEach(SignIns::close);
     }
 }

@@ -5,6 +5,7 @@ import io.millrace.runtime.engine.Outcome;
 import io.millrace.runtime.engine.Session;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.Secrets;
+import io.millrace.sql.SqlPrinter;
 import io.millrace.sql.ast.Statement;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
@@ -41,7 +42,9 @@ public final class Audit {
     static void note(Caller caller, String verb, ParsedStatement parsed) {
         Privilege needed = Privilege.neededBy(parsed.statement());
         if (needed != Privilege.READ) {
-            String text = write(parsed.statement()).orElseGet(() -> Secrets.maskStatement(parsed.text()));
+            // Not as it was written, or a long comment could push its target out of the log.
+            String text = write(parsed.statement())
+                    .orElseGet(() -> Secrets.maskStatement(SqlPrinter.print(parsed.statement())));
             note(caller, needed, verb + " " + text);
         }
     }

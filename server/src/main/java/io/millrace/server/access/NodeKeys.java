@@ -3,7 +3,9 @@ package io.millrace.server.access;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.millrace.runtime.registry.Journal;
+import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -16,15 +18,25 @@ final class NodeKeys {
 
     final String own = HexFormat.of().formatHex(PasswordVerifier.random(KEY_BYTES));
     private final Journal topic;
+    private Collection<JsonNode> published = List.of();
+    private long readNanos = System.nanoTime();
 
     NodeKeys(Journal topic, String nodeId) {
         this.topic = topic;
         topic.write(nodeId, entry(own));
     }
 
-    /** Reads the topic. */
-    boolean isPublished(String key) {
-        return key.length() == own.length() && topic.read().containsValue(entry(key));
+    /** Reads the topic, unless it has since the question was asked. So a queue of wrong keys costs one reading. */
+    synchronized boolean isPublished(String key, long askedNanos) {
+        if (key.length() != own.length()) {
+            return false;
+        }
+        if (readNanos - askedNanos <= 0) {
+            long beganNanos = System.nanoTime();
+            published = topic.read().values();
+            readNanos = beganNanos;
+        }
+        return published.contains(entry(key));
     }
 
     private static JsonNode entry(String key) {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * StartupException} if the file cannot be used.
  */
 public record UsersFile(Path path) {
+    /** A backslash, unless it is itself escaped, joins two lines. Other line breaks of Unicode may be bytes of UTF-8. */
+    private static final String LINE_END = "(?<!(?<!\\\\)\\\\\\r?)(?:\\r\\n|[\\r\\n])";
+
     /** One user. {@code password} is as the file has it. */
     public record Entry(String password, List<String> roles) {
         @Override
@@ -81,8 +84,7 @@ public record UsersFile(Path path) {
     private void rewrite(String name, @Nullable String line) {
         boolean exists = Files.exists(path);
         List<String> lines = new ArrayList<>();
-        // A line that ends with a backslash goes on in the next.
-        for (String old : (exists ? text() : "").split("(?<!\\\\|\\\\\\r)\\R", -1)) {
+        for (String old : (exists ? text() : "").split(LINE_END, -1)) {
             if (!parse(old).containsKey(name)) {
                 lines.add(old);
             }

@@ -116,7 +116,7 @@ public final class HttpApi implements AutoCloseable {
         Routes routes = new Routes(node, pools);
         AtomicInteger port = new AtomicInteger();
         Supplier<Deployable> server = () -> context -> vertx.createHttpServer(options)
-                .requestHandler(routes.router(vertx, address.getAddress().isLoopbackAddress()))
+                .requestHandler(routes.router(vertx))
                 .invalidRequestHandler(Routes::refuseInvalid)
                 .exceptionHandler(failure -> LOG.debug("A connection failed", failure))
                 .listen(shared)

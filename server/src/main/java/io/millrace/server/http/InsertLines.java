@@ -81,6 +81,7 @@ final class InsertLines {
         WriteBatch rows = new WriteBatch();
         long nowMillis = System.currentTimeMillis();
         try {
+            caller.require(Privilege.WRITE); // A stream can outlast its user or token.
             boolean named = name != null;
             if (name != null && target == null) {
                 target = open(name);

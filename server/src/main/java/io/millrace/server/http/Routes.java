@@ -33,9 +33,9 @@ final class Routes {
     }
 
     /** Call on the event loop that is to use it. */
-    Router router(Vertx vertx, boolean loopbackOnly) {
+    Router router(Vertx vertx) {
         SqlEndpoints sql = new SqlEndpoints(node, pools, vertx.getOrCreateContext());
-        SameSite sites = new SameSite(node.settings(), loopbackOnly);
+        SameSite sites = new SameSite(node.settings(), node.access().authenticates());
         Router router = Router.router(vertx);
         router.route().handler(new RequestWatch(node.instruments()));
         router.route().handler(ConnectionGuard::admit);

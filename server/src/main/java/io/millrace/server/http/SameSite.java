@@ -10,25 +10,27 @@ import io.vertx.core.net.HostAndPort;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a page of another site, open in a user's browser, from using the server, unless that site has been allowed.
  * Other clients send no Origin.
  */
 final class SameSite {
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
+    /** Hosts that a browser does not look up. */
+    private static final Pattern ADDRESS = Pattern.compile("(?i)localhost|\\d+(\\.\\d+){3}|\\[.+]");
 
     private final List<String> allowed;
-    private final boolean loopbackOnly;
+    private final boolean authenticates;
 
-    /** @param loopbackOnly whether the server listens on loopback alone */
-    SameSite(Settings settings, boolean loopbackOnly) {
+    SameSite(Settings settings, boolean authenticates) {
         this.allowed = Arrays.stream(
                         settings.get(Setting.ALLOWED_ORIGINS).orElse("").split(",", -1))
                 .map(String::strip)
                 .filter(origin -> !origin.isEmpty())
                 .toList();
-        this.loopbackOnly = loopbackOnly;
+        this.authenticates = authenticates;
     }
 
     /** Throws to refuse. Returns false if this was a browser's question about a request to come, and is answered. */
@@ -37,7 +39,7 @@ final class SameSite {
         if (origin == null || isOwn(origin, request.authority())) {
             return true;
         }
-        if (!allowed.contains("*") && allowed.stream().noneMatch(origin::equalsIgnoreCase)) {
+        if (!isAllowed(origin)) {
             throw refusal();
         }
         HttpServerResponse response = request.response()
@@ -60,8 +62,9 @@ final class SameSite {
      */
     void requireOwnPage(HttpServerRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
-        if (request.getHeader(HttpHeaders.ORIGIN) == null
-                && (!isOwn(request.authority()) || (site != null && site.endsWith("-site")))) {
+        HostAndPort asked = request.authority();
+        boolean trusted = isOwn(asked) || originsOf(asked).anyMatch(this::isAllowed);
+        if (request.getHeader(HttpHeaders.ORIGIN) == null && (!trusted || (site != null && site.endsWith("-site")))) {
             throw refusal();
         }
     }
@@ -69,20 +72,31 @@ final class SameSite {
     private static ApiException refusal() {
         return new ApiException(
                 ApiException.FORBIDDEN,
-                "Requests from the pages of other sites are refused, unless " + Setting.ALLOWED_ORIGINS.key()
-                        + " lists them.");
+                "This request may come from a page of another site. If it is yours, or is this server's own name, list it in "
+                        + Setting.ALLOWED_ORIGINS.key() + ".");
     }
 
-    private boolean isOwn(String origin, HostAndPort asked) {
-        if (!isOwn(asked)) {
-            return false;
-        }
-        String authority = asked.host() + (asked.port() < 0 ? "" : ":" + asked.port());
-        return origin.equalsIgnoreCase("http://" + authority) || origin.equalsIgnoreCase("https://" + authority);
+    private boolean isAllowed(String origin) {
+        return allowed.contains("*") || allowed.stream().anyMatch(origin::equalsIgnoreCase);
     }
 
-    /** Another site can point its own name at this machine, and then agrees with the Host header. */
-    private boolean isOwn(HostAndPort asked) {
-        return asked != null && (!loopbackOnly || LOOPBACK.matcher(asked.host()).matches());
+    private boolean isOwn(String origin, @Nullable HostAndPort asked) {
+        return isOwn(asked) && originsOf(asked).anyMatch(origin::equalsIgnoreCase);
+    }
+
+    /**
+     * Another site can point its own name at this machine, and then agrees with the Host header. That gains it nothing
+     * where clients sign in, since a browser keeps credentials by name.
+     */
+    private boolean isOwn(@Nullable HostAndPort asked) {
+        return asked != null && (authenticates || ADDRESS.matcher(asked.host()).matches());
+    }
+
+    /** A proxy may have added or removed TLS. */
+    private static Stream<String> originsOf(@Nullable HostAndPort asked) {
+        return asked == null
+                ? Stream.empty()
+                : Stream.of("http://", "https://")
+                        .map(scheme -> scheme + asked.host() + (asked.port() < 0 ? "" : ":" + asked.port()));
     }
 }

@@ -33,6 +33,7 @@ final class Controls {
             "queries",
             "topics",
             "all",
+            "catalog",
             "views",
             "functions",
             "types",

@@ -149,6 +149,7 @@ final class Statements {
                 ? inPool(pools.queries(), statement, translation, () -> engine.open(request))
                 : Future.succeededFuture(cached);
         return opened.map(query -> {
+            query.belongsTo(state.caller.name());
             List<Column> columns = query.action().columns();
             return new Portal(
                     statement,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
@@ -17,6 +18,7 @@ import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
+import io.millrace.runtime.registry.Journal;
 import io.millrace.server.boot.StartupException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,6 +26,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
@@ -34,6 +37,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +80,66 @@ class AccessTest {
             for (String wrong : new String[] {basic("ann:pä"), basic("annpä::ss"), basic("ann"), "Basic !", "", null}) {
                 assertThat(roleOf(access, wrong)).as(wrong).isEqualTo("unknown");
             }
+        }
+    }
+
+    @Test
+    void editingAFileOfUsersSplitsItOnlyWhereItIsRead() throws IOException {
+        String kept = "# Åsa: old,admin\ncarl: a,\\\r\n  read\ndora: b,read\\\\\n";
+        UsersFile file = new UsersFile(Path.of(file("users", kept + "bob: b,read\n")));
+
+        file.remove("bob");
+
+        assertThat(file.path()).content(UTF_8).isEqualTo(kept);
+    }
+
+    @Test
+    void aQueueOfWrongSecretsIsBoundedAndHoldsUpNoOtherKind() throws IOException {
+        UsersFile users = new UsersFile(directory.resolve("users"));
+        users.put("ann", "a", Privilege.READ);
+        CompletableFuture<Void> brokerIsBack = new CompletableFuture<>();
+        AtomicInteger readings = new AtomicInteger();
+        Journal topic = new Journal() {
+            private final Map<String, JsonNode> entries = new HashMap<>();
+
+            @Override
+            public Map<String, JsonNode> read() {
+                brokerIsBack.join();
+                readings.incrementAndGet();
+                return Map.copyOf(entries);
+            }
+
+            @Override
+            public void write(String key, @Nullable JsonNode value) {
+                entries.compute(key, (same, old) -> value);
+            }
+        };
+        Map<String, String> settings = Map.of(
+                Access.USERS_FILE,
+                users.path().toString(),
+                Tokens.KEYS,
+                file("keys", "{\"keys\": []}"),
+                Tokens.ISSUER,
+                "us",
+                Tokens.AUDIENCE,
+                "millrace");
+
+        try (Access access = new Access(settings).joinCluster(topic, "this");
+                Access other = new Access(Map.of())) {
+            List<CompletableFuture<Optional<Caller>>> strangers = IntStream.range(0, 100)
+                    .mapToObj(n -> access.identifyNode("Millrace-Node " + "%064d".formatted(n)))
+                    .toList();
+            assertThat(access.identify(basic("ann:a"), "/", null)).succeedsWithin(Duration.ofSeconds(30));
+            brokerIsBack.complete(null);
+            assertThat(strangers).allMatch(stranger -> stranger.join().isEmpty());
+            assertThat(readings).hasValueBetween(1, 2);
+
+            assertThat(IntStream.range(0, 1_000).mapToObj(n -> access.identify(basic("ann:" + n), "/", null)))
+                    .anyMatch(CompletableFuture::isCompletedExceptionally);
+            String newcomer =
+                    other.joinCluster(topic, "other").nodeAuthorization().orElseThrow();
+            assertThat(access.identifyNode(newcomer).join()).isPresent();
+            assertThat(roleOf(access, "Bearer a.b.c")).isEqualTo("unknown");
         }
     }
 

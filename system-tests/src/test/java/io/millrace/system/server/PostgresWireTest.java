@@ -12,7 +12,12 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What no driver would send. */
 class PostgresWireTest {
@@ -84,6 +89,29 @@ class PostgresWireTest {
                         + query("SELECT " + "(".repeat(10_000))
                         + query("SELECT " + "quote_ident(".repeat(50) + "1" + ")".repeat(50))))
                 .isEqualTo("[54000]Z[54000]Z");
+    }
+
+    @Test
+    void boundsWhatAConnectionKeeps() throws IOException {
+        assertThat(replies(PG_LOGIN + numbered(10_001, name -> pgMessage("P", name + "\0\0\0\0")) + SYNC))
+                .isEqualTo("1".repeat(10_000) + "[54000]Z");
+        assertThat(replies(PG_LOGIN
+                        + pgMessage("P", "\0\0\0\0")
+                        + numbered(101, name -> pgMessage("B", name + "\0\0\0\0\0\0\0\0"))
+                        + SYNC))
+                .isEqualTo("1" + "2".repeat(100) + "[54000]Z");
+        assertThat(replies(PG_LOGIN + query(numbered(200, name -> "SET " + name + " = 1;"))))
+                .endsWith("C[54000]Z");
+    }
+
+    private static String numbered(int count, UnaryOperator<String> byName) {
+        return IntStream.range(0, count).mapToObj(n -> byName.apply("n" + n)).collect(Collectors.joining());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"STREAMS", "TABLES", "ALL TOPICS", "CATALOG", "VIEWS", "TYPES", "PROPERTIES", "VARIABLES"})
+    void doesNotTakeWhatMillraceShowsForASetting(String subject) throws IOException {
+        assertThat(replies(PG_LOGIN + query("SHOW " + subject))).matches("TD*CZ");
     }
 
     @Test

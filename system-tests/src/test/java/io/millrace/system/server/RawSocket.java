@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import javax.net.SocketFactory;
 
 /** A connection of its own to a node, on which a test says exactly what is sent and when. A character is a byte. */
 final class RawSocket implements AutoCloseable {
@@ -17,8 +18,12 @@ final class RawSocket implements AutoCloseable {
     private final StringBuilder unseen = new StringBuilder();
 
     RawSocket(String url) {
+        this(url, SocketFactory.getDefault());
+    }
+
+    RawSocket(String url, SocketFactory factory) {
         URI address = URI.create(url);
-        socket = unchecked(() -> new Socket(address.getHost(), address.getPort()));
+        socket = unchecked(() -> factory.createSocket(address.getHost(), address.getPort()));
     }
 
     static String pgMessage(String type, String body) {

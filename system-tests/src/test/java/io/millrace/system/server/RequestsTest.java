@@ -142,6 +142,29 @@ class RequestsTest {
         assertThat(api.post("/ksql", SHOW, "Origin", api.url()).status()).isEqualTo(200);
     }
 
+    @ParameterizedTest
+    @CsvSource({"elsewhere.example, 403", "127.0.0.1.elsewhere.example, 403", "localhost, 200", "[::1], 200"})
+    void doesNotTakeAnyNameThatLeadsToItForItsOwn(String host, int status) {
+        String head = " HTTP/1.0\r\nHost: " + host + ":8088\r\n";
+
+        assertThat(raw("GET /info" + head + "Origin: http://" + host + ":8088\r\n\r\n"))
+                .startsWith("HTTP/1.0 " + status);
+        assertThat(raw("GET /changes?sql=x" + head + "\r\n")).startsWith("HTTP/1.0 " + (status == 200 ? 400 : status));
+    }
+
+    @Test
+    void refusesALongUrlAndLongHeaders() {
+        assertThat(raw("GET /" + "x".repeat(64 << 10) + " HTTP/1.1\r\n\r\n")).contains("41400");
+        assertThat(raw("GET /info HTTP/1.1\r\nLong: " + "x".repeat(8 << 10) + "\r\n\r\n"))
+                .contains("43100");
+    }
+
+    private String raw(String request) {
+        try (RawSocket socket = new RawSocket(api.url())) {
+            return socket.send(request).await("}");
+        }
+    }
+
     @Test
     void streamsBothWaysOverHttp2() throws InterruptedException {
         api.ksql("CREATE STREAM duplex (v INT) WITH (kafka_topic='duplex', partitions=1, value_format='JSON');");

@@ -71,6 +71,7 @@ final class SecuredCluster implements AutoCloseable {
                 ssl.truststore.location=%s
                 ssl.truststore.type=PEM
                 ssl.client.authentication=REQUIRED
+                access.control.allow.origin=https://app.example
                 ksql.connect.url=%s
                 ksql.logging.processing.topic.auto.create=true
                 """.formatted(guardedKafka, PLAIN, certificates.file("ca.pem"), connectUrl);

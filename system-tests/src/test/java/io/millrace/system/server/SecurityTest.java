@@ -24,9 +24,13 @@ import io.millrace.server.ServerOptions;
 import io.millrace.server.access.Access;
 import io.millrace.server.access.Caller;
 import io.millrace.server.access.Privilege;
+import io.millrace.server.access.UsersFile;
 import io.millrace.server.http.Endpoint;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Statement;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.ConnectOptions;
+import io.vertx.core.net.NetClient;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -49,9 +53,11 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSession;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -61,6 +67,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every guard, on one {@link SecuredCluster}. Each secret has "hunter2" in it, so that a leak is easy to find. */
 @Tag("slow")
@@ -259,6 +267,22 @@ class SecurityTest {
     }
 
     @Test
+    void aReaderMayCloseTheirOwnPostgresQuery() throws SQLException {
+        try (Connection postgres = postgres(cluster.first, "read", "read-hunter2")) {
+            CompletableFuture<Boolean> query =
+                    CompletableFuture.supplyAsync(() -> isDenied(postgres, "SELECT * FROM s EMIT CHANGES"));
+
+            Eventually.holds(() -> assertThat(admin.ksql("SHOW QUERIES;").findValuesAsText("id"))
+                    .filteredOn(id -> id.startsWith("transient_S_"))
+                    .anyMatch(id -> as(cluster.first, "read")
+                                    .post("/close-query", Api.json(Map.of("queryId", id)))
+                                    .status()
+                            == 200));
+            assertThat(query).succeedsWithin(Eventually.LIMIT);
+        }
+    }
+
+    @Test
     void aWebSocketSignsInByAHeaderOrATokenInItsUrl() throws InterruptedException, JOSEException {
         String path = "/ws/query?request=" + Api.encode(Api.json(Map.of("ksql", "SELECT k FROM t LIMIT 1;")));
         Api nobody = with(cluster.first, "");
@@ -289,6 +313,11 @@ class SecurityTest {
                                     .toArray());
             assertThat(Tool.run("psql", "-XAtc", "SELECT current_user", url).succeeded())
                     .isEqualTo("read\n");
+        }
+        try (RawSocket early = new RawSocket(cluster.first.pgUrl())) {
+            String requestForTls = RawSocket.pgMessage("", "\4\322\26\57");
+            assertThat(early.send(requestForTls + RawSocket.PG_LOGIN).awaitEnd())
+                    .contains("unencrypted data");
         }
         try (Connection job = postgres(cluster.first, "admin", token(READ))) {
             assertThat(JdbcTest.rows(job.createStatement().executeQuery("SELECT current_user")))
@@ -372,6 +401,64 @@ class SecurityTest {
     }
 
     @Test
+    void aRemovedUserLosesTheConnectionsThatAreOpen() throws IOException, SQLException {
+        Path users = cluster.directory.resolve("users");
+        Files.writeString(users, "leaver: leaver-hunter2,write\n", StandardOpenOption.APPEND);
+        Eventually.holds(() ->
+                assertThat(as(cluster.first, "leaver").get("/info").status()).isEqualTo(200));
+
+        try (Connection postgres = postgres(cluster.first, "leaver", "leaver-hunter2");
+                RawSocket inserts = raw("POST /inserts-stream", "leaver", "Content-Length: 1000")) {
+            inserts.send("{\"target\": \"s\"}\n").await("200 OK");
+            assertThat(isDenied(postgres, "SELECT 1")).isFalse();
+            new UsersFile(users).remove("leaver");
+
+            Eventually.holds(() -> assertThat(isDenied(postgres, "SELECT 1")).isTrue());
+            assertThat(inserts.send("{\"k\": \"k0\"}\n").await("}")).contains("40300");
+        }
+    }
+
+    /** The head of a request to the first node, under a name. */
+    private static RawSocket raw(String route, String user, String header) {
+        return new RawSocket(admin.url(), http.sslContext().getSocketFactory())
+                .send("%s HTTP/1.1\r\nHost: node.example\r\nAuthorization: %s\r\n%s\r\n\r\n"
+                        .formatted(route, basic(user, user + "-hunter2"), header));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "GET /info, https://node.example, 200 OK",
+        "GET /info, https://app.example, access-control-allow-origin: https://app.example",
+        "OPTIONS /ksql, https://app.example, 204 No Content",
+        "OPTIONS /ksql, https://app.example.org, 403 Forbidden"
+    })
+    void onlyItsOwnPagesAndTheListedOnesGetIn(String route, String origin, String expected) {
+        try (RawSocket browser = raw(route, "read", "Origin: " + origin)) {
+            assertThat(browser.await("\r\n\r\n")).contains(expected);
+        }
+    }
+
+    @Test
+    void aNodeChecksTheNameInAnothersCertificate() {
+        Map<String, String> settings = new HashMap<>(cluster.tls("node.p12"));
+        settings.put("millrace.tls", "true");
+        Vertx vertx = Vertx.vertx();
+        try (Access access = new Access(settings)) {
+            NetClient client = vertx.createNetClient();
+            ConnectOptions other = new ConnectOptions()
+                    .setPort(URI.create(admin.url()).getPort())
+                    .setSsl(true)
+                    .setSslOptions(access.tls().orElseThrow().client());
+
+            client.connect(other.setHost("127.0.0.1")).await();
+            assertThatThrownBy(() -> client.connect(other.setHost("localhost")).await())
+                    .isInstanceOf(SSLHandshakeException.class);
+        } finally {
+            vertx.close().await();
+        }
+    }
+
+    @Test
     void bothNodesServeAllRowsWithTheDocumentedAcls() {
         Kafka.await(cluster.kafka
                 .admin()
@@ -429,7 +516,8 @@ class SecurityTest {
                 "hunter2");
         List<String> shown = new ArrayList<>();
         for (String sql : List.of(
-                "CREATE STREAM copy WITH (kafka_topic='safe_copy') AS SELECT * FROM s; EXPLAIN SELECT * FROM copy;",
+                "CREATE /*" + " ".repeat(5_000) + "*/ STREAM copy WITH (kafka_topic='safe_copy') AS SELECT * FROM s;",
+                "EXPLAIN SELECT * FROM copy;",
                 "INSERT INTO copy VALUES ('a private row', 0); SHOW PROPERTIES; SHOW QUERIES EXTENDED;",
                 "SET 'ssl.key.password'='hunter2'; SHOW PROPERTIES; DESCRIBE CONNECTOR c;")) {
             Api.Reply reply = admin.post("/ksql", Api.json(Map.of("ksql", sql, "streamsProperties", properties)));
@@ -457,10 +545,10 @@ class SecurityTest {
         assertThat(cluster.kafka.read("safe_copy")).isNotEmpty();
         assertThat(cluster.first.output())
                 .contains(
-                        "the user 'admin' ran CREATE STREAM copy",
+                        "the user 'admin' ran CREATE STREAM COPY",
                         "the user 'admin' ran INSERT INTO COPY",
-                        "the user 'admin' got INVALID_PROPERTY for CREATE SINK CONNECTOR c",
-                        "the user 'read' was refused CREATE SINK CONNECTOR c")
+                        "the user 'admin' got INVALID_PROPERTY for CREATE SINK CONNECTOR C",
+                        "the user 'read' was refused CREATE SINK CONNECTOR C")
                 .doesNotContain("a private row");
     }
 
