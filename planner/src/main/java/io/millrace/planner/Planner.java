@@ -7,7 +7,6 @@ import io.millrace.planner.catalog.CatalogChange;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.json.PlanJson;
-import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.plan.TransientPlan;
 import io.millrace.planner.rule.AwaitFutures;
 import io.millrace.planner.schema.Schemas;
@@ -49,11 +48,6 @@ public final class Planner {
     /** The stream or table, with the ids of the schemas that inserted rows are to cite. */
     public static Source writable(Source target, Schemas schemas) {
         return SchemaChoice.writable(target, schemas);
-    }
-
-    /** The plan of a query that makes a table readable from its own topic. */
-    public static StagedPlan keepReadable(Source table) {
-        return TableReaders.plan(table, table.partitions());
     }
 
     /**

@@ -5,7 +5,6 @@ import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.PersistentQuery;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.plan.Materialize;
-import io.millrace.planner.plan.StagedPlan;
 import io.millrace.planner.rule.Optimizer;
 import java.util.List;
 import java.util.Locale;
@@ -15,15 +14,9 @@ import java.util.Map;
 final class TableReaders {
     private TableReaders() {}
 
-    static StagedPlan plan(Source table, int partitions) {
-        return Optimizer.staged(
-                new Materialize(
-                        Scans.declaredColumns(table, partitions),
-                        table.handling().ttlMillis()),
-                true);
-    }
-
     static PersistentQuery query(Source table, int partitions, Catalog catalog) {
+        Materialize rows = new Materialize(
+                Scans.declaredColumns(table, partitions), table.handling().ttlMillis());
         int number = catalog.nextQueryNumber();
         return new PersistentQuery(
                 "CST_" + table.name().toUpperCase(Locale.ROOT) + "_" + number,
@@ -32,7 +25,7 @@ final class TableReaders {
                 table.sql(),
                 List.of(table.name()),
                 table.name(),
-                plan(table, partitions),
+                Optimizer.staged(rows, true),
                 Map.of());
     }
 }

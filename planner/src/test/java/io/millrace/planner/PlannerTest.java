@@ -140,8 +140,8 @@ class PlannerTest {
 
         script.apply(Planner.startReading(script.source("T"), script.catalog(), script.topics()));
         assertThat(script.catalog().servingQuery("T"))
-                .map(PersistentQuery::plan)
-                .contains(Planner.keepReadable(script.source("T")));
+                .map(PersistentQuery::kind)
+                .contains(PersistentQuery.Kind.HIDDEN);
         assertThat(script.catalog().queries()).isEmpty();
 
         script.run("DROP TABLE t;");

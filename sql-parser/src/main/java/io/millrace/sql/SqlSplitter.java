@@ -36,10 +36,6 @@ public final class SqlSplitter {
             statements = List.copyOf(statements);
             directives = List.copyOf(directives);
         }
-
-        public boolean isComplete() {
-            return ending == Ending.COMPLETE;
-        }
     }
 
     public static Split split(String script) {

@@ -22,7 +22,7 @@ class SqlSplitterTest {
         assertThat(split.directives()).map(Piece::text).containsExactly("--@test: one", "--@next");
         assertThat(split.directives().get(1).span())
                 .isEqualTo(new Span(script.indexOf("--@next"), script.indexOf("\nb '"), 4, 3));
-        assertThat(split.isComplete()).isTrue();
+        assertThat(split.ending()).isEqualTo(Ending.COMPLETE);
     }
 
     @ParameterizedTest

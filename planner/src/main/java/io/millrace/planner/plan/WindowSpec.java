@@ -16,11 +16,6 @@ public record WindowSpec(
         long retentionMillis,
         boolean emitFinal,
         boolean processingTime) {
-    public WindowSpec(
-            Kind kind, long sizeMillis, long advanceMillis, long graceMillis, long retentionMillis, boolean emitFinal) {
-        this(kind, sizeMillis, advanceMillis, graceMillis, retentionMillis, emitFinal, false);
-    }
-
     public enum Kind {
         TUMBLING,
         HOPPING,

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * <pre>
  * lock              held while open
  * node.properties   format version and node id
- * backup/ kafka/ state/ logs/
+ * backup/ kafka/ state/
  * </pre>
  */
 public final class DataDirectory implements AutoCloseable {
@@ -151,10 +151,6 @@ public final class DataDirectory implements AutoCloseable {
     /** For the copy of the command topic. */
     public Path backup() {
         return root.resolve("backup");
-    }
-
-    public Path logs() {
-        return root.resolve("logs");
     }
 
     @Override
