@@ -136,16 +136,7 @@ final class ResultClauses implements Scope {
                 .toList();
         Widening widened = new Widening(rows.input());
         List<Integer> groupBy = values.stream().map(widened::column).toList();
-        PlanNode node = new Aggregate(
-                widened.node(),
-                groupBy,
-                null,
-                List.of(),
-                Aggregate.Phase.WHOLE,
-                false,
-                Aggregate.Empty.REMOVED,
-                null,
-                0);
+        PlanNode node = Aggregate.plain(widened.node(), groupBy, List.of());
         return new Selection(
                 node,
                 rows.rows(),

@@ -254,10 +254,6 @@ final class SetOperations {
 
     private Subquery distinct(PlanNode rows, List<AggregateCall> calls) {
         List<Integer> selected = IntStream.range(0, names.size()).boxed().toList();
-        return new Subquery(
-                new Aggregate(
-                        rows, selected, null, calls, Aggregate.Phase.WHOLE, false, Aggregate.Empty.REMOVED, null, 0),
-                names,
-                null);
+        return new Subquery(Aggregate.plain(rows, selected, calls), names, null);
     }
 }

@@ -191,8 +191,7 @@ final class SubqueryValues implements Scope {
     private PlanNode grouped(PlanNode rows, List<Expr> keys, List<AggregateCall> calls) {
         Widening widened = new Widening(rows);
         List<Integer> groupBy = keys.stream().map(widened::column).toList();
-        return environment.settled(new Aggregate(
-                widened.node(), groupBy, null, calls, Aggregate.Phase.WHOLE, false, Aggregate.Empty.REMOVED, null, 0));
+        return environment.settled(Aggregate.plain(widened.node(), groupBy, calls));
     }
 
     private Expr scalar(Expression.Subquery written, Correlation correlation) {

@@ -54,12 +54,9 @@ public record Aggregate(
         MERGE
     }
 
-    /** The distinct rows of a stream or table, as a table whose key is all its columns. */
-    public static Aggregate distinct(PlanNode input, long ttlMillis) {
-        Traits rows = input.traits();
-        List<Integer> all = IntStream.range(0, rows.schema().size()).boxed().toList();
-        return new Aggregate(
-                input, all, null, List.of(), Phase.WHOLE, false, Empty.REMOVED, null, rows.table() ? 0 : ttlMillis);
+    /** A row for each group that has rows, with no window. NULL is a grouping value like any other. */
+    public static Aggregate plain(PlanNode input, List<Integer> groupBy, List<AggregateCall> calls) {
+        return new Aggregate(input, groupBy, null, calls, Phase.WHOLE, false, Empty.REMOVED, null, 0);
     }
 
     /** The same groups and windows, computed in another way. */
