@@ -41,7 +41,12 @@ public final class SqlPrinter {
 
     /** The name, in backquotes if it would not read back the same without. */
     public static String identifier(String name) {
-        return isPlain(name) ? name : "`" + name.replace("`", "``") + "`";
+        return isPlain(name) ? name : backquoted(name);
+    }
+
+    /** The name in backquotes, whether or not it needs them. */
+    public static String backquoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
     }
 
     /** The text as a string literal. */

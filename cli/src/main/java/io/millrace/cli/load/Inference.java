@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.cli.load.Cells.Kind;
 import io.millrace.cli.load.LoadOptions.NewStream;
 import io.millrace.client.Json;
+import io.millrace.sql.SqlPrinter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -125,7 +126,7 @@ final class Inference {
 
     private String declarations(List<String> keys) {
         return fields.entrySet().stream()
-                .map(field -> Target.quote(field.getKey()) + " "
+                .map(field -> SqlPrinter.backquoted(field.getKey()) + " "
                         + field.getValue().type() + (keys.contains(field.getKey()) ? " KEY" : ""))
                 .collect(Collectors.joining(", "));
     }
@@ -155,7 +156,7 @@ final class Inference {
         String topic = name.toLowerCase(Locale.ROOT).replaceAll("[^\\w.-]", "_");
         return "CREATE STREAM %s (%s) WITH (kafka_topic='%s', partitions=%d, %s='JSON');"
                 .formatted(
-                        Target.quote(name),
+                        SqlPrinter.backquoted(name),
                         declarations(keys),
                         topic,
                         stream.partitions(),

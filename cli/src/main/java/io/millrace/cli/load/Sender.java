@@ -4,6 +4,7 @@ import io.millrace.client.Client;
 import io.millrace.client.Failure;
 import io.millrace.client.Receipt;
 import io.millrace.client.Refusal;
+import io.millrace.sql.SqlPrinter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +79,7 @@ final class Sender {
 
     private Receipt insert(List<String> rows) {
         try {
-            return client.insert(Target.quote(target), rows);
+            return client.insert(SqlPrinter.backquoted(target), rows);
         } catch (Failure e) { // The request was turned away whole, or never made.
             return new Receipt(0, e instanceof Refusal refusal ? refusal.reason() : e.getMessage(), 0);
         } catch (InterruptedException e) {

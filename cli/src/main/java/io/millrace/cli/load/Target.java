@@ -5,6 +5,7 @@ import io.millrace.client.Client;
 import io.millrace.client.Failure;
 import io.millrace.client.Refusal;
 import io.millrace.client.Session;
+import io.millrace.sql.SqlPrinter;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
@@ -29,7 +30,7 @@ record Target(String name, List<Column> columns) {
 
     static Target find(Client client, String name) throws InterruptedException {
         try {
-            List<JsonNode> reply = client.execute("DESCRIBE " + quote(name) + ";", Session.EMPTY);
+            List<JsonNode> reply = client.execute("DESCRIBE " + SqlPrinter.backquoted(name) + ";", Session.EMPTY);
             return new Target(
                     name,
                     reply.stream()
@@ -72,9 +73,5 @@ record Target(String name, List<Column> columns) {
     static String words(String field) {
         String text = Normalizer.normalize(field, Normalizer.Form.NFKC).toUpperCase(Locale.ROOT);
         return NOT_ALPHANUMERIC.matcher(text).replaceAll(" ").strip().replace(' ', '_');
-    }
-
-    static String quote(String name) {
-        return "`" + name.replace("`", "``") + "`";
     }
 }

@@ -51,7 +51,7 @@ record Rows(ExpressionAnalyzer analyzer, RowScope scope) {
     boolean same(Expression known, Expression other) {
         return sameShape(known, other)
                 && (spansRows(known)
-                        ? SqlPrinter.print(known).equals(SqlPrinter.print(other))
+                        ? SqlPrinter.same(known, other)
                         : analyze(known).equals(analyze(other)));
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.StructType;
+import io.millrace.sql.SqlPrinter;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -41,10 +42,6 @@ public final class ExprPrinter implements ExprVisitor<String> {
         return IntStream.range(0, count).mapToObj(item).collect(joining(", "));
     }
 
-    private static String quote(String text) {
-        return "'" + text.replace("'", "''") + "'";
-    }
-
     @Override
     public String columnRef(Expr.ColumnRef node) {
         return columnNames.get(node.index());
@@ -57,8 +54,8 @@ public final class ExprPrinter implements ExprVisitor<String> {
             return "NULL";
         }
         return switch (node.type().kind()) {
-            case STRING -> quote(text);
-            case BYTES, DATE, TIME, TIMESTAMP -> node.type() + " " + quote(text);
+            case STRING -> SqlPrinter.string(text);
+            case BYTES, DATE, TIME, TIMESTAMP -> node.type() + " " + SqlPrinter.string(text);
             default -> text;
         };
     }
@@ -103,7 +100,7 @@ public final class ExprPrinter implements ExprVisitor<String> {
     public String like(Expr.Like node) {
         Character escape = node.escape();
         return operand(node.value()) + " LIKE " + operand(node.pattern())
-                + (escape == null ? "" : " ESCAPE " + quote(escape.toString()));
+                + (escape == null ? "" : " ESCAPE " + SqlPrinter.string(escape.toString()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.millrace.planner.type;
 
+import io.millrace.sql.SqlPrinter;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -126,7 +127,7 @@ public sealed interface SqlType {
 
         @Override
         public String toString() {
-            return "`" + name.replace("`", "``") + "` " + type;
+            return SqlPrinter.backquoted(name) + " " + type;
         }
     }
 }
