@@ -150,7 +150,8 @@ public final class Conversions {
         return value -> ((List<?>) value).stream().map(element::applyNullable).toList();
     }
 
-    private static Conversion map(Conversion keys, Conversion values) {
+    /** Gives a new map, of the converted keys and values. */
+    public static Conversion map(Conversion keys, Conversion values) {
         return value -> {
             Map<@Nullable Object, @Nullable Object> converted = new HashMap<>();
             ((Map<?, ?>) value)

@@ -25,9 +25,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -151,14 +149,7 @@ public final class JavaValues {
     }
 
     private Conversion map(Conversion keys, Conversion values) {
-        return keeps(keys, values)
-                ? SAME
-                : value -> {
-                    Map<@Nullable Object, @Nullable Object> copy = new HashMap<>();
-                    ((Map<?, ?>) value)
-                            .forEach((key, item) -> copy.put(keys.applyNullable(key), values.applyNullable(item)));
-                    return copy;
-                };
+        return keeps(keys, values) ? SAME : Conversions.map(keys, values);
     }
 
     private Conversion struct(StructType type, Function<SqlType, Conversion> conversion) {
