@@ -130,8 +130,8 @@ public final class Conversions {
     /** Brings a number to the scale of the type, rounding halves away from zero unless the mode is exact. */
     public static BigDecimal fit(BigDecimal value, DecimalType type, Mode mode) {
         // The magnitude is looked at first, since rescaling 1E999999999 or its inverse would take for ever.
-        long wholeDigits = (long) value.precision() - value.scale();
-        if (value.signum() != 0 && wholeDigits > TypeRules.whole(type)) {
+        long wholeDigits = Scalars.wholeDigits(value);
+        if (wholeDigits > TypeRules.whole(type)) {
             throw doesNotFit(value, type);
         }
         boolean vanishes = value.signum() == 0 || wholeDigits < -type.scale();

@@ -14,9 +14,7 @@ final class LiteralText {
 
     static String encode(Object value) {
         if (value instanceof ByteBuffer buffer) {
-            byte[] bytes = new byte[buffer.remaining()];
-            buffer.get(buffer.position(), bytes);
-            return Base64.getEncoder().encodeToString(bytes);
+            return Base64.getEncoder().encodeToString(Scalars.bytes(buffer));
         }
         return value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
     }

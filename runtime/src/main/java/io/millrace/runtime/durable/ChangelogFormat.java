@@ -1,5 +1,6 @@
 package io.millrace.runtime.durable;
 
+import io.millrace.planner.expr.Scalars;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.task.TaskFailure;
 import java.nio.ByteBuffer;
@@ -27,12 +28,6 @@ final class ChangelogFormat {
             throw new TaskFailure(
                     "its changelog has format " + version + ", which needs a newer Millrace on this node");
         }
-        return new Change(rest(key), value == null ? null : rest(value));
-    }
-
-    private static byte[] rest(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(bytes);
-        return bytes;
+        return new Change(Scalars.bytes(key), value == null ? null : Scalars.bytes(value));
     }
 }

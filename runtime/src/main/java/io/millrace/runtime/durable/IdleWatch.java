@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class IdleWatch {
     private static final long TIMEOUT_MILLIS = 5_000;
     private static final long LOOK_INTERVAL_MILLIS = 250;
-    /** A record dated further ahead spoils the clock of its own partition, but must not spread to the others. */
-    private static final long MAX_FUTURE_MILLIS = 3_600_000;
 
     private final Input input;
     private final LongSupplier latestClock;
@@ -74,7 +72,7 @@ final class IdleWatch {
     }
 
     private static long latestClock(Deployment query, List<List<Integer>> streams, Services services) {
-        long horizon = services.kafka().platform().wallMillis() + MAX_FUTURE_MILLIS;
+        long horizon = services.kafka().platform().wallMillis() + EventClock.MAX_FUTURE_MILLIS;
         long latest = EventClock.UNSET;
         for (int stage = 0; stage < streams.size(); stage++) {
             int partitions = streams.get(stage).isEmpty()

@@ -1,5 +1,6 @@
 package io.millrace.runtime.engine;
 
+import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
 import io.millrace.runtime.cluster.KafkaAccess;
@@ -123,9 +124,7 @@ final class ProcessingLogTopic implements ProcessingLog, AutoCloseable {
         if (!includesRows || bytes == null || bytes.remaining() > MAX_PAYLOAD_BYTES) {
             return null;
         }
-        byte[] copy = new byte[bytes.remaining()];
-        bytes.duplicate().get(copy);
-        return copy;
+        return Scalars.bytes(bytes);
     }
 
     private void send() {

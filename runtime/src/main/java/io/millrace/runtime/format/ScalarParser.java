@@ -3,6 +3,7 @@ package io.millrace.runtime.format;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.DecimalType;
 import io.millrace.planner.type.SqlType.Kind;
@@ -81,7 +82,7 @@ final class ScalarParser {
             return;
         }
         BigDecimal value = parseBig(bytes, from, to);
-        long wholeDigits = wholeDigits(value);
+        long wholeDigits = Scalars.wholeDigits(value);
         if (wholeDigits > MAX_LONG_DIGITS + 1
                 || (wholeDigits > 0 && value.toBigInteger().bitLength() >= Long.SIZE)) {
             throw outOfRange();
@@ -187,21 +188,16 @@ final class ScalarParser {
         if (value.signum() == 0) {
             return BigDecimal.valueOf(0, decimal.scale());
         }
-        if (wholeDigits(value) > decimal.precision() - decimal.scale()) {
+        if (Scalars.wholeDigits(value) > decimal.precision() - decimal.scale()) {
             throw outOfRange(decimal);
         }
-        if (wholeDigits(value) > -decimal.scale()) {
+        if (Scalars.wholeDigits(value) > -decimal.scale()) {
             BigDecimal scaled = value.setScale(decimal.scale(), RoundingMode.DOWN);
             if (scaled.compareTo(value) == 0) {
                 return scaled;
             }
         }
         throw new FormatException("the number would have to be rounded to fit " + decimal);
-    }
-
-    /** Digits before the point; for a number below 0.1, minus the zeros after it. */
-    private static long wholeDigits(BigDecimal value) {
-        return value.signum() == 0 ? 0 : (long) value.precision() - value.scale();
     }
 
     private BigDecimal parseBig(byte[] bytes, int from, int to) {

@@ -16,6 +16,9 @@ public final class EventClock {
     /** Event times are never negative. */
     public static final long UNSET = -1;
 
+    /** A record dated further ahead spoils the clock of its own partition, but must not spread to the others. */
+    public static final long MAX_FUTURE_MILLIS = 3_600_000;
+
     private final boolean followsRows;
     private final Origin origin;
     private long nowMillis;

@@ -9,10 +9,8 @@ import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.Store;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,11 +136,7 @@ final class QueuedRows implements Iterable<QueuedRows.Held> {
         origin.streamTimeMillis = in.readSigned();
         origin.partition = new Origin.Partition(in.readString(), (int) in.readSigned());
         origin.offset = in.readSigned();
-        List<Header> headers = new ArrayList<>();
-        for (int count = in.readCount(); count > 0; count--) {
-            headers.add(new Header(in.readString(), in.readByte() == 0 ? null : in.readSized()));
-        }
-        origin.headers = headers;
+        origin.headers = in.readList(() -> Header.read(in));
         if (in.readByte() != 0) {
             origin.keep(new Origin.Original(
                     origin.partition, origin.offset, in.readSigned(), readOptional(in), readOptional(in)));

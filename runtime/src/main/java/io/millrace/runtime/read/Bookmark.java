@@ -2,7 +2,6 @@ package io.millrace.runtime.read;
 
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -26,10 +25,6 @@ record Bookmark(List<Integer> partitions, byte[] after) {
     }
 
     static Bookmark read(ByteReader in) {
-        List<Integer> partitions = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            partitions.add(in.readCount());
-        }
-        return new Bookmark(partitions, in.readSized());
+        return new Bookmark(in.readList(in::readCount), in.readSized());
     }
 }

@@ -3,7 +3,6 @@ package io.millrace.runtime.read;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -69,21 +68,13 @@ record PageRequest(
                     in.readSized(),
                     in.readSized(),
                     in.readByte() != 0,
-                    readFloors(in),
+                    in.readList(in::readSigned),
                     in.readUnsigned(),
                     in.readLong(),
                     Bookmark.read(in));
         } catch (IndexOutOfBoundsException | ArithmeticException e) {
             throw new IllegalArgumentException("the request is malformed", e);
         }
-    }
-
-    private static List<Long> readFloors(ByteReader in) {
-        List<Long> floors = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            floors.add(in.readSigned());
-        }
-        return floors;
     }
 
     Demand demand(Fragment fragment) {

@@ -2,8 +2,11 @@ package io.millrace.runtime.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 /** Reads what a {@link ByteWriter} wrote. Reusable. */
 public final class ByteReader {
@@ -77,6 +80,15 @@ public final class ByteReader {
     public byte[] readSized() {
         int start = skip(readCount());
         return Arrays.copyOfRange(bytes, start, position);
+    }
+
+    /** A count, and then so many elements. */
+    public <T> List<T> readList(Supplier<T> element) {
+        List<T> elements = new ArrayList<>();
+        for (int left = readCount(); left > 0; left--) {
+            elements.add(element.get());
+        }
+        return List.copyOf(elements);
     }
 
     public String readString() {

@@ -35,7 +35,7 @@ record Application(
         return new Application(
                 SlotMap.Node.read(in),
                 in.readCount(),
-                SlotMap.readList(in, () -> new SlotCopy(in.readByte() != 0, in.readUnsigned())),
+                in.readList(() -> new SlotCopy(in.readByte() != 0, in.readUnsigned())),
                 SlotMap.readAll(in),
                 (int) in.readSigned(),
                 SlotMap.read(in));

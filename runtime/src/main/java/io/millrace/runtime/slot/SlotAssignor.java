@@ -2,6 +2,7 @@ package io.millrace.runtime.slot;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.planner.expr.Scalars;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import java.nio.ByteBuffer;
@@ -103,8 +104,7 @@ public final class SlotAssignor implements ConsumerPartitionAssignor, Configurab
     }
 
     private static ByteReader reader(ByteBuffer data) {
-        byte[] bytes = new byte[data.remaining()];
-        data.duplicate().get(bytes);
+        byte[] bytes = Scalars.bytes(data);
         return new ByteReader().reset(bytes, 1, bytes.length - 1);
     }
 }

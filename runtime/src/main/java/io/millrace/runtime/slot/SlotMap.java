@@ -2,10 +2,8 @@ package io.millrace.runtime.slot;
 
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -101,9 +99,9 @@ public record SlotMap(List<Node> nodes, List<Place> places, boolean complete) {
     }
 
     static SlotMap read(ByteReader in) {
-        List<Node> nodes = readList(in, () -> Node.read(in));
-        List<Place> places = readList(
-                in, () -> new Place((int) in.readSigned(), (int) in.readSigned(), (int) in.readSigned(), readAll(in)));
+        List<Node> nodes = in.readList(() -> Node.read(in));
+        List<Place> places = in.readList(
+                () -> new Place((int) in.readSigned(), (int) in.readSigned(), (int) in.readSigned(), readAll(in)));
         return new SlotMap(nodes, places, in.readByte() != 0);
     }
 
@@ -113,14 +111,6 @@ public record SlotMap(List<Node> nodes, List<Place> places, boolean complete) {
     }
 
     static List<Integer> readAll(ByteReader in) {
-        return readList(in, in::readCount);
-    }
-
-    static <T> List<T> readList(ByteReader in, Supplier<T> element) {
-        List<T> elements = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            elements.add(element.get());
-        }
-        return List.copyOf(elements);
+        return in.readList(in::readCount);
     }
 }

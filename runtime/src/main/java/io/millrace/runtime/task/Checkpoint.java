@@ -6,7 +6,6 @@ import io.millrace.runtime.cluster.Vitals;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -203,17 +202,14 @@ public record Checkpoint(
         int version = in.readCount();
         long clockMillis = in.readSigned();
         long changelogOffset = in.readSigned();
-        List<Position> inputs = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            inputs.add(new Position(
-                            in.readSigned(),
-                            in.readCount(),
-                            in.readSigned(),
-                            readSenders(in),
-                            in.readSigned(),
-                            in.readSigned())
-                    .settledBelow(in.readSigned()));
-        }
+        List<Position> inputs = in.readList(() -> new Position(
+                        in.readSigned(),
+                        in.readCount(),
+                        in.readSigned(),
+                        in.readList(() -> new Progress(in.readSigned(), in.readByte() != 0)),
+                        in.readSigned(),
+                        in.readSigned())
+                .settledBelow(in.readSigned()));
         Map<Integer, Long> outputOffsets = new TreeMap<>();
         for (int left = in.readCount(); left > 0; left--) {
             outputOffsets.put(in.readCount(), in.readUnsigned());
@@ -235,14 +231,6 @@ public record Checkpoint(
                 counts,
                 Vitals.read(in),
                 in.readByte() != 0);
-    }
-
-    private static List<Progress> readSenders(ByteReader in) {
-        List<Progress> senders = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            senders.add(new Progress(in.readSigned(), in.readByte() != 0));
-        }
-        return senders;
     }
 
     private static Map<SkipReason, Long> readSkipped(ByteReader in) {

@@ -3,6 +3,7 @@ package io.millrace.runtime.task;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.plan.Strictness;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.operator.Header;
@@ -70,12 +71,7 @@ final class DeadLetters {
     }
 
     static byte @Nullable [] copy(@Nullable ByteBuffer buffer) {
-        if (buffer == null) {
-            return null;
-        }
-        byte[] copy = new byte[buffer.remaining()];
-        buffer.get(buffer.position(), copy);
-        return copy;
+        return buffer == null ? null : Scalars.bytes(buffer);
     }
 
     long heldBytes() {

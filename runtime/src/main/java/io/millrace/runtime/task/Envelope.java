@@ -9,7 +9,6 @@ import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -189,7 +188,7 @@ final class Envelope {
                     ? origin.partition
                     : new Origin.Partition(in.readString(), in.readCount());
             origin.records = (flags & RECORDS) == 0 ? 1 : in.readUnsigned();
-            origin.setSource(partition, (flags & HEADERS) == 0 ? List.of() : readHeaders());
+            origin.setSource(partition, (flags & HEADERS) == 0 ? List.of() : in.readList(() -> Header.read(in)));
             if ((flags & ORIGINAL) != 0) {
                 origin.keep(new Origin.Original(partition, origin.offset, in.readSigned(), readBuffer(), readBuffer()));
             }
@@ -203,14 +202,6 @@ final class Envelope {
 
         private @Nullable ByteBuffer readBuffer() {
             return in.readByte() == 0 ? null : ByteBuffer.wrap(in.readSized());
-        }
-
-        private List<Header> readHeaders() {
-            List<Header> headers = new ArrayList<>();
-            for (int left = in.readCount(); left > 0; left--) {
-                headers.add(new Header(in.readString(), in.readByte() == 0 ? null : in.readSized()));
-            }
-            return headers;
         }
 
         /** Of the row last read. */

@@ -9,7 +9,6 @@ import io.millrace.runtime.operator.Origin;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionClocks {
     private static final long IDLE_MILLIS = 5_000;
-    private static final long MAX_FUTURE_MILLIS = TimeUnit.HOURS.toMillis(1);
 
     private final Origin origin;
     private final EventClock slowest;
@@ -83,7 +81,7 @@ final class PartitionClocks {
             if (waiting && !active.get(partition)) {
                 announce(partition, notedMillis);
             }
-            if (own[partition] <= wallMillis + MAX_FUTURE_MILLIS) {
+            if (own[partition] <= wallMillis + EventClock.MAX_FUTURE_MILLIS) {
                 latest = Math.max(latest, own[partition]);
             }
         }

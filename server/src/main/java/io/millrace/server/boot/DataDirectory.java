@@ -13,12 +13,10 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /**
  * A node's directory on disk, held by one process at a time. The operating system frees the lock however the
@@ -138,10 +136,8 @@ public final class DataDirectory implements AutoCloseable {
     /** Local state is only a copy of what Kafka has. */
     public void discardState() {
         if (Files.exists(state())) {
-            try (Stream<Path> tree = Files.walk(state())) {
-                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
+            try {
+                TemporaryDirectory.deleteTree(state());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -11,6 +11,7 @@ import io.millrace.runtime.engine.Engine;
 import io.millrace.runtime.engine.Outcome;
 import io.millrace.runtime.engine.Session;
 import io.millrace.sql.SqlParser;
+import io.millrace.sql.SqlPrinter;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -81,14 +82,13 @@ record Termination(Engine engine, Settings settings, Executor pool) implements H
                 .map(source -> {
                     boolean deletes = source.origin() == Source.Origin.DERIVED
                             && doomed.stream().anyMatch(pattern -> pattern.matches(source.topic()));
-                    return "DROP " + source.kind() + " " + quoted(source.name()) + (deletes ? " DELETE TOPIC;" : ";");
+                    return "DROP " + source.kind() + " " + SqlPrinter.backquoted(source.name())
+                            + (deletes ? " DELETE TOPIC;" : ";");
                 })
-                .or(() -> catalog.types().keySet().stream().findAny().map(type -> "DROP TYPE " + quoted(type) + ";"))
+                .or(() -> catalog.types().keySet().stream()
+                        .findAny()
+                        .map(type -> "DROP TYPE " + SqlPrinter.backquoted(type) + ";"))
                 .orElse(null);
-    }
-
-    private static String quoted(String name) {
-        return "`" + name.replace("`", "``") + "`";
     }
 
     private Outcome run(String sql) {

@@ -12,6 +12,7 @@ import io.millrace.extension.EvaluationException;
 import io.millrace.extension.Struct;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn.Role;
+import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.expr.ValueText;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
@@ -173,10 +174,6 @@ public final class RowParser {
         return new BigDecimal(text(json).strip());
     }
 
-    private static long integerDigits(BigDecimal number) {
-        return number.signum() == 0 ? 0 : (long) number.precision() - number.scale();
-    }
-
     private long whole(JsonNode json) {
         if (json.isInt() || json.isLong()) {
             return json.longValue();
@@ -185,7 +182,7 @@ public final class RowParser {
             return Long.parseLong(json.textValue());
         }
         BigDecimal number = number(json, isLenientText(json));
-        require(integerDigits(number) <= LONG_DIGITS);
+        require(Scalars.wholeDigits(number) <= LONG_DIGITS);
         return number.longValueExact();
     }
 
@@ -201,10 +198,10 @@ public final class RowParser {
     /** The magnitude is judged first, because rescaling takes time that grows with the exponent. */
     private static BigDecimal decimal(BigDecimal number, DecimalType type) {
         int room = type.precision() - type.scale();
-        require(integerDigits(number) <= room);
-        BigDecimal rounded = (integerDigits(number) < -type.scale() ? BigDecimal.ZERO : number)
+        require(Scalars.wholeDigits(number) <= room);
+        BigDecimal rounded = (Scalars.wholeDigits(number) < -type.scale() ? BigDecimal.ZERO : number)
                 .setScale(type.scale(), RoundingMode.HALF_UP);
-        require(integerDigits(rounded) <= room);
+        require(Scalars.wholeDigits(rounded) <= room);
         return rounded;
     }
 

@@ -2,6 +2,7 @@ package io.millrace.server.row;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.millrace.extension.Struct;
+import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.ArrayType;
 import io.millrace.planner.type.SqlType.MapType;
@@ -133,9 +134,7 @@ public final class RowPrinter {
             return time.truncatedTo(ChronoUnit.SECONDS).toString();
         }
         if (value instanceof ByteBuffer buffer) {
-            byte[] bytes = new byte[buffer.remaining()];
-            buffer.get(buffer.position(), bytes);
-            return Base64.getEncoder().encodeToString(bytes);
+            return Base64.getEncoder().encodeToString(Scalars.bytes(buffer));
         }
         return String.valueOf(value);
     }

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.extension.AcceptsNull;
 import io.millrace.extension.EvaluationException;
 import io.millrace.extension.SqlFunction;
+import io.millrace.planner.expr.Scalars;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
@@ -25,14 +26,8 @@ public final class BytesFunctions {
 
     private BytesFunctions() {}
 
-    private static byte[] array(ByteBuffer bytes) {
-        byte[] array = new byte[bytes.remaining()];
-        bytes.get(bytes.position(), array);
-        return array;
-    }
-
     private static String asText(ByteBuffer bytes) {
-        return new String(array(bytes), ISO_8859_1);
+        return new String(Scalars.bytes(bytes), ISO_8859_1);
     }
 
     private static ByteBuffer asBytes(String text) {
@@ -105,7 +100,7 @@ public final class BytesFunctions {
             result = "7A")
     public static String fromBytes(ByteBuffer bytes, String encoding) {
         Encoding target = Encoding.named(encoding);
-        String text = target.encode(array(bytes));
+        String text = target.encode(Scalars.bytes(bytes));
         return target == Encoding.HEX ? text.toUpperCase(Locale.ROOT) : text;
     }
 
