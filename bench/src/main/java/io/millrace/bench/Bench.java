@@ -1,5 +1,6 @@
 package io.millrace.bench;
 
+import io.millrace.bench.cliffs.CliffSuite;
 import io.millrace.bench.core.CoreOptions;
 import io.millrace.bench.core.CoreSuite;
 import io.millrace.bench.failover.FailoverSuite;
@@ -39,6 +40,7 @@ public final class Bench implements Callable<Integer> {
     enum Suite {
         CORE,
         NEXMARK,
+        CLIFFS,
         FAILOVER,
         RESPONSE,
         SERVING,
@@ -69,6 +71,9 @@ public final class Bench implements Callable<Integer> {
 
     @Mixin
     private NexmarkOptions nexmark = new NexmarkOptions();
+
+    @Mixin
+    private CliffSuite.Options cliffs = new CliffSuite.Options();
 
     @Mixin
     private ServingOptions serving = new ServingOptions();
@@ -105,6 +110,9 @@ public final class Bench implements Callable<Integer> {
             }
             if (suites.contains(Suite.NEXMARK)) {
                 new NexmarkSuite(checkout, race, nexmark, report).run();
+            }
+            if (suites.contains(Suite.CLIFFS)) {
+                new CliffSuite(checkout, cliffs, report).run();
             }
             if (suites.contains(Suite.FAILOVER)) {
                 new FailoverSuite(checkout, failover, report).run();

@@ -57,7 +57,7 @@ final class StreamsEngine implements Engine {
         process.checkAlive();
         Map<TopicPartition, Long> committed = new HashMap<>(broker.committedOffsets(applicationId));
         repartitions.forEach(partition -> committed.putIfAbsent(partition, 0L));
-        return Pass.finishNanos(broker, Objects.requireNonNull(job), committed);
+        return Pass.finishNanos(broker, Objects.requireNonNull(job).partitions(), committed);
     }
 
     @Override

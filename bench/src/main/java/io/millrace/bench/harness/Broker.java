@@ -84,7 +84,11 @@ public final class Broker implements AutoCloseable {
     }
 
     public static List<TopicPartition> partitions(String topic) {
-        return IntStream.range(0, PARTITIONS)
+        return partitions(topic, PARTITIONS);
+    }
+
+    public static List<TopicPartition> partitions(String topic, int count) {
+        return IntStream.range(0, count)
                 .mapToObj(partition -> new TopicPartition(topic, partition))
                 .toList();
     }
@@ -94,7 +98,11 @@ public final class Broker implements AutoCloseable {
     }
 
     public void createTopic(String name) {
-        await(admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)))
+        createTopic(name, PARTITIONS);
+    }
+
+    public void createTopic(String name, int partitions) {
+        await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
                 .all());
     }
 

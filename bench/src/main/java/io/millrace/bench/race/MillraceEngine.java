@@ -72,7 +72,12 @@ public final class MillraceEngine implements SqlEngine {
 
     @Override
     public OptionalLong finishNanos() throws InterruptedException {
-        JsonNode query = execute("EXPLAIN " + queryId + ";").path("queryDescription");
+        return finishNanos(queryId, Objects.requireNonNull(job).partitions());
+    }
+
+    /** The same for any query that reads these partitions. */
+    public OptionalLong finishNanos(String id, List<TopicPartition> sources) throws InterruptedException {
+        JsonNode query = execute("EXPLAIN " + id + ";").path("queryDescription");
         if (!query.path("queryErrors").isEmpty()) {
             throw new Failure("Millrace's query failed: "
                     + query.at("/queryErrors/0/errorMessage").asText());
@@ -89,7 +94,7 @@ public final class MillraceEngine implements SqlEngine {
                         Math::min);
             }
         }
-        OptionalLong finish = Pass.finishNanos(broker, Objects.requireNonNull(job), committed);
+        OptionalLong finish = Pass.finishNanos(broker, sources, committed);
         if (finish.isPresent() && query.path("nodes").size() != servers.size()) {
             throw new Failure("The query ran on " + query.path("nodes") + ", not on " + servers.size() + " nodes.");
         }
@@ -140,7 +145,8 @@ public final class MillraceEngine implements SqlEngine {
         return Objects.requireNonNull(job).isTable() ? "TABLE" : "STREAM";
     }
 
-    private JsonNode execute(String sql) throws InterruptedException {
+    /** Returns the entity of the first statement. */
+    public JsonNode execute(String sql) throws InterruptedException {
         servers.forEach(Child::checkAlive);
         return client.execute(sql, session).get(0);
     }

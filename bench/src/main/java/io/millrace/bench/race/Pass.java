@@ -5,6 +5,7 @@ import io.millrace.client.Failure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -94,10 +95,11 @@ public record Pass(Broker broker, RaceOptions options, Job job, String engineNam
      * For an engine that tells its committed offsets. The topics' ends are read after them. Whatever a commit wrote to a
      * repartition topic was there before its offsets showed, so if no record lies past the offsets, none is still to come.
      */
-    public static OptionalLong finishNanos(Broker broker, Job job, Map<TopicPartition, Long> committed) {
+    public static OptionalLong finishNanos(
+            Broker broker, List<TopicPartition> sources, Map<TopicPartition, Long> committed) {
         long nowNanos = System.nanoTime();
         Map<TopicPartition, Long> offsets = new HashMap<>(committed);
-        job.partitions().forEach(partition -> offsets.putIfAbsent(partition, 0L));
+        sources.forEach(partition -> offsets.putIfAbsent(partition, 0L));
         return broker.isDrained(offsets) ? OptionalLong.of(nowNanos) : OptionalLong.empty();
     }
 
