@@ -128,12 +128,12 @@ public final class QueryAnalyzer {
     /** Checks the query of a view. */
     public View view(Statement.CreateView statement) {
         Environment environment = new Environment(catalog, settings, this::follow);
-        Subquery.plan(statement.query(), environment.nested(null, statement.span()))
+        Subquery result = Subquery.plan(statement.query(), environment.nested(null, statement.span()))
                 .renamed(statement.columns());
         List<String> uses = Stream.concat(
                         environment.sources().stream().map(Source::name), environment.views().stream())
                 .toList();
-        return new View(statement.name().name(), SqlPrinter.print(statement), uses);
+        return new View(statement.name().name(), SqlPrinter.print(statement), uses, result.columns());
     }
 
     private static AnalyzedQuery forClient(Query query, Environment environment) {

@@ -4,6 +4,7 @@ import io.millrace.planner.expr.Expr.ColumnRef;
 import io.millrace.planner.plan.PlanNode;
 import io.millrace.planner.plan.RecordLayout.KeyWindow;
 import io.millrace.planner.plan.Traits;
+import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.typing.ExpressionAnalyzer;
 import io.millrace.sql.ast.Identifier;
 import io.millrace.sql.ast.Query;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +56,14 @@ record Subquery(PlanNode node, List<String> names, @Nullable KeyWindow window) {
             }
         }
         return new Subquery(node, List.copyOf(seen), window);
+    }
+
+    /** Those that it selects. */
+    List<Column> columns() {
+        return IntStream.range(0, names.size())
+                .mapToObj(at ->
+                        new Column(names.get(at), Columns.at(node.traits(), at).type()))
+                .toList();
     }
 
     @Nullable

@@ -1,5 +1,6 @@
 package io.millrace.planner.catalog;
 
+import io.millrace.planner.type.SqlType.Column;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.ast.Statement;
 import java.util.List;
@@ -9,8 +10,9 @@ import java.util.List;
  *
  * @param sql the statement that created it
  * @param uses the streams, tables and views that it reads, also by way of others
+ * @param columns as they were when it was created
  */
-public record View(String name, String sql, List<String> uses) {
+public record View(String name, String sql, List<String> uses, List<Column> columns) {
     public Statement.CreateView statement() {
         return (Statement.CreateView)
                 SqlParser.parseWithoutVariables(sql + ";").get(0).statement();

@@ -55,6 +55,24 @@ class PostgresToolsTest {
     }
 
     @Test
+    void listsAndDescribesViews() {
+        psql("CREATE VIEW psql_fares (who, paid) AS SELECT driver, fare FROM psql_rides")
+                .succeeded();
+
+        assertThat(psql("\\dv").succeeded())
+                .contains("public|psql_fares|view|millrace")
+                .doesNotContain("psql_rides");
+        assertThat(psql("\\dt").succeeded()).doesNotContain("psql_fares");
+        assertThat(psql("\\d psql_fares").succeeded())
+                .contains("View \"public.psql_fares\"", "who|text|||\npaid|numeric(6,2)|||");
+        assertThat(psql(
+                                "\\d+ psql_fares",
+                                "SELECT table_type FROM information_schema.tables WHERE table_name = 'psql_fares'")
+                        .succeeded())
+                .contains("VIEW\n(1 row)");
+    }
+
+    @Test
     void runsStatementsAndShowsWhatTheyWrote() {
         assertThat(psql(
                                 "CREATE STREAM psql_laps (driver text KEY, km int4) WITH (kafka_topic='psql_laps', partitions=4, value_format='JSON')",

@@ -51,6 +51,7 @@ final class Macros {
             entry("pg_type_is_visible/1", "TRUE"),
             entry("pg_get_expr/2", NO_TEXT),
             entry("pg_get_expr/3", NO_TEXT),
+            entry("pg_get_viewdef/2", NO_TEXT),
             entry("obj_description/1", NO_TEXT),
             entry("obj_description/2", NO_TEXT),
             entry("col_description/2", NO_TEXT),

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.planner.catalog.Catalog;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.catalog.SourceColumn;
+import io.millrace.planner.catalog.View;
 import io.millrace.planner.type.SqlType;
 import io.millrace.planner.type.SqlType.Column;
 import io.millrace.planner.typing.Arguments;
@@ -34,12 +35,20 @@ public final class SystemCatalog {
     private static final int PUBLIC_OID = 2200;
     private static final int OWNER_OID = 10;
     private static final int FIRST_USER_OID = 16_384;
+    private static final int VIEW_METHOD = 0;
     private static final int STREAM_METHOD = 1;
     private static final int TABLE_METHOD = 2;
     private static final int INDEX_METHOD = 403;
 
-    /** @param key the places of its columns, from 1 */
-    private record Relation(int oid, String name, boolean table, List<Column> columns, List<Integer> key) {
+    /**
+     * @param method its access method
+     * @param key the places of its columns, from 1
+     */
+    private record Relation(int oid, String name, int method, List<Column> columns, List<Integer> key) {
+        boolean isView() {
+            return method == VIEW_METHOD;
+        }
+
         int indexOid() {
             return oid + 1;
         }
@@ -73,10 +82,6 @@ public final class SystemCatalog {
         List<Relation> relations = new ArrayList<>();
         for (Source source : catalog.sources()) {
             String name = Names.across(source.name());
-            int oid = oid(name);
-            while (!taken.add(oid)) {
-                oid += 2;
-            }
             List<Column> columns = new ArrayList<>();
             List<Integer> key = new ArrayList<>();
             for (SourceColumn column : source.columns()) {
@@ -89,9 +94,29 @@ public final class SystemCatalog {
                 columns.add(new Column(bound, SqlType.BIGINT));
                 key.add(columns.size());
             }
-            relations.add(new Relation(oid, name, source.isTable(), columns, source.isTable() ? key : List.of()));
+            relations.add(new Relation(
+                    freeOid(name, taken),
+                    name,
+                    source.isTable() ? TABLE_METHOD : STREAM_METHOD,
+                    columns,
+                    source.isTable() ? key : List.of()));
+        }
+        for (View view : catalog.views()) {
+            String name = Names.across(view.name());
+            List<Column> columns = view.columns().stream()
+                    .map(column -> new Column(Names.across(column.name()), column.type()))
+                    .toList();
+            relations.add(new Relation(freeOid(name, taken), name, VIEW_METHOD, columns, List.of()));
         }
         return relations.stream();
+    }
+
+    private static int freeOid(String name, Set<Integer> taken) {
+        int oid = oid(name);
+        while (!taken.add(oid)) {
+            oid += 2;
+        }
+        return oid;
     }
 
     private static Stream<Relation> keyed(Catalog catalog) {
@@ -201,8 +226,8 @@ public final class SystemCatalog {
                                         .map(it -> row(
                                                 it.oid(),
                                                 it.name(),
-                                                "r",
-                                                it.table() ? TABLE_METHOD : STREAM_METHOD,
+                                                it.isView() ? "v" : "r",
+                                                it.method(),
                                                 !it.key().isEmpty())),
                                 keyed(catalog).map(it -> row(it.indexOid(), it.indexName(), "i", INDEX_METHOD, false))),
                         "relnamespace",
@@ -316,7 +341,7 @@ public final class SystemCatalog {
                 table(
                         "pg_tables",
                         "tablename STRING",
-                        catalog -> relations(catalog).map(it -> row(it.name())),
+                        catalog -> relations(catalog).filter(it -> !it.isView()).map(it -> row(it.name())),
                         "schemaname",
                         "public",
                         "tableowner",
@@ -338,14 +363,12 @@ public final class SystemCatalog {
                         DATABASE),
                 table(
                         "information_schema-tables",
-                        "table_name STRING",
-                        catalog -> relations(catalog).map(it -> row(it.name())),
+                        "table_name STRING, table_type STRING",
+                        catalog -> relations(catalog).map(it -> row(it.name(), it.isView() ? "VIEW" : "BASE TABLE")),
                         "table_catalog",
                         DATABASE,
                         "table_schema",
-                        "public",
-                        "table_type",
-                        "BASE TABLE"),
+                        "public"),
                 table(
                         "information_schema-columns",
                         "table_name STRING, column_name STRING, ordinal_position INT, is_nullable STRING, data_type STRING, udt_name STRING, numeric_precision INT, numeric_scale INT",
