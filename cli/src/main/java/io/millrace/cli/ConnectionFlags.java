@@ -5,7 +5,6 @@ import io.millrace.client.Client;
 import io.millrace.client.Credentials;
 import io.millrace.client.Failure;
 import io.millrace.client.Tls;
-import java.io.Console;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -80,16 +79,8 @@ final class ConnectionFlags {
 
     private static String password(@Nullable String given, String prompt) {
         return orVariable(given, "MILLRACE_PASSWORD")
-                .or(() -> ask(prompt))
+                .or(() -> Screen.askSecret(prompt))
                 .orElseThrow(() -> new Failure("There is no terminal to ask for the password. Set MILLRACE_PASSWORD."));
-    }
-
-    /** Reads a line that is not echoed. Empty if there is no terminal. */
-    @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on most releases of Java.
-    static Optional<String> ask(String prompt) {
-        Console console = Screen.isInteractive() ? System.console() : null;
-        return Optional.ofNullable(console == null ? null : console.readPassword("%s: ", prompt))
-                .map(String::new);
     }
 
     private static Optional<String> orVariable(@Nullable String flag, String variable) {

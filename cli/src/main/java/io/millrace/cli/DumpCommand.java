@@ -7,8 +7,9 @@ import io.millrace.client.Failure;
 import io.millrace.client.Session;
 import io.millrace.sql.Lexeme;
 import java.io.PrintWriter;
-import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -22,8 +23,8 @@ import picocli.CommandLine.Spec;
         footer = {"  millrace dump > catalog.sql", "  millrace dump http://old:8088 | millrace shell http://new:8088"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DumpCommand implements Callable<Integer> {
-    private static final Set<String> CLAUSES =
-            Set.of("WITH", "SELECT", "FROM", "WINDOW", "WHERE", "GROUP", "HAVING", "EMIT", "RETURN");
+    private static final Pattern CLAUSE = Pattern.compile(
+            "(?<= )(?:WITH|SELECT|(?<!DISTINCT )FROM|WINDOW|WHERE|GROUP BY|HAVING|EMIT (?:CHANGES|FINAL)|RETURN)\\b");
 
     @Spec
     private CommandSpec spec;
@@ -64,11 +65,12 @@ final class DumpCommand implements Callable<Integer> {
     /** Starts a line with each outermost clause, so that two dumps are easy to compare. */
     private static String inLines(String sql) {
         StringBuilder text = new StringBuilder();
+        Matcher clause = CLAUSE.matcher(sql).useTransparentBounds(true);
         int depth = 0;
         int copied = 0;
         for (Lexeme lexeme : Lexeme.allOf(sql)) {
             depth += lexeme.text().equals("(") ? 1 : lexeme.text().equals(")") ? -1 : 0;
-            if (depth == 0 && CLAUSES.contains(lexeme.text()) && sql.startsWith(" ", lexeme.start() - 1)) {
+            if (depth == 0 && clause.region(lexeme.start(), sql.length()).lookingAt()) {
                 text.append(sql, copied, lexeme.start() - 1).append("\n  ");
                 copied = lexeme.start();
             }

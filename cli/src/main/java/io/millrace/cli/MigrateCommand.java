@@ -56,7 +56,7 @@ final class MigrateCommand implements Callable<Integer> {
     private boolean status;
 
     @Option(names = "--until", paramLabel = "VERSION", description = "Stops after this version.")
-    private int until = Integer.MAX_VALUE;
+    private long until = Long.MAX_VALUE;
 
     @Option(
             names = {"-d", "--define"},

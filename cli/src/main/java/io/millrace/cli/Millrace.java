@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.cli.console.Printable;
 import io.millrace.client.Failure;
+import io.millrace.client.Refusal;
 import io.millrace.server.boot.StartupException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -90,7 +91,9 @@ public final class Millrace {
         if (!(problem instanceof StartupException || problem instanceof Failure)) {
             throw problem; // A bug of ours, for which picocli prints the stack trace.
         }
-        command.getErr().println(Printable.line(String.valueOf(problem.getMessage())));
+        // A refusal that gets this far is of SQL that the command wrote, so its position would mean nothing.
+        String reason = problem instanceof Refusal refusal ? refusal.reason() : String.valueOf(problem.getMessage());
+        command.getErr().println(Printable.line(reason));
         return ExitCode.SOFTWARE;
     }
 

@@ -1,6 +1,7 @@
 package io.millrace.cli;
 
 import io.millrace.client.Client;
+import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -11,6 +12,10 @@ final class ServerUrl implements ITypeConverter<String> {
 
     @Override
     public String convert(String url) {
+        if (url.toLowerCase(Locale.ROOT).endsWith(".sql") && !url.contains("://")) {
+            throw new TypeConversionException(
+                    "'" + url + "' is not a server URL. To run a file: millrace shell -f FILE");
+        }
         try {
             return Client.normalize(url);
         } catch (IllegalArgumentException e) {

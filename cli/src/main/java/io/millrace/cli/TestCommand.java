@@ -12,7 +12,6 @@ import io.millrace.runtime.script.ScriptTest.Mode;
 import io.millrace.server.boot.FileProblem;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -146,8 +145,6 @@ final class TestCommand implements Callable<Integer> {
     private static <T> T read(Path file, Loader<T> loader) {
         try {
             return loader.load(file);
-        } catch (CharacterCodingException e) {
-            throw new Failure("Cannot read " + file + ": it is not UTF-8 text", e);
         } catch (JsonProcessingException e) {
             throw new Failure("Cannot read " + file + ": it is not JSON: " + e.getOriginalMessage(), e);
         } catch (IOException e) {

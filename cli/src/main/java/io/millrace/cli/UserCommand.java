@@ -3,6 +3,7 @@ package io.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.cli.console.Printable;
+import io.millrace.cli.shell.Screen;
 import io.millrace.client.Failure;
 import io.millrace.server.access.Privilege;
 import io.millrace.server.access.UsersFile;
@@ -71,8 +72,8 @@ final class UserCommand {
     }
 
     private static String password(String name) throws IOException {
-        Optional<String> typed = ConnectionFlags.ask("Password for " + name);
-        if (typed.isPresent() && !typed.equals(ConnectionFlags.ask("Again"))) {
+        Optional<String> typed = Screen.askSecret("Password for " + name);
+        if (typed.isPresent() && !typed.equals(Screen.askSecret("Again"))) {
             throw new Failure("The passwords differ.");
         }
         return typed.isPresent()

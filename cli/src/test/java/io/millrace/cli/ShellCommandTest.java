@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -89,6 +90,33 @@ class ShellCommandTest {
                 Hint: Try ROPE.
                 """));
         assertThat(server.requests()).hasSize(3);
+    }
+
+    @Test
+    void aByteOrderMarkDoesNotHideTheFirstSetting() throws IOException {
+        server.on("/ksql", "[]");
+        Path file = Files.writeString(directory.resolve("a.properties"), "\uFEFFa=1\r\n");
+        assertThat(shell("--config-file", file.toString(), "-e", "SHOW TYPES;").exitCode())
+                .isZero();
+        assertThat(server.requests()).singleElement().asString().contains("{\"a\":\"1\"}");
+    }
+
+    @Test
+    void aFileInUtf16IsRefused() throws IOException {
+        String file =
+                Files.writeString(directory.resolve("wide"), "a=1", UTF_16).toString();
+        assertThat(shell("--config-file", file, "-e", "SHOW TYPES;").err()).contains("it is UTF-16");
+        assertThat(shell("-f", file).err()).contains("it is not UTF-8");
+    }
+
+    @Test
+    void aServerThatHangsUpMayWantTls() {
+        server.on("/ksql", request -> {
+            throw new IllegalStateException("Closes the connection.");
+        });
+        assertThat(shell("-e", "SHOW TYPES;").err())
+                .startsWith("Lost the connection")
+                .contains("https://");
     }
 
     @Test

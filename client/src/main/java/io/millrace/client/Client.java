@@ -303,6 +303,10 @@ public final class Client {
 
     private Failure unanswered(IOException cause) {
         String detail = cause instanceof JsonProcessingException ? "the reply broke off" : cause.getMessage();
-        return new Failure("Lost the connection to " + url + (detail == null ? "." : " (" + detail + ")."), cause);
+        boolean hungUp = url.startsWith("http:") && String.valueOf(detail).contains("received no bytes");
+        return new Failure(
+                "Lost the connection to " + url + (detail == null ? "." : " (" + detail + ").")
+                        + (hungUp ? " If the server uses TLS, start the URL with https://." : ""),
+                cause);
     }
 }

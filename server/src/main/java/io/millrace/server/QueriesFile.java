@@ -11,7 +11,6 @@ import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import io.millrace.sql.error.SqlException;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,8 +31,7 @@ record QueriesFile(Path path, List<ParsedStatement> script) {
                                     ? SqlParser.parse(text)
                                     : SqlParser.parseWithoutVariables(text)));
         } catch (IOException e) {
-            String reason = e instanceof CharacterCodingException ? "it is not UTF-8" : FileProblem.describe(e);
-            throw new StartupException("Cannot read the queries file " + path + ": " + reason, e);
+            throw new StartupException("Cannot read the queries file " + path + ": " + FileProblem.describe(e), e);
         } catch (SqlException e) {
             throw explain(path, e);
         }

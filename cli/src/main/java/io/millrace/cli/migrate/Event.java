@@ -39,7 +39,7 @@ record Event(String key, String name, String state, String checksum, String comp
     }
 
     boolean isAboutFile() {
-        return key.matches("\\d{1,9}");
+        return key.matches("\\d{1,18}");
     }
 
     String json() {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.client.Failure;
 import io.millrace.server.boot.FileProblem;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -20,12 +19,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One numbered file. */
-public record Migration(int version, String name, Path path, String text) {
-    private static final Pattern FILE_NAME = Pattern.compile("(?i)V?(\\d{1,9})(?:[_-]+(.*))?\\.sql");
+public record Migration(long version, String name, Path path, String text) {
+    private static final Pattern FILE_NAME = Pattern.compile("(?i)V?(\\d{1,18})(?:[ _-]+(.*))?\\.sql");
 
     /** In order. A SQL file without a number is refused, since passing over it would go unnoticed. */
     public static List<Migration> allIn(Path directory) {
-        Map<Integer, Migration> all = new TreeMap<>();
+        Map<Long, Migration> all = new TreeMap<>();
         try (Stream<Path> files = Files.list(directory)) {
             for (Path file : files.sorted().toList()) {
                 String name = file.getFileName().toString();
@@ -49,14 +48,14 @@ public record Migration(int version, String name, Path path, String text) {
     private static Migration read(Path file, String name) {
         Matcher parts = FILE_NAME.matcher(name);
         if (!parts.matches()) {
-            throw new Failure(file + " has no number. Name it as in V000001__add_orders.sql.");
+            throw new Failure(file
+                    + " does not start with a whole number of up to 18 digits. Name it as in V000001__add_orders.sql.");
         }
         try {
             String title = parts.group(2) == null ? "" : parts.group(2).replace('_', ' ');
-            return new Migration(Integer.parseInt(parts.group(1)), title, file, Files.readString(file));
+            return new Migration(Long.parseLong(parts.group(1)), title, file, Files.readString(file));
         } catch (IOException e) {
-            String reason = e instanceof CharacterCodingException ? "it is not UTF-8" : FileProblem.describe(e);
-            throw new Failure("Cannot read " + file + ": " + reason, e);
+            throw new Failure("Cannot read " + file + ": " + FileProblem.describe(e), e);
         }
     }
 
@@ -64,10 +63,14 @@ public record Migration(int version, String name, Path path, String text) {
         return checksumOf(text);
     }
 
-    /** A checkout may have changed the line endings, and an imported history may hold the digest's bytes as text. */
+    /**
+     * A checkout or an editor may have changed the line endings or the byte order mark, and an imported history may hold
+     * the digest's bytes as text.
+     */
     boolean hasChecksum(String recorded) {
-        String unix = text.replace("\r\n", "\n");
+        String unix = text.replaceFirst("^\uFEFF", "").replace("\r\n", "\n");
         return Stream.of(text, unix, unix.replace("\n", "\r\n"))
+                .flatMap(form -> Stream.of(form, "\uFEFF" + form))
                 .anyMatch(form ->
                         recorded.equalsIgnoreCase(checksumOf(form)) || recorded.equals(new String(md5(form), UTF_8)));
     }

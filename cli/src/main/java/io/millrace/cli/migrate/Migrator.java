@@ -40,7 +40,7 @@ public final class Migrator {
     }
 
     public record Options(
-            int until,
+            long until,
             Map<String, String> variables,
             @Nullable Resolution resolution) {}
 
@@ -66,7 +66,7 @@ public final class Migrator {
                                 .toString()
                         : "";
                 rows.add(Stream.of(
-                                Integer.toString(file.version()),
+                                Long.toString(file.version()),
                                 file.name(),
                                 event.state(),
                                 when,
@@ -137,14 +137,14 @@ public final class Migrator {
     }
 
     private Optional<Event> recordOf(Migration file) {
-        return history.get(Integer.toString(file.version()));
+        return history.get(Long.toString(file.version()));
     }
 
     /** The files must tell the same story as the history. */
     private void verify() {
-        int newest = -1;
+        long newest = -1;
         for (Event event : history.files()) {
-            int version = Integer.parseInt(event.key());
+            long version = Long.parseLong(event.key());
             Migration file = files.stream()
                     .filter(candidate -> candidate.version() == version)
                     .findFirst()
@@ -275,7 +275,7 @@ public final class Migrator {
     }
 
     private static Event event(Migration file, String state, String error) {
-        return Event.now(Integer.toString(file.version()), file.name(), state, file.checksum(), error);
+        return Event.now(Long.toString(file.version()), file.name(), state, file.checksum(), error);
     }
 
     /** Has the server try as many of the steps as it can judge beforehand, and returns how many that was. */

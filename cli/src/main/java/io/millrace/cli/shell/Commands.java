@@ -193,9 +193,10 @@ final class Commands {
     /** In quotes it is a string of SQL's, which may hold variables. */
     private String path(String argument) {
         try {
-            return required(argument, "the name of a file").startsWith("'")
+            String path = required(argument, "the name of a file").startsWith("'")
                     ? ((Statement.RunScript) session.parse("RUN SCRIPT " + argument + ";")).path()
                     : argument;
+            return path.startsWith("~/") ? Prompt.home() + path.substring(1) : path;
         } catch (SqlException e) {
             throw new Failure("Cannot read the file name " + argument + ": " + e.getMessage() + ".", e);
         }

@@ -85,10 +85,13 @@ public final class Prompt {
         }
     }
 
+    static String home() {
+        return Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+    }
+
     /** Statements can hold secrets, so only the owner may read the file. */
     private void keepHistory() {
-        String home = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
-        Path file = Path.of(home, ".millrace_history");
+        Path file = Path.of(home(), ".millrace_history");
         try {
             if (Files.notExists(file)
                     && FileSystems.getDefault().supportedFileAttributeViews().contains("posix")) {

@@ -1,7 +1,14 @@
 package io.millrace.cli.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.client.Failure;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.Optional;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.spi.SystemStream;
@@ -33,15 +40,35 @@ public final class Screen {
 
     /** The height of the terminal, for a process that has no prompt on it. */
     public static int height() {
-        try (Terminal terminal = TerminalBuilder.builder()
-                .system(true)
-                .dumb(true)
-                .graphemeCluster(false)
-                .build()) {
+        try (Terminal terminal = open()) {
             return heightOf(terminal);
         } catch (IOException e) {
             return USUAL_HEIGHT;
         }
+    }
+
+    /** Reads a line that is not echoed, even while the output goes to a file. Empty if there is no terminal. */
+    public static Optional<String> askSecret(String prompt) {
+        if (!isTerminal(SystemStream.Input) || !(isTerminal(SystemStream.Output) || showsErrors())) {
+            return Optional.empty();
+        }
+        try (Terminal terminal = open()) {
+            terminal.echo(false); // Until the terminal is closed, as it also is on Ctrl-C.
+            terminal.writer().append(prompt).append(": ").flush();
+            String line = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+            terminal.writer().append('\n').flush();
+            return Optional.of(Objects.requireNonNullElse(line, ""));
+        } catch (IOException e) {
+            throw new Failure("Cannot use the terminal: " + e.getMessage(), e);
+        }
+    }
+
+    private static Terminal open() throws IOException {
+        return TerminalBuilder.builder()
+                .system(true)
+                .dumb(true)
+                .graphemeCluster(false)
+                .build();
     }
 
     static int heightOf(Terminal terminal) {

@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
@@ -89,8 +88,8 @@ public final class Shell {
             }
             return Outcome.DONE;
         } catch (IOException e) {
-            String reason = e instanceof CharacterCodingException ? "the text is not UTF-8" : FileProblem.describe(e);
-            throw new Failure("Cannot read " + name + " from line " + (linesBefore + 1) + " on: " + reason, e);
+            throw new Failure(
+                    "Cannot read " + name + " from line " + (linesBefore + 1) + " on: " + FileProblem.describe(e), e);
         }
     }
 

@@ -53,6 +53,14 @@ class DeploymentTest {
         assertThat(migrate(0)).contains("nothing to apply");
         assertThat(api.rows("SELECT n FROM mig_s;")).containsExactly("[1]", "[2]");
 
+        write(
+                "2_fill.sql",
+                "\uFEFF" + second.replace("ASSERT", "ASSERT NOT EXISTS").replace("\n", "\r\n"));
+        write("20240309120000 by time.sql", "\uFEFF-- nothing");
+        assertThat(migrate(0, "--until", "20240309120000")).contains("Applied 1 file.");
+        write("20240309120000 by time.sql", "-- nothing");
+        assertThat(migrate(0, "--status")).containsPattern("20240309120000 +\\| by time +\\| MIGRATED");
+
         write("0_late.sql", "");
         assertThat(migrate(1)).contains("0_late.sql was never applied");
         write("2_fill.sql", second);

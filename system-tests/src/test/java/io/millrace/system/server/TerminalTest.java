@@ -2,6 +2,8 @@ package io.millrace.system.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +18,7 @@ class TerminalTest {
     Path home;
 
     @Test
-    void editsCompletesWatchesAndSurvivesCtrlC() {
+    void editsCompletesWatchesAndSurvivesCtrlC() throws IOException {
         Api api = Node.shared().api();
         api.ksql("""
                 CREATE STREAM tty_sales (shop STRING KEY, amount INT)
@@ -67,10 +69,40 @@ class TerminalTest {
             see("-[ ROW 2 ]", "TOTAL | 7", "(2 rows)\nmillrace>");
             press("select totl from tty_totals\\;", "Enter");
             see("  select totl from tty_totals;\n         ^^^^\nHint: Did you mean TOTAL?");
+            Files.writeString(home.resolve("a.sql"), "SELECT total * 6 AS answer FROM tty_totals;");
+            press("\\i ~/a.sql", "Enter");
+            see("ANSWER | 42");
             assertThat(home.resolve(".millrace_history")).content().contains("watch tty_totals");
         } finally {
             tmux("kill-server");
             api.ksql("DROP TABLE tty_totals DELETE TOPIC; DROP STREAM tty_sales DELETE TOPIC;");
+        }
+    }
+
+    @Test
+    void asksForAPasswordUnseenWhileTheOutputGoesToAFile() {
+        tmux(
+                "-f",
+                "/dev/null",
+                "new-session",
+                "-d",
+                "-c",
+                home.toString(),
+                "bash",
+                "-c",
+                "\"$0\" user add ann > out; echo ended $?; cat",
+                Node.CHECKOUT.resolve("bin/millrace").toString());
+        try {
+            see("Password for ann:");
+            press("sesame", "Enter");
+            see("Again:");
+            press("sesame", "Enter");
+            see("ended 0");
+            press("echoed again", "Enter");
+            see("Password for ann:\nAgain:\nended 0\nechoed again\nechoed again");
+            assertThat(home.resolve("out")).hasContent("Saved ann with the role read in users.properties.");
+        } finally {
+            tmux("kill-server");
         }
     }
 
