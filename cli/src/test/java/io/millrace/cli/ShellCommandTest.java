@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class ShellCommandTest {
@@ -117,6 +118,17 @@ class ShellCommandTest {
         assertThat(shell("-e", "SHOW TYPES;").err())
                 .startsWith("Lost the connection")
                 .contains("https://");
+    }
+
+    @Test
+    @Timeout(20)
+    void aLongCommentFullOfStatementsIsReadQuickly() throws IOException {
+        server.on("/ksql", "[]");
+        Path file = Files.writeString(
+                directory.resolve("a.sql"),
+                "/*\n" + "SELECT a FROM b;\n".repeat(20_000) + "*/ SHOW TYPES;\n\\nope\nSHOW VIEWS;");
+        assertThat(shell("-f", file.toString()).err()).contains("line 20003: There is no command");
+        assertThat(server.requests()).singleElement().asString().contains("SHOW TYPES");
     }
 
     @Test

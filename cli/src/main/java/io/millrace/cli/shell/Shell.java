@@ -97,6 +97,7 @@ public final class Shell {
     private static String readStatements(Reader input) throws IOException {
         StringBuilder text = new StringBuilder();
         boolean mayEnd = true; // The first line may be a command.
+        int checkedLength = 0;
         for (int c = input.read(); c >= 0; c = input.read()) {
             text.append((char) c);
             mayEnd |= c == ';';
@@ -104,11 +105,13 @@ public final class Shell {
                 throw new IOException(
                         "a line or statement is longer than " + Limit.SCRIPT_CHARACTERS.most() + " characters");
             }
-            if (c == '\n' && mayEnd) {
+            // Each check reads all the text again, which a long comment full of semicolons would make quadratic.
+            if (c == '\n' && mayEnd && (text.length() >= 2 * checkedLength || !input.ready())) {
                 if (Input.of(text.toString()).isComplete()) {
                     break;
                 }
                 mayEnd = false;
+                checkedLength = text.length();
             }
         }
         return text.toString();
