@@ -9,6 +9,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -31,6 +32,7 @@ public final class CommandBackup {
     public static final String REMEDY = "Stop all nodes, and run one with --restore-commands added.";
 
     private static final Logger LOG = LoggerFactory.getLogger(CommandBackup.class);
+    private static final String FILE_PREFIX = "commands-";
     private static final String HEADER = "millrace commands ";
     private static final int VERSION = 1;
     private static final Pattern LINE = Pattern.compile("(\\d{1,18}) \\p{XDigit}{1,8} (.*)", Pattern.DOTALL);
@@ -52,6 +54,7 @@ public final class CommandBackup {
         }
     }
 
+    private final Path directory;
     private final Path file;
 
     /** What the file held at the start, and the topic has not yet shown. */
@@ -64,7 +67,8 @@ public final class CommandBackup {
 
     /** @param cluster tells apart clusters that have had one service id, so that starting afresh keeps the old copy */
     public CommandBackup(Path directory, String cluster) {
-        file = directory.resolve("commands-" + cluster + ".log");
+        this.directory = directory;
+        file = directory.resolve(FILE_PREFIX + cluster + ".log");
         String[] lines = read().split("\n", -1);
         if (lines.length < 2 || !lines[0].matches(HEADER + "\\d+")) {
             unwritten.append(HEADER + VERSION + "\n");
@@ -94,6 +98,14 @@ public final class CommandBackup {
         }
     }
 
+    /** Whether the node has been in another cluster, and never in this one. */
+    public boolean isFromElsewhere() {
+        String[] names = directory.toFile().list();
+        return names != null
+                && Files.notExists(file)
+                && Arrays.stream(names).anyMatch(name -> name.startsWith(FILE_PREFIX));
+    }
+
     Path file() {
         return file;
     }
@@ -119,7 +131,7 @@ public final class CommandBackup {
             return true;
         }
         try {
-            Files.createDirectories(file.toAbsolutePath().getParent());
+            Files.createDirectories(directory);
             try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
                 out.setLength(soundBytes);
                 out.seek(soundBytes);

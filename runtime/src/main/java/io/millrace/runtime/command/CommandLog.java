@@ -146,8 +146,9 @@ public final class CommandLog implements Deployments, AutoCloseable {
 
     @Override
     public CompletableFuture<Void> catchUp() {
+        // In turn, because Kafka's client asks for the offsets of a missing topic until it times out, logging each try.
         return verifyIdentity()
-                .thenCombine(brokers.offset(partition, Brokers.Mark.HIGH_WATERMARK), (verified, end) -> end)
+                .thenCompose(verified -> brokers.offset(partition, Brokers.Mark.HIGH_WATERMARK))
                 .thenCompose(replay::reach);
     }
 

@@ -105,6 +105,17 @@ public final class Replicas {
         return roster.endpoint();
     }
 
+    /** Not null while another node gives this one's address as its own, so that one of them cannot be reached. */
+    public @Nullable String addressProblem() {
+        String own = endpoint();
+        return !own.isEmpty()
+                        && map().nodes().stream()
+                                .anyMatch(node ->
+                                        !roster.isLocal(node) && node.endpoint().equals(own))
+                ? "two nodes have the address " + own + ". Give each its own, with --bind or ksql.advertised.listener"
+                : null;
+    }
+
     public String nodeId() {
         return roster.nodeId();
     }

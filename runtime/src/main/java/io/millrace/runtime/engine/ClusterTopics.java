@@ -53,7 +53,8 @@ record ClusterTopics(Topic commands, Topic slots) {
                 Objects.requireNonNull(found.get(commands)), Objects.requireNonNull(found.get(slots)));
         if (cluster.commands.partitions() != 1) {
             throw SqlException.of(ErrorCode.TOPIC_CONFLICT)
-                    .because("the topic %s has %d partitions, but needs one", commands, cluster.commands.partitions());
+                    .because("the topic %s has %d partitions, but needs one", commands, cluster.commands.partitions())
+                    .hint("%s", CommandBackup.REMEDY);
         }
         return cluster;
     }

@@ -7,8 +7,10 @@ import io.millrace.planner.StandingScript;
 import io.millrace.planner.catalog.Source;
 import io.millrace.planner.settings.Setting;
 import io.millrace.planner.settings.Settings;
+import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Moves;
+import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.command.Command;
 import io.millrace.runtime.command.CommandBackup;
@@ -31,17 +33,22 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One node's part in a cluster: it runs statements, and the tasks that they give rise to. Thread-safe. A method blocks
  * unless it says otherwise, and fails with a {@link SqlException}.
  */
 public final class Engine implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
     /** With Kafka out of reach, a statement that only looks at the catalog is answered from what this node knows. */
     private static final Duration REFRESH_PATIENCE = Duration.ofSeconds(2);
 
@@ -54,6 +61,7 @@ public final class Engine implements AutoCloseable {
     private final Scripts standingScripts;
     private final Janitor janitor;
     private final Monitor monitor;
+    private final ClusterWatch watch;
     private final @Nullable ProcessingLogTopic processingLog;
 
     /**
@@ -105,7 +113,10 @@ public final class Engine implements AutoCloseable {
         janitor = new Janitor(log, topics, runtime::reports);
         janitor.start();
         monitor = new Monitor(options.kafka(), admin, log::state, runtime::reports, runtime.replicas());
-        options.kafka().platform().start(monitor, options.onFatal());
+        Platform platform = options.kafka().platform();
+        platform.start(monitor, options.onFatal());
+        watch = new ClusterWatch(new Brokers(admin, platform), platform, cluster, runtime.replicas()::addressProblem);
+        platform.start(watch, options.onFatal());
         if (processingLog != null) {
             processingLog.start();
         }
@@ -120,11 +131,14 @@ public final class Engine implements AutoCloseable {
     public static Engine start(Options options, Admin admin) {
         Topics topics = new Topics(admin, options.kafka());
         ClusterTopics cluster = ClusterTopics.prepare(topics, options.kafka(), options.slots());
-        CommandLog log = CommandLog.open(
-                options.kafka(),
-                admin,
-                cluster.commands().id(),
-                new CommandBackup(options.backupDirectory(), cluster.identity()));
+        CommandBackup backup = new CommandBackup(options.backupDirectory(), cluster.identity());
+        if (backup.isFromElsewhere()) {
+            LOG.warn(
+                    "This data directory was used with another cluster, whose local state is discarded. If you did not mean to join {}, check --service-id and --bootstrap-servers",
+                    options.kafka().serviceId());
+        }
+        CommandLog log =
+                CommandLog.open(options.kafka(), admin, cluster.commands().id(), backup);
         try {
             return new Engine(options, admin, topics, cluster, log);
         } catch (RuntimeException e) {
@@ -268,16 +282,19 @@ public final class Engine implements AutoCloseable {
     }
 
     public @Nullable String workerProblem() {
-        return Watch.problem().orElse(runtime.problem());
+        return Watch.problem()
+                .or(() -> Optional.ofNullable(watch.clusterProblem()))
+                .orElse(runtime.problem());
     }
 
     public @Nullable String commandProblem() {
-        return log.problem();
+        return log.isHalted() ? log.problem() : watch.commandProblem();
     }
 
     @Override
     public void close() {
         monitor.stop();
+        watch.close();
         janitor.close();
         inserts.close();
         try {

@@ -1,5 +1,6 @@
 package io.millrace.runtime.read;
 
+import io.millrace.planner.plan.Materialize;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.Services;
@@ -59,6 +60,14 @@ final class Copies {
                 .toList();
     }
 
+    /** Why a holder may have refused a request. */
+    String reasonForRefusal(String holder) {
+        String clash = services.replicas().addressProblem();
+        return clash != null && holder.equals(services.replicas().endpoint())
+                ? clash
+                : "the copy on " + (holder.equals(HERE) ? "this node" : holder) + " is loading, or too far behind";
+    }
+
     void suspect(String endpoint) {
         suspects.put(endpoint, System.nanoTime());
     }
@@ -96,10 +105,16 @@ final class Copies {
         }
         TaskReport report = new TaskSpec(current, fragment.stage, partition).report(services.board());
         if (report.status() == TaskReport.Status.FAILED) {
-            throw SqlException.of(ErrorCode.QUERY_FAILED)
+            SqlException failure = SqlException.of(ErrorCode.QUERY_FAILED)
                     .because(
                             "table %s is not current, because query %s failed: %s",
                             table, current.queryId(), report.error());
+            // Nobody wrote such a query, and no statement takes its id.
+            throw current.plan().lastStage().root() instanceof Materialize
+                    ? failure.hint(
+                            "That query only keeps %s readable. To start it afresh, drop the table without DELETE TOPIC, and create it again.",
+                            table)
+                    : failure;
         }
     }
 }

@@ -169,9 +169,7 @@ final class TablePull extends Turns {
     }
 
     private void refused(Leg leg, LocalRead.Refused refusal) {
-        String node = leg.holder.equals(Copies.HERE) ? "this node" : leg.holder;
-        routing.failed(
-                leg.holder, leg.left, refusal.partitions, "the copy on " + node + " is loading, or too far behind");
+        routing.failed(leg.holder, leg.left, refusal.partitions, reads.copies.reasonForRefusal(leg.holder));
     }
 
     /** Gives the leg's next rows, if it has them. Returns whether it goes on. */

@@ -114,7 +114,8 @@ public final class Membership implements AutoCloseable {
         fencedMillis.add(nowMillis);
         if (fencedMillis.size() >= MOST_FENCINGS) {
             throw new FencedInstanceIdException(
-                    "another process runs with a copy of this node's data directory", fenced);
+                    "another process runs with a copy of this node's data directory. Start one of the two with an empty one",
+                    fenced);
         }
         joining = true;
         events.onPartitionsRevoked(Set.copyOf(events.owned));

@@ -28,6 +28,15 @@ class CommandBackupTest {
     }
 
     @Test
+    void knowsADirectoryThatOnlyAnotherClusterHasUsed() {
+        Path backups = directory.resolve("backup");
+        assertThat(new CommandBackup(backups, "id").isFromElsewhere()).isFalse();
+        replay(FIRST);
+        assertThat(new CommandBackup(backups, "id").isFromElsewhere()).isFalse();
+        assertThat(new CommandBackup(backups, "other").isFromElsewhere()).isTrue();
+    }
+
+    @Test
     void aFileThatIsCutOrChangedAnywhereKeepsItsSoundLinesAndIsCompletedAgain() throws IOException {
         Path file = replay(FIRST, SECOND).file();
         byte[] whole = Files.readAllBytes(file);

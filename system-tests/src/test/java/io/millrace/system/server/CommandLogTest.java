@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -217,6 +218,53 @@ class CommandLogTest {
         Kafka.await(kafka.admin().deleteTopics(List.of(topic)).all());
         assertThat(restore("stale_", "stale")).contains("Restored 1 commands", "older than the last change to 1");
         StartupTest.assertRefuses(launch("stale_", "behind"), "has lost the command at offset 1");
+    }
+
+    @Test
+    void aNodeThatNobodyAsksAnythingSaysWhatIsWrongWithItsCluster() {
+        KafkaAccess access = access("watched_");
+        String topic = CommandLog.topic(access);
+        String oneAddress = "-Dksql.advertised.listener=" + Node.shared().api().url();
+        try (Node node = launch("watched_", "first", oneAddress);
+                Node twin = launch("watched_", "second", oneAddress)) {
+            twin.awaitBanner();
+            node.awaitBanner().api().ksql("CREATE TYPE watched AS INT;");
+            Kafka.await(kafka.admin()
+                    .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(1)))
+                    .all());
+            awaitProblem(node, "kafka", "two nodes have the address");
+            awaitProblem(node, "commandRunner", "before offset 1");
+
+            Kafka.await(kafka.admin()
+                    .createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
+                    .all());
+            awaitProblem(node, "commandRunner", "has 2 partitions");
+
+            Kafka.await(kafka.admin()
+                    .deleteTopics(List.of(topic, access.slotTopic()))
+                    .all());
+            awaitProblem(node, "kafka", "Choose a new --service-id");
+            awaitProblem(node, "commandRunner", "has been deleted. " + CommandBackup.REMEDY);
+            assertThat(node.api()
+                            .tryKsql("DROP TYPE watched;")
+                            .json()
+                            .path("reason")
+                            .asText())
+                    .contains("--restore-commands");
+            assertThat(node.output()).doesNotContain("UnknownTopicOrPartitionException");
+        }
+    }
+
+    private static void awaitProblem(Node node, String part, String text) {
+        Eventually.holds(() -> {
+            assertThat(node.api()
+                            .get("/healthcheck")
+                            .json()
+                            .at("/details/" + part + "/problem")
+                            .asText())
+                    .contains(text);
+            assertThat(node.output()).contains(text);
+        });
     }
 
     private String restore(String serviceId, String name) {

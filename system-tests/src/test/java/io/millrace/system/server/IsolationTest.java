@@ -111,6 +111,10 @@ class IsolationTest {
             api.ksql("INSERT INTO " + name + " VALUES ('a', 1);");
         }
         ids.values().forEach(api::awaitCaughtUp);
+        String table =
+                "CREATE TABLE remade_rows (id STRING PRIMARY KEY, n INT) WITH (kafka_topic='remade', value_format='JSON');";
+        api.ksql(table + "INSERT INTO remade_rows VALUES ('a', 1);");
+        api.awaitRows("SELECT n FROM remade_rows;", "[1]");
 
         Kafka.await(admin.deleteTopics(List.of("remade", "SINKLESS_COPY")).all());
         Kafka.await(admin.createTopics(List.of(new NewTopic("remade", 2, (short) 1)))
@@ -122,6 +126,14 @@ class IsolationTest {
         awaitError(ids.get("remade"), "topic remade was deleted and created again");
         awaitError(ids.get("grown"), "topic grown has 3 partitions, but was declared with 2");
         awaitError(ids.get("sinkless"), "topic SINKLESS_COPY has been deleted");
+        Eventually.holds(() -> assertThat(api.post("/query", Api.json(Map.of("ksql", "SELECT n FROM remade_rows;")))
+                        .json()
+                        .path("hint")
+                        .asText())
+                .contains("only keeps REMADE_ROWS readable"));
+        api.ksql("DROP TABLE remade_rows;" + table + "INSERT INTO remade_rows VALUES ('b', 2);");
+        api.awaitRows("SELECT n FROM remade_rows;", "[2]");
+        api.ksql("DROP TABLE remade_rows;");
         api.awaitRows("SELECT n FROM steady_copy;", "[1]", "[2]");
         assertThat(api.ksql("EXPLAIN " + ids.get("steady") + ";").findValuesAsText("errorMessage"))
                 .isEmpty();
