@@ -26,6 +26,9 @@ public record UsersFile(Path path) {
     /** A backslash, unless it is itself escaped, joins two lines. Other line breaks of Unicode may be bytes of UTF-8. */
     private static final String LINE_END = "(?<!(?<!\\\\)\\\\\\r?)(?:\\r\\n|[\\r\\n])";
 
+    /** That of UTF-8, read as Latin-1. */
+    private static final String BYTE_ORDER_MARK = "\357\273\277";
+
     /** One user. {@code password} is as the file has it. */
     public record Entry(String password, List<String> roles) {
         @Override
@@ -59,7 +62,11 @@ public record UsersFile(Path path) {
 
     private String text() {
         try {
-            return Files.readString(path, ISO_8859_1);
+            String text = Files.readString(path, ISO_8859_1);
+            if (text.indexOf(0) >= 0) {
+                throw new StartupException(path + " seems to be UTF-16. Save it as UTF-8.");
+            }
+            return text.startsWith(BYTE_ORDER_MARK) ? text.substring(BYTE_ORDER_MARK.length()) : text;
         } catch (IOException e) {
             throw new StartupException("Cannot read the users in " + path + ": " + FileProblem.describe(e) + ".", e);
         }

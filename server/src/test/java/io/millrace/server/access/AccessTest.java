@@ -1,5 +1,6 @@
 package io.millrace.server.access;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -91,6 +92,15 @@ class AccessTest {
         file.remove("bob");
 
         assertThat(file.path()).content(UTF_8).isEqualTo(kept);
+    }
+
+    @Test
+    void aByteOrderMarkIsNoPartOfTheFirstName() throws IOException {
+        UsersFile marked = new UsersFile(Path.of(file("users", "\uFEFFann: a,read\n")));
+        UsersFile wide = new UsersFile(Files.writeString(directory.resolve("wide"), "ann: a,read", UTF_16));
+
+        assertThat(marked.read()).containsOnlyKeys("ann");
+        assertThatThrownBy(wide::read).hasMessageContaining("UTF-16");
     }
 
     @Test
