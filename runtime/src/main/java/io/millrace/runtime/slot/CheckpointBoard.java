@@ -133,7 +133,8 @@ public final class CheckpointBoard extends ClientThread {
 
     private boolean hasReadToEndsAtStart() {
         if (endsAtStart == null || endsAtStart.isCompletedExceptionally()) {
-            endsAtStart = brokers.offsets(slots, Brokers.Mark.LAST_STABLE);
+            // Not the last stable offsets: one whose marker is late can hide every checkpoint of its slot.
+            endsAtStart = brokers.offsets(slots, Brokers.Mark.HIGH_WATERMARK);
             return false;
         }
         List<Long> ends = endsAtStart.getNow(List.of());

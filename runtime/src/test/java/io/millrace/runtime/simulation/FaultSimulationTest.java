@@ -92,6 +92,13 @@ class FaultSimulationTest {
                 });
     }
 
+    /** In the first, a standby with a week-old copy starts while a marker is late. The second ends with a clock unsent. */
+    @ParameterizedTest
+    @ValueSource(longs = {6_649, 7_651})
+    void rareSchedulesAreExact(long seed) {
+        assertThat(run(seed, Sabotage.NONE).strikes).isNotEmpty();
+    }
+
     @Test
     void aSeedRepeatsItsSchedule() {
         assertThat(run(7, Sabotage.NONE).world.story())
