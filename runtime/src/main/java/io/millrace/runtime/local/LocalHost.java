@@ -43,7 +43,7 @@ public final class LocalHost implements AutoCloseable {
     public boolean turn(long nowMillis) {
         boolean busy = false;
         for (SharedScan scan : scans.values()) {
-            busy |= scan.turn();
+            busy |= scan.turn(nowMillis);
         }
         scans.values().removeIf(SharedScan::closeIfUnused);
         long wallMillis = System.currentTimeMillis();

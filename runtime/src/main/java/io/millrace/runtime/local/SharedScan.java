@@ -26,10 +26,20 @@ final class SharedScan {
     private static final int MAX_ROWS_PER_TURN = 1_024;
     private static final int MAX_DELIVERIES_PER_TURN = 64 << 10;
 
+    /**
+     * Each delivery costs every follower a write to its socket, however few rows it has. So rows gather for a millisecond
+     * for each so many followers, which keeps a crowd from taking the processors from the queries that it follows.
+     */
+    private static final int FOLLOWERS_PER_MILLISECOND = 8;
+
+    private static final long MOST_GATHER_MILLIS = 100;
+
     private final Fetcher fetcher;
     private final Task reader;
     private final List<LocalTask> followers = new ArrayList<>();
     private @Nullable TaskFailure fetchFailure;
+    private long delivered;
+    private long gatherUntilMillis;
 
     SharedScan(Key key, List<Long> offsets, Fetcher fetcher, Services services) {
         this.fetcher = fetcher;
@@ -53,17 +63,23 @@ final class SharedScan {
     }
 
     private void deliver(Row row) {
+        delivered++;
         for (int i = 0; i < followers.size(); i++) {
             followers.get(i).take(row, reader);
         }
     }
 
     /** Returns whether more work is ready. */
-    boolean turn() {
+    boolean turn(long nowMillis) {
         try {
             if (fetchFailure != null) {
                 throw fetchFailure;
             }
+            if (nowMillis < gatherUntilMillis) {
+                followers.removeIf(LocalTask::leavesSharedScan);
+                return false;
+            }
+            long before = delivered;
             int budget = Math.min(MAX_ROWS_PER_TURN, MAX_DELIVERIES_PER_TURN / Math.max(1, followers.size()));
             boolean more;
             do {
@@ -71,6 +87,10 @@ final class SharedScan {
                 more = !followers.isEmpty() && reader.run(ROWS_PER_LOOK);
                 budget -= ROWS_PER_LOOK;
             } while (more && budget > 0);
+            if (!more && delivered > before) {
+                gatherUntilMillis =
+                        nowMillis + Math.min(MOST_GATHER_MILLIS, followers.size() / FOLLOWERS_PER_MILLISECOND);
+            }
             return more;
         } catch (RuntimeException e) {
             followers.forEach(follower -> follower.fail(TaskFailure.forClient(e)));
