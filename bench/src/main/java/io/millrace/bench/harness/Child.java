@@ -35,6 +35,7 @@ public final class Child implements AutoCloseable {
     public static ProcessBuilder java(List<String> flags, String main, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+ExitOnOutOfMemoryError",
                 "-Xmx1g")); // What Millrace gets by default: half of its 2 GB budget.
         command.addAll(flags);
         command.add(main);

@@ -18,6 +18,8 @@ final class StreamsCount {
         settings.put(
                 StreamsConfig.APPLICATION_ID_CONFIG,
                 "recovery-" + ProcessHandle.current().parent().orElseThrow().pid());
+        // With a cache of the core suite's size, so many keys overflow its heap.
+        settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
         // Otherwise a restart would wait 45 s for the dead process's session to end.
         settings.put(StreamsConfig.consumerPrefix("group.instance.id"), "only");
         StreamsBuilder builder = new StreamsBuilder();

@@ -9,6 +9,7 @@ import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.state.TaskState;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -21,7 +22,7 @@ public record Services(
         Brokers brokers,
         Deployments deployments,
         CheckpointBoard board,
-        Restorer restorer,
+        List<Restorer> restorers,
         Database database,
         ProcessingLog processingLog,
         Roster roster,

@@ -90,7 +90,7 @@ public final class TaskRuntime implements AutoCloseable {
                 platform.database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
         Brokers brokers = new Brokers(admin, platform);
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
-        Restorer restorer = new Restorer(options.kafka(), memory.replayBytes());
+        List<Restorer> restorers = Restorer.forWorkers(options.workers(), options.kafka(), memory.replayBytes());
         LocalCopies copies = new LocalCopies(deployments, board, database, platform);
         Roster roster = new Roster(
                 options.nodeId().toString(),
@@ -105,7 +105,7 @@ public final class TaskRuntime implements AutoCloseable {
                 brokers,
                 deployments,
                 board,
-                restorer,
+                restorers,
                 database,
                 options.processingLog(),
                 roster,
@@ -116,7 +116,9 @@ public final class TaskRuntime implements AutoCloseable {
                 .toList();
         threads.addAll(workers);
         housekeeper = new Housekeeper(services, moves.cleanupDelay());
-        threads.addAll(List.of(board, restorer, new Standbys(services, memory.replayBytes()), housekeeper));
+        threads.add(board);
+        threads.addAll(restorers);
+        threads.addAll(List.of(new Standbys(services, memory.replayBytes()), housekeeper));
         pool = platform.pool("millrace-reads", options.workers());
         reads = new TableReads(
                 options.clusterIdentity(), services, pool, options.workers(), memory.pullBytes(), this::run);
