@@ -23,7 +23,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 record ManyQueries(Checkout checkout, Broker broker, int queries, Report report) {
     private static final int KEYS = 100;
     private static final int PER_SECOND = 1_000;
-    private static final int WARM_UP_SECONDS = 20;
+    /** On two cores, compiling the server and the broker takes most of one for the first 25 s. */
+    private static final int WARM_UP_SECONDS = 40;
+
     private static final int TIMED_SECONDS = 20;
     private static final Duration SETTLING = Duration.ofSeconds(10);
     private static final Duration IDLE = Duration.ofSeconds(20);

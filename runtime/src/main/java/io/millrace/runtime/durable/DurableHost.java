@@ -56,6 +56,11 @@ public final class DurableHost implements AutoCloseable {
      */
     private static final int MOST_TASKS_AT_ONCE = 64;
 
+    /** With no input, a look at every task would be most of what a worker does. So the more it has, the longer it rests. */
+    private static final int TASKS_PER_MILLISECOND_OF_REST = 2;
+
+    private static final long MOST_REST_MILLIS = 250;
+
     private final KafkaAccess kafka;
 
     private final Roster roster;
@@ -71,6 +76,8 @@ public final class DurableHost implements AutoCloseable {
     private long busyUntilMillis;
     private long gatherUntilMillis;
     private boolean gathering;
+    private boolean expectant;
+    private long restUntilMillis;
     private long recoverAtMillis;
     private int failuresInARow;
     private boolean tasksAreWaiting;
@@ -108,10 +115,7 @@ public final class DurableHost implements AutoCloseable {
 
     /** Whether it is waiting for other threads, and so should get turns often. */
     public boolean isExpectant() {
-        return !ready
-                || gathering
-                || slots.tasks().stream().anyMatch(DurableTask::isExpectant)
-                || tasks().anyMatch(Task::isWaiting);
+        return !ready || gathering || expectant;
     }
 
     /** Whether it can neither run nor commit for now, so that fetching more would only fill the memory. */
@@ -123,8 +127,12 @@ public final class DurableHost implements AutoCloseable {
         return slots.tasks().stream().map(DurableTask::task).filter(Objects::nonNull);
     }
 
-    /** Gives every task a turn, and commits those that are due. Returns whether more work is ready. */
-    public boolean turn(long nowMillis) throws InterruptedException {
+    /**
+     * Gives every task a turn, and commits those that are due. Returns whether more work is ready.
+     *
+     * @param fetched whether a record may have come since the last turn
+     */
+    public boolean turn(long nowMillis, boolean fetched) throws InterruptedException {
         if (!ready || nowMillis - polledMillis >= GROUP_POLL_INTERVAL_MILLIS) {
             polledMillis = nowMillis;
             membership.poll(nowMillis);
@@ -135,17 +143,23 @@ public final class DurableHost implements AutoCloseable {
             ready = false;
             return false;
         }
-        slots.update();
+        boolean changed = slots.update();
         ready = membership.isSettled() && slots.areAllActive();
+        if (ready && !changed && !fetched && nowMillis < restUntilMillis) {
+            return false;
+        }
+        restUntilMillis = 0;
 
         long held = tasks().mapToLong(Task::heldBytes).sum();
         boolean busy = false;
         boolean backlog = false;
+        expectant = false;
         for (DurableTask task : slots.tasks()) {
             long before = task.heldBytes();
             busy |= task.turn(nowMillis, held < epochBytes);
             held += task.heldBytes() - before;
             backlog |= task.hasBacklog();
+            expectant |= task.isExpectant();
         }
         boolean pressed = held >= epochBytes;
         gathering = nowMillis < gatherUntilMillis;
@@ -158,6 +172,10 @@ public final class DurableHost implements AutoCloseable {
                 .filter(task -> task.isDue(nowMillis, epochMillis, pressed))
                 .sorted(Comparator.comparingLong(DurableTask::committedMillis))
                 .toList();
+        if (due.isEmpty() && !busy && !backlog && !expectant) {
+            restUntilMillis =
+                    nowMillis + Math.min(MOST_REST_MILLIS, slots.tasks().size() / TASKS_PER_MILLISECOND_OF_REST);
+        }
         tasksAreWaiting = due.size() > MOST_TASKS_AT_ONCE;
         return publish(transactional, tasksAreWaiting ? due.subList(0, MOST_TASKS_AT_ONCE) : due, nowMillis) || busy;
     }

@@ -100,16 +100,17 @@ final class OwnedSlots implements Membership.Owner {
         tasks.values().removeIf(which);
     }
 
-    /** Advances takeovers, and starts and stops tasks to match the command log. */
+    /** Advances takeovers, and starts and stops tasks to match the command log. Returns whether any may have. */
     @SuppressWarnings("ReferenceEquality") // The map is replaced at each change.
-    void update() {
+    boolean update() {
         if (!areAllActive()) {
             owned.stream().filter(slot -> !active.containsKey(slot)).forEach(this::takeOver);
         } else {
             problem = null;
         }
         Map<Integer, Deployment> current = services.deployments().current();
-        if (current != deployed) {
+        boolean changed = current != deployed;
+        if (changed) {
             deployed = current;
             discard(task -> !current.containsKey(task.spec().id().query()));
             histories.keySet().removeIf(task -> !current.containsKey(task.query()));
@@ -117,6 +118,7 @@ final class OwnedSlots implements Membership.Owner {
             discardOutdated(current);
             current.values().forEach(this::deploy);
         }
+        return changed;
     }
 
     /** They start again from their checkpoints, and with no pause, since a new plan may cure a failure. */

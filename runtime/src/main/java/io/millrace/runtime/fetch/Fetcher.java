@@ -71,17 +71,19 @@ public final class Fetcher implements AutoCloseable {
         return new TopicPartition(input.topic(), input.partition());
     }
 
-    /** Fills the inputs' queues, waiting at most this long for something to come. */
-    public void poll(Duration wait) throws InterruptedException {
+    /** Fills the inputs' queues, waiting at most this long for something to come. Returns whether a record did. */
+    public boolean poll(Duration wait) throws InterruptedException {
         long queueLimit = Math.max(1, Math.min(MAX_QUEUE_BYTES, budgetBytes / Math.max(1, cursorCount)));
         feeds.forEach((partition, cursors) -> steer(partition, cursors, queueLimit));
         if (live.isIdle() && catchUp.isIdle()) {
             platform.sleep(wait.toMillis());
-        } else if (live.isIdle() || catchUp.isIdle()) {
-            (live.isIdle() ? catchUp : live).poll(wait);
-        } else {
-            catchUp.poll(live.poll(Duration.ZERO) || wait.isZero() ? Duration.ZERO : SHORT_WAIT);
+            return false;
         }
+        if (live.isIdle() || catchUp.isIdle()) {
+            return (live.isIdle() ? catchUp : live).poll(wait);
+        }
+        boolean fetched = live.poll(Duration.ZERO);
+        return catchUp.poll(fetched || wait.isZero() ? Duration.ZERO : SHORT_WAIT) || fetched;
     }
 
     private void steer(TopicPartition partition, List<Cursor> cursors, long queueLimit) {

@@ -61,29 +61,32 @@ final class Worker extends ClientThread {
 
     @Override
     protected void step() throws InterruptedException {
+        boolean fetched = true;
         try {
             if (durable.isStalled()) {
                 platform.sleep(EXPECTANT_WAIT.toMillis());
             } else {
-                fetcher.poll(
+                fetched = fetcher.poll(
                         busy
                                 ? Duration.ZERO
                                 : durable.isExpectant() || local.isExpectant() ? EXPECTANT_WAIT : IDLE_WAIT);
             }
         } finally {
             // Even if fetching fails, the worker must stay in its group, and be able to stop the query at fault.
-            giveTurns();
+            giveTurns(fetched);
         }
     }
 
-    private void giveTurns() throws InterruptedException {
+    private void giveTurns(boolean fetched) throws InterruptedException {
         long nowMillis = platform.steadyMillis() - originMillis;
         boolean localBusy = local.turn(nowMillis);
-        busy = durable.turn(nowMillis) || localBusy;
+        busy = durable.turn(nowMillis, fetched) || localBusy;
         if (durable.isReady()) {
             healthyUntilMillis = nowMillis + REBALANCE_PATIENCE_MILLIS;
         }
-        trimCaches();
+        if (fetched || busy) {
+            trimCaches();
+        }
     }
 
     /** Empties the largest cache when all together are over budget. Its hot keys are back within an epoch. */
