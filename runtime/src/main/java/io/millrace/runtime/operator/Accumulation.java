@@ -7,6 +7,7 @@ import io.millrace.runtime.expr.Accumulator;
 import io.millrace.runtime.expr.Accumulators;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Footprint;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ final class Accumulation {
     /** Those that take each row. {@link ValueCounts} feeds the others. */
     private final Accumulator[] direct;
 
+    private final int[] objectColumns;
     private final boolean countsRows;
     private final int timeColumn;
     private final RowCodec codec;
@@ -42,6 +44,9 @@ final class Accumulation {
             stateTypes.addAll(call.stateTypes());
         }
         timeColumn = stateTypes.size();
+        objectColumns = IntStream.range(0, timeColumn)
+                .filter(column -> !Row.heldAsLong(stateTypes.get(column)))
+                .toArray();
         countsRows =
                 node.empty() == Aggregate.Empty.REMOVED && node.input().traits().table();
         stateTypes.addAll(Collections.nCopies(countsRows ? 2 : 1, SqlType.BIGINT));
@@ -54,6 +59,19 @@ final class Accumulation {
 
     int stateWidth() {
         return timeColumn + (countsRows ? 2 : 1);
+    }
+
+    /** Whether a state may take more than its columns do. */
+    boolean holdsObjects() {
+        return objectColumns.length > 0;
+    }
+
+    long objectBytes(Row state) {
+        long bytes = 0;
+        for (int column : objectColumns) {
+            bytes += state.isNull(column) ? 0 : Footprint.of(state.getObject(column));
+        }
+        return bytes;
     }
 
     /** Whether the group is no row of the result. */

@@ -27,6 +27,10 @@ final class AggregateRows implements Operator, Backlog {
     private static final int RECORDS = 2;
     private static final int HEADERS = 3;
 
+    // Only if its state holds objects: how many rows it has taken, and what those objects took when last weighed.
+    private static final int TAKEN = 4;
+    private static final int WEIGHT = 5;
+
     /** What a group costs as a change and as an output record, which it becomes when it is flushed. */
     private static final int FLUSHED_GROUP_BYTES = 32;
 
@@ -55,8 +59,8 @@ final class AggregateRows implements Operator, Backlog {
     private final ByteWriter key = new ByteWriter();
     private final Row output;
     private final Row tombstone;
-    /** Stands for the lists and strings that held groups refer to. */
-    private long loadedBytes;
+    /** Of the lists and strings that held groups refer to. */
+    private long objectBytes;
 
     private boolean unseeded;
 
@@ -81,7 +85,7 @@ final class AggregateRows implements Operator, Backlog {
                 : new WindowLifecycle(window, overTable, layout, counts, storeId + 1, context.store(), next);
         this.next = next;
         this.extras = accumulation.stateWidth();
-        this.groups = new RowTable(extras + HEADERS + 1);
+        this.groups = new RowTable(extras + (accumulation.holdsObjects() ? WEIGHT : HEADERS) + 1);
         this.output = new Row(node.traits().schema().size());
         this.tombstone = new Row(output.width());
         this.unseeded = node.empty() == Aggregate.Empty.SEEDED
@@ -140,6 +144,7 @@ final class AggregateRows implements Operator, Backlog {
         ByteWriter groupKey = layout.key(row, startMillis);
         Row group = group(groupKey, startMillis);
         accumulation.add(group, row);
+        weigh(group);
         if (counts != null) {
             counts.add(groupKey, group, row, 1);
         }
@@ -233,7 +238,22 @@ final class AggregateRows implements Operator, Backlog {
                 return;
             }
         }
-        accumulation.merge(group(layout.key(row, start), start), row, layout.keyWidth(), row.timeMillis());
+        Row group = group(layout.key(row, start), start);
+        accumulation.merge(group, row, layout.keyWidth(), row.timeMillis());
+        weigh(group);
+    }
+
+    /** Only each time that its rows have doubled, since weighing a list takes as long as the list is. */
+    private void weigh(Row group) {
+        if (accumulation.holdsObjects()) {
+            long taken = group.getLong(extras + TAKEN) + 1;
+            group.setLong(extras + TAKEN, taken);
+            if (Long.bitCount(taken) == 1) {
+                long weight = accumulation.objectBytes(group);
+                objectBytes += weight - group.getLong(extras + WEIGHT);
+                group.setLong(extras + WEIGHT, weight);
+            }
+        }
     }
 
     private void skipLate(long timeMillis, long streamTimeMillis) {
@@ -254,8 +274,12 @@ final class AggregateRows implements Operator, Backlog {
             if (stored == null && lifecycle != null) {
                 lifecycle.opened(groupKey, startMillis);
             }
-            loadedBytes += stored == null ? 0 : stored.length;
             group = accumulation.load(stored, groups.add());
+            if (accumulation.holdsObjects()) {
+                group.setLong(extras + TAKEN, 0);
+                group.setLong(extras + WEIGHT, stored == null ? 0 : stored.length);
+                objectBytes += group.getLong(extras + WEIGHT);
+            }
             group.setObject(extras + PARTITION, origin.partition);
             group.setLong(extras + OFFSET, origin.offset);
             group.setLong(extras + RECORDS, origin.records);
@@ -277,7 +301,7 @@ final class AggregateRows implements Operator, Backlog {
         if (count > 0) {
             keys.clear();
             groups.clear();
-            loadedBytes = 0;
+            objectBytes = 0;
         }
     }
 
@@ -326,6 +350,6 @@ final class AggregateRows implements Operator, Backlog {
 
     @Override
     public long heldBytes() {
-        return 2 * loadedBytes + keys.sizeBytes() + groups.sizeBytes() + (long) keys.size() * FLUSHED_GROUP_BYTES;
+        return 2 * objectBytes + keys.sizeBytes() + groups.sizeBytes() + (long) keys.size() * FLUSHED_GROUP_BYTES;
     }
 }
