@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.KafkaException;
@@ -117,7 +118,8 @@ public final class MillraceServer implements AutoCloseable {
         own(() -> loading.join().close());
         CompletableFuture<Void> warm = loading.thenRunAsync(WarmUp::run, background);
 
-        Tracing tracing = Tracing.open(options.settings(), directory.nodeId().toString());
+        UUID nodeId = options.nodeId().orElse(directory.nodeId());
+        Tracing tracing = Tracing.open(options.settings(), nodeId.toString());
         Instruments instruments = own(new Instruments(options.dataDir(), options.memoryBytes(), tracing));
         KafkaAccess kafka = kafka(options, directory).reportingTo(instruments);
         KafkaConnection connection = own(KafkaConnection.open(kafka, Duration.ofSeconds(options.kafkaWaitSeconds())));
@@ -125,15 +127,14 @@ public final class MillraceServer implements AutoCloseable {
         if (access.authenticates() && options.bootstrapServers() != null) {
             JournalTopic nodes = own(new JournalTopic(kafka, kafka.prefix() + "nodes"));
             KafkaConnection.persist(
-                    Duration.ofSeconds(options.kafkaWaitSeconds()),
-                    () -> access.joinCluster(nodes, directory.nodeId().toString()));
+                    Duration.ofSeconds(options.kafkaWaitSeconds()), () -> access.joinCluster(nodes, nodeId.toString()));
         }
         Engine engine = own(KafkaConnection.persist(
                 Duration.ofSeconds(options.kafkaWaitSeconds()),
                 () -> Engine.start(
                         new Engine.Options(
                                 kafka,
-                                directory.nodeId(),
+                                nodeId,
                                 directory.state(),
                                 directory.backup(),
                                 options.workers(),

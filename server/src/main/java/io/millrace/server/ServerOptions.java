@@ -1,5 +1,7 @@
 package io.millrace.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.planner.settings.Setting;
 import io.millrace.runtime.cluster.Moves;
 import io.millrace.runtime.extension.Watch;
@@ -22,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ServerOptions {
     public static final String DATA_DIR = "millrace.data.dir";
+    public static final String NODE_ID = "millrace.node.id";
     public static final String BIND = "millrace.bind";
     /** 0 means any free port, as it does for the other two. */
     public static final String PORT = "millrace.port";
@@ -259,6 +263,12 @@ public final class ServerOptions {
     }
 
     /** Where other nodes are to reach this one, with no trailing slash. */
+    Optional<UUID> nodeId() {
+        return Optional.of(text(NODE_ID))
+                .filter(name -> !name.isEmpty())
+                .map(name -> UUID.nameUUIDFromBytes(name.getBytes(UTF_8)));
+    }
+
     Optional<String> advertisedListener() {
         String url = text(ADVERTISED_LISTENER).replaceFirst("/$", "");
         if (!url.isEmpty() && !url.matches(scheme() + "://([\\w.-]+|\\[[\\p{XDigit}:.]+]):[1-9]\\d{0,4}")) {

@@ -96,6 +96,11 @@ public enum ServerSetting {
             null,
             null,
             "The most workers that a cluster can keep busy, read only at its first start. Unset, 64, or 8 with the embedded broker, or the number of workers if that is more"),
+    NODE_ID(
+            ServerOptions.NODE_ID,
+            null,
+            null,
+            "A name that no other node of the cluster has. With one, a node that has lost its disk gets its work back at once. Unset, the data directory holds a random one"),
     ADVERTISED_LISTENER(
             ServerOptions.ADVERTISED_LISTENER,
             null,

@@ -50,6 +50,19 @@ class ServerOptionsTest {
     }
 
     @Test
+    void aNodesNameDecidesItsId() {
+        var first = ServerOptions.of(Map.of(ServerOptions.NODE_ID, "pod-0")).nodeId();
+
+        assertThat(first)
+                .isPresent()
+                .isEqualTo(
+                        ServerOptions.of(Map.of(ServerOptions.NODE_ID, "pod-0")).nodeId())
+                .isNotEqualTo(
+                        ServerOptions.of(Map.of(ServerOptions.NODE_ID, "pod-1")).nodeId());
+        assertThat(ServerOptions.of(Map.of()).nodeId()).isEmpty();
+    }
+
+    @Test
     void givesEveryWorkerASlot() {
         assertThat(ServerOptions.of(Map.of("millrace.workers", "2")).slots()).isEqualTo(8);
         assertThat(ServerOptions.of(Map.of("millrace.workers", "12")).slots()).isEqualTo(12);
