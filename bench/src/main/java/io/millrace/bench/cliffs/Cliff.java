@@ -2,6 +2,7 @@ package io.millrace.bench.cliffs;
 
 import static java.util.stream.Collectors.joining;
 
+import io.millrace.bench.harness.Shuffle;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -17,9 +18,6 @@ enum Cliff {
     HOPS(100, "windows for each record"),
     SESSIONS(1_000_000, "open sessions"),
     QUERIES(20, "queries on one topic");
-
-    /** Has no factor in common with any count of keys, so that multiplying by it shuffles them. */
-    private static final long SHUFFLE = 1_000_003;
 
     private static final String COPY = "SELECT *, 1 AS n FROM s";
     private static final String PAD = "x".repeat(240);
@@ -37,19 +35,20 @@ enum Cliff {
     }
 
     Shape at(int count) {
+        Shuffle order = new Shuffle(count);
         return switch (this) {
             case HOT_KEY ->
                 new Shape(
                         count,
                         "v BIGINT",
                         i -> 0,
-                        i -> value(i * SHUFFLE % count),
+                        i -> value(order.at(i)),
                         "SELECT id, COUNT(DISTINCT v) AS n FROM s GROUP BY id");
             case STATE ->
                 new Shape(
                         2 * count,
                         "v STRING",
-                        i -> i * SHUFFLE % count,
+                        order::at,
                         i -> value('"' + PAD + i + '"'),
                         "SELECT id, COUNT(*) AS n, LATEST_BY_OFFSET(v) AS v FROM s GROUP BY id");
             case COLUMNS ->
@@ -78,7 +77,7 @@ enum Cliff {
                                 3_000_000,
                                 "v BIGINT",
                                 i -> i,
-                                i -> value(i * SHUFFLE % 100_000),
+                                i -> value(i % 100_003),
                                 "SELECT v, COUNT(*) AS n FROM s GROUP BY v")
                         .spreadOver(count);
             case HOPS ->
@@ -94,7 +93,7 @@ enum Cliff {
                 new Shape(
                         count,
                         "v BIGINT",
-                        i -> i * SHUFFLE % count,
+                        order::at,
                         Cliff::value,
                         "SELECT id, COUNT(*) AS n FROM s WINDOW SESSION (1 HOUR) GROUP BY id");
             case QUERIES ->

@@ -6,6 +6,7 @@ import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Pace;
 import io.millrace.bench.harness.Report;
+import io.millrace.bench.harness.Shuffle;
 import io.millrace.bench.harness.Spread;
 import io.millrace.client.Failure;
 import java.io.IOException;
@@ -47,9 +48,9 @@ public record FailoverSuite(Checkout checkout, Options options, Report report) {
                 KafkaProducer<Long, byte[]> producer = broker.newProducer()) {
             broker.deleteTopics(topic -> true);
             broker.createTopic(TOPIC);
-            // A prime stride reaches every key once, in no helpful order.
+            Shuffle order = new Shuffle(options.keys);
             LongConsumer send = turn -> {
-                var unused = producer.send(new ProducerRecord<>(TOPIC, turn * 1_000_000_007 % options.keys, VALUE));
+                var unused = producer.send(new ProducerRecord<>(TOPIC, order.at(turn), VALUE));
             };
             LongStream.range(0, options.keys).forEach(send);
             producer.flush();

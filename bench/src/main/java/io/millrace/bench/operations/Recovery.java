@@ -6,6 +6,7 @@ import io.millrace.bench.harness.Broker;
 import io.millrace.bench.harness.Checkout;
 import io.millrace.bench.harness.Child;
 import io.millrace.bench.harness.Report;
+import io.millrace.bench.harness.Shuffle;
 import io.millrace.bench.harness.Spread;
 import io.millrace.server.boot.TemporaryDirectory;
 import java.io.IOException;
@@ -33,6 +34,7 @@ record Recovery(Checkout checkout, Broker broker, int keys, Report report) {
         Times streams;
         try (TemporaryDirectory data = new TemporaryDirectory(checkout.scratch("state"))) {
             ProcessBuilder command = Server.command(checkout, broker, data.path(), "2g");
+            command.command().add("-Dmillrace.node.id=only"); // As the peer has.
             Counts counts = fill("millrace");
             try (Server server = new Server(checkout, command)) {
                 server.execute("""
@@ -60,8 +62,8 @@ record Recovery(Checkout checkout, Broker broker, int keys, Report report) {
         broker.createTopic(engine + "-out");
         Counts counts = new Counts(broker, engine + "-out", keys);
         try (KafkaProducer<Long, byte[]> producer = broker.newProducer()) {
-            // A prime stride reaches every key once, in no helpful order.
-            LongStream.range(0, keys).forEach(i -> send(producer, engine, i * 1_000_000_007 % keys, counts));
+            Shuffle order = new Shuffle(keys);
+            LongStream.range(0, keys).forEach(i -> send(producer, engine, order.at(i), counts));
         }
         return counts;
     }
