@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
  * Strikes real processes under load, {@code -Dfaults=N} times; by default once in each way. A round strikes two or three
  * nodes and a broker together, and the next begins once all have recovered and the output is level and exact.
  */
-@Tag("long")
+@Tag("slow")
 class RealFaultsTest {
     private enum Fault {
         KILL,
@@ -50,6 +50,7 @@ class RealFaultsTest {
     private Ledger ledger;
 
     @Test
+    @Tag("long")
     void onKafka4() throws Exception {
         run(StockKafka.CURRENT);
     }

@@ -14,27 +14,36 @@ import java.util.stream.Stream;
 final class SmallDisk implements AutoCloseable {
     private final Path directory;
     private final Daemon holder;
+    private final boolean inUserNamespace;
 
     SmallDisk(Path directory) throws IOException {
         this.directory = Files.createDirectories(directory);
         Programs.require("nsenter");
-        // It ends with its standard input, so with this JVM at the latest.
-        String script = "mount -t tmpfs -o size=512m disk \"$0\" && echo mounted && exec cat";
-        holder = new Daemon(
-                List.of(Programs.require("unshare").toString(), "-Urm", "sh", "-c", script, directory.toString()),
-                Map.of(),
-                directory.resolveSibling(directory.getFileName() + ".log"));
-        Eventually.holds(() -> assertThat(!holder.isAlive() || holder.output().contains("mounted"))
-                .isTrue());
+        Daemon unprivileged = mount("-Urm");
+        inUserNamespace = unprivileged.isAlive();
+        holder = inUserNamespace ? unprivileged : mount("-m"); // Where those are forbidden, root can do without.
         if (!holder.isAlive()) {
             throw Programs.missing(
-                    "Support for user namespaces (" + holder.output().strip() + ")");
+                    "Support for user namespaces (" + unprivileged.output().strip() + ")");
         }
+    }
+
+    /** The process ends at once if it cannot, and otherwise with its standard input, so with this JVM at the latest. */
+    private Daemon mount(String namespaces) {
+        String script = "mount -t tmpfs -o size=512m disk \"$0\" && echo mounted && exec cat";
+        Daemon process = new Daemon(
+                List.of(Programs.require("unshare").toString(), namespaces, "sh", "-c", script, directory.toString()),
+                Map.of(),
+                directory.resolveSibling(directory.getFileName() + namespaces + ".log"));
+        Eventually.holds(() -> assertThat(!process.isAlive() || process.output().contains("mounted"))
+                .isTrue());
+        return process;
     }
 
     /** A command line that runs with this disk as its working directory. */
     List<String> enter(String... command) {
-        String line = "nsenter -t " + holder.pid() + " -U -m --preserve-credentials env -C";
+        String line =
+                "nsenter -t " + holder.pid() + (inUserNamespace ? " -U" : "") + " -m --preserve-credentials env -C";
         return Stream.of(Stream.of(line.split(" ")), Stream.of(directory.toString()), Stream.of(command))
                 .flatMap(words -> words)
                 .toList();
