@@ -91,7 +91,15 @@ public final class ServerOptions {
      */
     public static ServerOptions of(List<Map<String, String>> layers) {
         Map<String, String> merged = ServerSetting.defaults();
-        layers.forEach(layer -> merged.putAll(inOneSpelling(layer)));
+        String tls = "false";
+        for (Map<String, String> layer : layers) {
+            merged.putAll(inOneSpelling(layer));
+            tls = layer.getOrDefault(ListenerTls.ENABLED, tls).strip();
+        }
+        // Once TLS is asked for by name, a later http listener only moves the address.
+        if (!tls.equalsIgnoreCase("false")) {
+            merged.put(ListenerTls.ENABLED, tls);
+        }
         ServerOptions options = new ServerOptions(merged);
         options.check();
         return options;
@@ -113,6 +121,11 @@ public final class ServerOptions {
                 plain.put(name, value.strip());
             }
         });
+        if (layer.getOrDefault(LISTENERS, "").strip().matches("(?is)https:.*")
+                && !Access.isOn(plain, ListenerTls.ENABLED)) {
+            throw new StartupException(
+                    "The setting " + LISTENERS + " is an https address, but " + ListenerTls.ENABLED + " is false.");
+        }
         return plain;
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.server.boot.StartupException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +23,42 @@ class ServerOptionsTest {
         assertThat(options.port()).isEqualTo(2);
         assertThat(options.bootstrapServers()).isEqualTo("new:9092");
         assertThat(options.memoryBytes()).isEqualTo(1536L << 20);
+    }
+
+    @Test
+    void listensOnLoopbackUnlessToldOtherwise() {
+        assertThat(ServerOptions.of(Map.of()).bind()).isEqualTo("127.0.0.1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https, millrace.tls=true listeners=http://localhost:1",
+        "https, listeners=http://localhost:1 millrace.tls=true",
+        "https, millrace.tls=false listeners=https://localhost:1",
+        "http, listeners=https://localhost:1 listeners=http://localhost:1",
+        "http, listeners=https://localhost:1 millrace.tls=false",
+        "http, millrace.tls=true millrace.tls=false listeners=http://localhost:1"
+    })
+    void anHttpListenerDoesNotUndoTlsThatWasAskedForByName(String scheme, String layers) {
+        ServerOptions options = ServerOptions.of(Stream.of(layers.split(" ", -1))
+                .map(layer -> layer.split("=", 2))
+                .map(setting -> Map.of(setting[0], setting[1]))
+                .toList());
+
+        assertThat(options.scheme()).isEqualTo(scheme);
+        assertThat(options.port()).isOne();
+    }
+
+    @Test
+    void refusesAnHttpsListenerWithoutTls() {
+        assertThatThrownBy(() -> ServerOptions.of(Map.of("listeners", "https://localhost:1", "millrace.tls", "false")))
+                .hasMessageContaining("millrace.tls is false");
+    }
+
+    @Test
+    void doesNotRepeatThePasswordInAnAddressThatItRefuses() {
+        assertThatThrownBy(() -> ServerOptions.of(Map.of("ksql.advertised.listener", "http://ann:hunter2@localhost:1")))
+                .hasMessageContaining("is '[hidden]'");
     }
 
     @Test
