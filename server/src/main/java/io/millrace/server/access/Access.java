@@ -2,12 +2,15 @@ package io.millrace.server.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.millrace.runtime.registry.Journal;
 import io.millrace.server.boot.StartupException;
+import io.vertx.core.net.SocketAddress;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -44,32 +48,45 @@ public final class Access implements AutoCloseable {
     private final List<String> openPaths;
 
     // Apart, so that a flood of wrong passwords, or an issuer or broker that hangs, holds up no other kind of client.
-    private final SignIns passwordChecks = new SignIns();
-    private final SignIns tokenChecks = new SignIns();
-    private final SignIns nodeChecks = new SignIns();
+    private final SignIns passwordChecks;
+    private final SignIns tokenChecks;
+    private final SignIns nodeChecks;
 
-    private final ScheduledExecutorService reloads = Executors.newSingleThreadScheduledExecutor(SignIns::daemon);
+    private final FailedSignIns failures;
+
+    private final ScheduledExecutorService chores = Executors.newSingleThreadScheduledExecutor(SignIns::daemon);
     private volatile @Nullable NodeKeys nodes;
 
     /** Throws {@link StartupException} if a setting or a file is wrong, or asks for a guard that Millrace lacks. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A reload reports its own trouble, and close() ends them.
     public Access(Map<String, String> settings) {
+        this(settings, InstantSource.system(), Audit::note);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A chore reports its own trouble, and close() ends them.
+    Access(Map<String, String> settings, InstantSource clock, Consumer<String> audit) {
         for (String name : List.of("ksql.authentication.plugin.class", "ksql.security.extension.class")) {
             if (!settings.getOrDefault(name, "").isEmpty()) {
                 throw new StartupException("Millrace cannot load the " + name + ", and will not serve without it.");
             }
         }
+        passwordChecks = new SignIns(clock);
+        tokenChecks = new SignIns(clock);
+        nodeChecks = new SignIns(clock);
+        failures = new FailedSignIns(audit);
         tls = ListenerTls.of(settings).orElse(null);
         users = users(settings);
         tokens = settings.containsKey(Tokens.KEYS)
                         || settings.containsKey(Tokens.ISSUER)
                         || settings.containsKey(Tokens.AUDIENCE)
-                ? new Tokens(settings)
+                ? new Tokens(settings, clock, failures)
                 : null;
         allowsAnonymous = isOn(settings, ALLOW_ANONYMOUS);
         openPaths = Roles.items(settings.getOrDefault(SKIP_PATHS, ""));
         if (users != null) {
-            reloads.scheduleWithFixedDelay(users::reload, 1, 1, SECONDS);
+            chores.scheduleWithFixedDelay(users::reload, 1, 1, SECONDS);
+        }
+        if (authenticates()) {
+            chores.scheduleWithFixedDelay(failures::endMinute, 1, 1, MINUTES);
         }
     }
 
@@ -150,7 +167,7 @@ public final class Access implements AutoCloseable {
 
     /** Who an HTTP request is from. It is complete at once for credentials that have been seen lately. */
     public CompletableFuture<Optional<Caller>> identify(
-            @Nullable String authorization, String path, @Nullable SSLSession session) {
+            @Nullable String authorization, String path, @Nullable SSLSession session, @Nullable SocketAddress from) {
         if (!asksForPasswords()) { // Some clients send a header regardless.
             return completedFuture(Optional.of(unasked(session)));
         }
@@ -161,12 +178,24 @@ public final class Access implements AutoCloseable {
         }
         String[] words = authorization.split(" ", 2);
         if (words.length == 2 && words[0].equalsIgnoreCase("Bearer")) {
-            return withToken(words[1].strip());
+            return withToken(words[1].strip(), from);
         }
         String[] pair = words.length == 2 && words[0].equalsIgnoreCase("Basic")
                 ? decode(words[1].strip()).split(":", 2)
                 : new String[0];
-        return pair.length == 2 ? withPassword(pair[0], pair[1]) : NOBODY;
+        return pair.length == 2
+                ? withPassword(pair[0], pair[1], from)
+                : unlessKnown(NOBODY, () -> failures.of("a malformed header", from));
+    }
+
+    private static CompletableFuture<Optional<Caller>> unlessKnown(
+            CompletableFuture<Optional<Caller>> check, Runnable note) {
+        return check.thenApply(caller -> {
+            if (caller.isEmpty()) {
+                note.run();
+            }
+            return caller;
+        });
     }
 
     private static boolean covers(String pattern, String path) {
@@ -182,23 +211,31 @@ public final class Access implements AutoCloseable {
     }
 
     /** For a protocol that has only a password, where a token can take its place. */
-    public CompletableFuture<Optional<Caller>> withPasswordOrToken(String name, String secret) {
+    public CompletableFuture<Optional<Caller>> withPasswordOrToken(
+            String name, String secret, @Nullable SocketAddress from) {
         return tokens != null && secret.matches("ey[\\w-]++\\.[\\w-]++\\.[\\w-]++")
-                ? withToken(secret)
-                : withPassword(name, secret);
+                ? withToken(secret, from)
+                : withPassword(name, secret, from);
     }
 
-    private CompletableFuture<Optional<Caller>> withPassword(String name, String password) {
+    private CompletableFuture<Optional<Caller>> withPassword(
+            String name, String password, @Nullable SocketAddress from) {
         Users known = users;
-        return known == null
-                ? NOBODY
-                : passwordChecks.check(
-                        "user " + name.length() + " " + name + password, false, () -> known.signIn(name, password));
+        return unlessKnown(
+                known == null
+                        ? NOBODY
+                        : passwordChecks.check(
+                                "user " + name.length() + " " + name + password,
+                                false,
+                                () -> known.signIn(name, password)),
+                () -> failures.ofUser(name, from));
     }
 
-    private CompletableFuture<Optional<Caller>> withToken(String token) {
+    private CompletableFuture<Optional<Caller>> withToken(String token, @Nullable SocketAddress from) {
         Tokens known = tokens;
-        return known == null ? NOBODY : tokenChecks.check("token " + token, true, () -> known.signIn(token));
+        return unlessKnown(
+                known == null ? NOBODY : tokenChecks.check("token " + token, true, () -> known.signIn(token)),
+                () -> failures.of("a token", from));
     }
 
     /** Whether SCRAM can prove every kind of secret that is in use. */
@@ -216,6 +253,11 @@ public final class Access implements AutoCloseable {
         return users == null ? new Caller(name, Optional::empty) : users.caller(name, verifier);
     }
 
+    /** Says that their verifier has refused a client's proof. */
+    public void disproven(String name, @Nullable SocketAddress from) {
+        failures.ofUser(name, from);
+    }
+
     /** Lets this node and the others that use the topic recognize each other. */
     public Access joinCluster(Journal topic, String nodeId) {
         nodes = new NodeKeys(topic, nodeId);
@@ -228,23 +270,28 @@ public final class Access implements AutoCloseable {
     }
 
     /** As {@link #identify}, where only a node of this cluster will do. */
-    public CompletableFuture<Optional<Caller>> identifyNode(@Nullable String authorization) {
+    public CompletableFuture<Optional<Caller>> identifyNode(
+            @Nullable String authorization, @Nullable SocketAddress from) {
         NodeKeys keys = nodes;
         if (!authenticates()) {
             return completedFuture(Optional.of(READER));
         }
+        Runnable note = () -> failures.of("what is no node's key", from);
         if (keys == null || authorization == null || !authorization.startsWith(NODE_SCHEME)) {
-            return NOBODY;
+            return unlessKnown(NOBODY, note);
         }
         String key = authorization.substring(NODE_SCHEME.length());
         long askedNanos = System.nanoTime();
-        return nodeChecks.check(
-                key, false, () -> Optional.of(READER).filter(node -> keys.isPublished(key, askedNanos)));
+        return unlessKnown(
+                nodeChecks.check(
+                        key, false, () -> Optional.of(READER).filter(node -> keys.isPublished(key, askedNanos))),
+                note);
     }
 
     @Override
     public void close() {
-        reloads.shutdownNow();
+        chores.shutdownNow();
+        failures.endMinute();
         List.of(passwordChecks, tokenChecks, nodeChecks).forEach(SignIns::close);
     }
 }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs who changed what. Of a write it logs the target only, since rows may be private. */
+/** Logs who changed what, and who failed to sign in. Of a write it logs the target only, since rows may be private. */
 public final class Audit {
     private static final Logger LOG = LoggerFactory.getLogger(Audit.class);
     private static final int MOST_CHARS = 4_000;
@@ -55,6 +55,10 @@ public final class Audit {
                 || (needed == Privilege.WRITE && !caller.name().isEmpty())) {
             LOG.info("{} {}", caller, deed.length() > MOST_CHARS ? deed.substring(0, MOST_CHARS) + "..." : deed);
         }
+    }
+
+    static void note(String event) {
+        LOG.info("{}", event);
     }
 
     private static Optional<String> write(Statement statement) {

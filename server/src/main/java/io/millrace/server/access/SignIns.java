@@ -2,6 +2,7 @@ package io.millrace.server.access;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
+import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -21,10 +22,10 @@ final class SignIns implements AutoCloseable {
     private static final int THREADS = Math.max(1, Runtime.getRuntime().availableProcessors() / 4);
     private static final int MOST_WAITING = 256;
     private static final int MOST_KNOWN = 10_000;
-    private static final long RECHECK_NANOS = MINUTES.toNanos(1);
+    private static final long RECHECK_MILLIS = MINUTES.toMillis(1);
 
     /** Under way, or passed. */
-    private record Check(CompletableFuture<Optional<Caller>> result, long beganNanos) {}
+    private record Check(CompletableFuture<Optional<Caller>> result, long beganMillis) {}
 
     /** By a salted hash of the secret. */
     private final Map<String, Check> checks = new ConcurrentHashMap<>();
@@ -32,6 +33,12 @@ final class SignIns implements AutoCloseable {
     private final String salt = HexFormat.of().formatHex(PasswordVerifier.random(8));
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
             THREADS, THREADS, 1, MINUTES, new LinkedBlockingQueue<>(MOST_WAITING), SignIns::daemon);
+
+    private final InstantSource clock;
+
+    SignIns(InstantSource clock) {
+        this.clock = clock;
+    }
 
     static Thread daemon(Runnable task) {
         Thread thread = new Thread(task, "millrace-access");
@@ -54,7 +61,7 @@ final class SignIns implements AutoCloseable {
             checks.clear();
         }
         try {
-            Check check = new Check(CompletableFuture.supplyAsync(verify, pool), System.nanoTime());
+            Check check = new Check(CompletableFuture.supplyAsync(verify, pool), clock.millis());
             checks.put(key, check);
             return check.result().whenComplete((caller, failure) -> {
                 if (!holds(check, false)) {
@@ -66,13 +73,14 @@ final class SignIns implements AutoCloseable {
         }
     }
 
-    private static boolean holds(Check done, boolean revocable) {
+    private boolean holds(Check done, boolean revocable) {
         return !done.result().isCompletedExceptionally()
                 && done.result()
                         .join()
                         .filter(caller -> caller.may(Privilege.READ))
                         .isPresent()
-                && (!revocable || System.nanoTime() - done.beganNanos() < RECHECK_NANOS);
+                // The clock may have been put back.
+                && (!revocable || Math.abs(clock.millis() - done.beganMillis()) < RECHECK_MILLIS);
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.text.ParseException;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Checks JSON Web Tokens against the keys of one issuer. */
 public final class Tokens {
@@ -43,8 +45,12 @@ public final class Tokens {
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
     private final String rolesClaim;
     private final Roles roles;
+    private final InstantSource clock;
+    private final FailedSignIns failures;
 
-    Tokens(Map<String, String> settings) {
+    Tokens(Map<String, String> settings, InstantSource clock, FailedSignIns failures) {
+        this.clock = clock;
+        this.failures = failures;
         String keys = settings.getOrDefault(KEYS, "");
         String issuer = settings.getOrDefault(ISSUER, "");
         String audience = settings.getOrDefault(AUDIENCE, "");
@@ -107,16 +113,22 @@ public final class Tokens {
             }
             Optional<Privilege> role = roles.of(roleNames(claims));
             long endMillis = claims.getExpirationTime().toInstant().toEpochMilli() + SKEW_MILLIS;
-            return Optional.of(new Caller(
-                    claims.getSubject(), () -> System.currentTimeMillis() < endMillis ? role : Optional.empty()));
+            return Optional.of(
+                    new Caller(claims.getSubject(), () -> clock.millis() < endMillis ? role : Optional.empty()));
         } catch (KeySourceException e) {
-            LOG.warn("Cannot check a token: {}", e.getMessage());
+            explain(Level.WARN, "Cannot check a token", e);
         } catch (BadJOSEException | JOSEException e) {
-            LOG.info("Refused a token: {}", e.getMessage());
+            explain(Level.INFO, "Refused a token", e);
         } catch (ParseException e) {
             LOG.debug("Refused what is not a token");
         }
         return Optional.empty();
+    }
+
+    private void explain(Level level, String outcome, Exception reason) {
+        if (failures.hasRoom()) {
+            LOG.atLevel(level).log("{}: {}", outcome, reason.getMessage());
+        }
     }
 
     /** The claim is a list or words, under its whole name or else at a path with dots. */

@@ -32,8 +32,12 @@ record Admission(Access access, Endpoint endpoint, Handler<RoutingContext> insid
         }
         HttpServerRequest request = context.request();
         CompletableFuture<Optional<Caller>> sender = endpoint == Endpoint.PEER
-                ? access.identifyNode(request.getHeader(HttpHeaders.AUTHORIZATION))
-                : access.identify(authorization(context), context.normalizedPath(), request.sslSession());
+                ? access.identifyNode(request.getHeader(HttpHeaders.AUTHORIZATION), request.remoteAddress())
+                : access.identify(
+                        authorization(context),
+                        context.normalizedPath(),
+                        request.sslSession(),
+                        request.remoteAddress());
         if (sender.isDone()) {
             admit(context, sender.join(), needed);
             return;

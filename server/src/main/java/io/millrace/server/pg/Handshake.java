@@ -137,7 +137,8 @@ final class Handshake {
         if (message.type() != 'p') {
             throw new Problem(Problem.PROTOCOL_VIOLATION, "a password was expected");
         }
-        return Future.fromCompletionStage(access.withPasswordOrToken(name, message.string()), loop)
+        return Future.fromCompletionStage(
+                        access.withPasswordOrToken(name, message.string(), wire.socket.remoteAddress()), loop)
                 .compose(caller -> {
                     logIn(caller.orElseThrow(() -> wrongPassword(name)));
                     return Future.succeededFuture();
@@ -163,7 +164,11 @@ final class Handshake {
             wire.out.begin('R').int32(11).text(scram.challenge()).end();
             return;
         }
-        String signature = scram.finish(Message.utf8(message.body())).orElseThrow(() -> wrongPassword(name));
+        String signature = scram.finish(Message.utf8(message.body())).orElse(null);
+        if (signature == null) {
+            access.disproven(name, wire.socket.remoteAddress());
+            throw wrongPassword(name);
+        }
         wire.out.begin('R').int32(12).text(signature).end();
         logIn(access.proven(name, scram.verifier));
     }

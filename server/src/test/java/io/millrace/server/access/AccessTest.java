@@ -14,13 +14,16 @@ import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.ECKey;
 import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.OctetSequenceKey;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
+import com.nimbusds.jose.jwk.gen.OctetSequenceKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.runtime.registry.Journal;
 import io.millrace.server.boot.StartupException;
+import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,6 +32,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Date;
 import java.util.HashMap;
@@ -36,7 +40,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +60,7 @@ class AccessTest {
     }
 
     private static String roleOf(Access access, String header) {
-        return access.identify(header, "/ksql", null)
+        return access.identify(header, "/ksql", null, null)
                 .join()
                 .map(caller -> caller.role().get().map(Privilege::role).orElse("none"))
                 .orElse("unknown");
@@ -77,7 +83,7 @@ class AccessTest {
         assertThatThrownBy(() -> file.put("eve\nroot", "x", Privilege.READ)).isInstanceOf(StartupException.class);
         try (Access access = new Access(Map.of(Access.USERS_FILE, file.path().toString()))) {
             assertThat(roleOf(access, basic("ann:pä:ss"))).isEqualTo("write");
-            assertThat(access.identify(basic("ann:pä:ss"), "/", null)).isDone();
+            assertThat(access.identify(basic("ann:pä:ss"), "/", null, null)).isDone();
             for (String wrong : new String[] {basic("ann:pä"), basic("annpä::ss"), basic("ann"), "Basic !", "", null}) {
                 assertThat(roleOf(access, wrong)).as(wrong).isEqualTo("unknown");
             }
@@ -137,18 +143,19 @@ class AccessTest {
         try (Access access = new Access(settings).joinCluster(topic, "this");
                 Access other = new Access(Map.of())) {
             List<CompletableFuture<Optional<Caller>>> strangers = IntStream.range(0, 100)
-                    .mapToObj(n -> access.identifyNode("Millrace-Node " + "%064d".formatted(n)))
+                    .mapToObj(n -> access.identifyNode("Millrace-Node " + "%064d".formatted(n), null))
                     .toList();
-            assertThat(access.identify(basic("ann:a"), "/", null)).succeedsWithin(Duration.ofSeconds(30));
+            assertThat(access.identify(basic("ann:a"), "/", null, null)).succeedsWithin(Duration.ofSeconds(30));
             brokerIsBack.complete(null);
             assertThat(strangers).allMatch(stranger -> stranger.join().isEmpty());
             assertThat(readings).hasValueBetween(1, 2);
 
-            assertThat(IntStream.range(0, 1_000).mapToObj(n -> access.identify(basic("ann:" + n), "/", null)))
+            assertThat(IntStream.range(0, 1_000).mapToObj(n -> access.identify(basic("ann:" + n), "/", null, null)))
                     .anyMatch(CompletableFuture::isCompletedExceptionally);
             String newcomer =
                     other.joinCluster(topic, "other").nodeAuthorization().orElseThrow();
-            assertThat(access.identifyNode(newcomer).join()).isPresent();
+            assertThat(access.identifyNode(newcomer, null).join()).isPresent();
+            assertThat(topic.read().toString()).doesNotContain(newcomer.split(" ", 2)[1]);
             assertThat(roleOf(access, "Bearer a.b.c")).isEqualTo("unknown");
         }
     }
@@ -179,7 +186,7 @@ class AccessTest {
             return Optional.of(new Caller("ann", () -> Optional.ofNullable(roles.get("ann"))));
         };
         CompletableFuture<Optional<Caller>> stuck = new CompletableFuture<>();
-        try (SignIns signIns = new SignIns()) {
+        try (SignIns signIns = new SignIns(InstantSource.system())) {
             signIns.check("secret", false, verify).join();
             CompletableFuture<Optional<Caller>> other = signIns.check("other", false, stuck::join);
             assertThat(signIns.check("secret", false, verify)).isCompleted();
@@ -204,7 +211,7 @@ class AccessTest {
                 """);
         String jaas = file("jaas", """
                 Props { org.eclipse.jetty.jaas.spi.PropertyFileLoginModule required file="%s" debug="false"; };
-                Ldap { org.eclipse.jetty.jaas.spi.LdapLoginModule required; };
+                Ldap { org.eclipse.jetty.jaas.spi.LdapLoginModule required file="%<s"; };
                 """.formatted(users));
         Map<String, String> settings = new HashMap<>(
                 Map.of(Access.METHOD, "BASIC", Jaas.CONFIG, jaas, Jaas.REALM, "Props", Roles.ADMITTED, "dev, ops"));
@@ -245,7 +252,9 @@ class AccessTest {
     @Test
     void takesOnlyTheIssuersCurrentTokensForThisAudience() throws IOException, JOSEException {
         ECKey key = new ECKeyGenerator(Curve.P_256).generate();
-        byte[] published = new JWKSet(key).toString().getBytes(UTF_8);
+        OctetSequenceKey leaked = new OctetSequenceKeyGenerator(256).generate();
+        byte[] published =
+                new JWKSet(List.of(key.toPublicJWK(), leaked)).toString(false).getBytes(UTF_8);
         HttpServer issuer = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         issuer.createContext("/", exchange -> {
             exchange.sendResponseHeaders(200, published.length);
@@ -256,6 +265,9 @@ class AccessTest {
         SignedJWT byPublicKey =
                 new SignedJWT(new JWSHeader(JWSAlgorithm.HS256), claims(600).build());
         byPublicKey.sign(new MACSigner(published));
+        SignedJWT byPublishedSecret =
+                new SignedJWT(new JWSHeader(JWSAlgorithm.HS256), claims(600).build());
+        byPublishedSecret.sign(new MACSigner(leaked));
 
         try (Access access = new Access(Map.of(
                 Tokens.KEYS,
@@ -281,6 +293,7 @@ class AccessTest {
                             signed(claims(600).subject(""), key),
                             signed(claims(600), new ECKeyGenerator(Curve.P_256).generate()),
                             "Bearer " + byPublicKey.serialize(),
+                            "Bearer " + byPublishedSecret.serialize(),
                             "Bearer " + new PlainJWT(claims(600).build()).serialize(),
                             "Bearer a.b.c"))
                     .allSatisfy(token -> assertThat(roleOf(access, token)).isEqualTo("unknown"));
@@ -290,16 +303,94 @@ class AccessTest {
     }
 
     @Test
+    void aTokenThatPassedIsRefusedOnceItsKeyIsWithdrawnAndLosesItsRoleOnceItExpires()
+            throws IOException, JOSEException {
+        ECKey key = new ECKeyGenerator(Curve.P_256).generate();
+        String token = signed(claims(600).claim("roles", "read"), key);
+        Map<String, String> settings = Map.of(
+                Tokens.KEYS,
+                file("keys", new JWKSet(key).toString()),
+                Tokens.ISSUER,
+                "us",
+                Tokens.AUDIENCE,
+                "millrace");
+        Instant start = Instant.now();
+        AtomicReference<Instant> now = new AtomicReference<>(start);
+
+        try (Access access = new Access(settings, now::get, line -> {})) {
+            Caller connected = access.identify(token, "/", null, null).join().orElseThrow();
+            file("keys", "{\"keys\": []}");
+            assertThat(roleOf(access, token)).isEqualTo("read");
+
+            now.set(start.plusSeconds(60));
+            assertThat(roleOf(access, token)).isEqualTo("unknown");
+            assertThat(connected.role().get()).contains(Privilege.READ);
+            now.set(start.plusSeconds(600 + 60));
+            assertThat(connected.role().get()).isEmpty();
+        }
+    }
+
+    @Test
+    void aFailedSignInIsLoggedWithItsNameAsTextAndWithoutItsSecret() throws IOException {
+        List<String> log = new CopyOnWriteArrayList<>();
+        SocketAddress from =
+                SocketAddress.inetSocketAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 1));
+        Map<String, String> settings = Map.of(Access.USERS_FILE, file("users", "ann: right,read"));
+
+        try (Access access = new Access(settings, InstantSource.system(), log::add)) {
+            for (String header : new String[] {
+                null,
+                basic("ann:right"),
+                basic("ann:hunter2"),
+                basic("a\"\nb:hunter2"),
+                basic("n".repeat(5_000) + ":hunter2"),
+                basic("hunter2"),
+                "Bearer hunter2"
+            }) {
+                access.identify(header, "/", null, from).join();
+            }
+            access.withPasswordOrToken("bob", "hunter2", from).join();
+            access.identifyNode("Millrace-Node hunter2", from).join();
+        }
+
+        assertThat(log)
+                .map(line -> line.replace("a sign-in from 127.0.0.1 failed with ", ""))
+                .containsExactly(
+                        "the name \"ann\"",
+                        "the name \"a\\\"\\nb\"",
+                        "the name \"" + "n".repeat(128) + "...\"",
+                        "a malformed header",
+                        "a token",
+                        "the name \"bob\"",
+                        "what is no node's key");
+    }
+
+    @Test
+    void aFloodOfFailedSignInsIsOnlyCounted() {
+        List<String> log = new CopyOnWriteArrayList<>();
+        FailedSignIns failures = new FailedSignIns(log::add);
+
+        IntStream.range(0, 1_000).forEach(n -> failures.ofUser("ann", null));
+        failures.endMinute();
+        failures.ofUser("bob", null);
+        failures.endMinute();
+
+        assertThat(log.size()).isEqualTo(62);
+        assertThat(log.get(60)).isEqualTo("940 more sign-ins failed in the last minute");
+        assertThat(log.get(61)).endsWith("\"bob\"");
+    }
+
+    @Test
     void aSkippedPathMayOnlyBeRead() throws IOException {
         try (Access access =
                 new Access(Map.of(Access.USERS_FILE, file("users", ""), Access.SKIP_PATHS, "/metrics, /status*"))) {
-            assertThat(access.identify(null, "/status/a", null)
+            assertThat(access.identify(null, "/status/a", null, null)
                             .join()
                             .orElseThrow()
                             .role()
                             .get())
                     .contains(Privilege.READ);
-            assertThat(access.identify(null, "/metrics2", null).join()).isEmpty();
+            assertThat(access.identify(null, "/metrics2", null, null).join()).isEmpty();
         }
     }
 

@@ -35,6 +35,11 @@ final class SecuredCluster implements AutoCloseable {
     static final String PREFIX = "_confluent-ksql-safe_";
     static final String TOKEN_KEY = "token-hunter2-of-at-least-32-bytes";
 
+    /** The second node lists both, but not the version of TLS that the older one needs. */
+    static final String CIPHER = "TLS_AES_128_GCM_SHA256";
+
+    static final String OLDER_CIPHER = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+
     static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
 
     final Path directory;
@@ -59,8 +64,12 @@ final class SecuredCluster implements AutoCloseable {
         certificates.issue("node", "ec -pkeyopt ec_paramgen_curve:P-256");
         certificates.issue("user", "rsa:2048"); // The alias that the JDBC driver looks for.
         startKafka();
-        String users =
-                write("users", "read: read-hunter2,read\nwrite: write-hunter2,write\nadmin: admin-hunter2,admin\n");
+        String users = write("users", """
+                read: read-hunter2,read
+                write: write-hunter2,write
+                admin: admin-hunter2,admin
+                guest: guest-hunter2,sales
+                """);
         String common = """
                 bootstrap.servers=%s
                 ksql.service.id=safe_
@@ -92,14 +101,20 @@ final class SecuredCluster implements AutoCloseable {
         String jaas = write(
                 "jaas",
                 "Props { org.eclipse.jetty.jaas.spi.PropertyFileLoginModule required file=\"" + users + "\"; };");
-        second = launch("second", common + """
+        second = launch(
+                "second",
+                common
+                        + """
                 listeners=https://127.0.0.1:0
                 ssl.keystore.location=%s
                 ssl.keystore.password=%s
+                ssl.enabled.protocols=TLSv1.3
+                ssl.cipher.suites=%s,%s
                 authentication.method=BASIC
                 authentication.realm=Props
                 java.security.auth.login.config=%s
-                """.formatted(certificates.file("node.jks"), Certificates.PASSWORD, jaas));
+                """.formatted(
+                                certificates.file("node.jks"), Certificates.PASSWORD, CIPHER, OLDER_CIPHER, jaas));
         first.awaitBanner();
         second.awaitBanner();
     }

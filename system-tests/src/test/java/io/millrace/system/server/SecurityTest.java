@@ -6,6 +6,7 @@ import static io.millrace.server.access.Privilege.WRITE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -59,6 +60,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.assertj.core.api.SoftAssertions;
@@ -73,6 +75,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Every guard, on one {@link SecuredCluster}. Each secret has "hunter2" in it, so that a leak is easy to find. */
 @Tag("slow")
 class SecurityTest {
+    private static final String COMMAND_TOPIC = SecuredCluster.PREFIX + "millrace_commands";
     private static final String CONNECTOR =
             "CREATE SINK CONNECTOR c WITH ('connector.class'='A', 'password'='hunter2')";
 
@@ -117,9 +120,11 @@ class SecurityTest {
         connect = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         connect.createContext("/", exchange -> {
             ASKED.add(exchange.getRequestURI().getPath());
-            exchange.sendResponseHeaders(exchange.getRequestMethod().equals("POST") ? 400 : 200, 0);
+            boolean refused = new String(exchange.getRequestBody().readAllBytes(), UTF_8).contains("\"name\":\"C\"");
+            exchange.sendResponseHeaders(refused ? 400 : 200, 0);
             exchange.getResponseBody().write("""
-                    {"message": "hunter2 is wrong", "password": "hunter2", "connector": {"trace": "hunter2 is wrong"}}
+                    {"type": "sink", "message": "hunter2 is wrong", "password": "hunter2",
+                     "connector": {"trace": "hunter2 is wrong"}}
                     """.getBytes(UTF_8));
             exchange.close();
         });
@@ -201,6 +206,10 @@ class SecurityTest {
         }
         assertThat(refusal(Endpoint.PEER, with(cluster.first, "Millrace-Node " + "0".repeat(64))))
                 .isEqualTo(401);
+        assertThat(cluster.second.output())
+                .contains(
+                        "the user 'write' was refused POST /ksql/terminate",
+                        "the user 'admin' sent DELETE /schema-registry/x");
     }
 
     /** 0 if it is let through. */
@@ -246,16 +255,24 @@ class SecurityTest {
     }
 
     @Test
-    void aReaderGetsNoFurtherByAnotherWay() throws IOException {
+    void aReaderGetsNoFurtherByAnotherWay() throws IOException, SQLException {
         Api reader = as(cluster.first, "read");
         for (String path : List.of("/query-stream", "/changes")) {
             assertThat(reader.post(path, Api.json(Map.of("sql", "DROP TABLE t;")))
                             .status())
                     .isEqualTo(400);
         }
-        assertThat(reader.query("PRINT '" + SecuredCluster.PREFIX + "millrace_' LIMIT 1;", Api.DELIMITED)
+        assertThat(reader.post("/ksql", Api.json(Map.of("dryRun", "DROP TABLE x;")))
                         .status())
                 .isEqualTo(403);
+        assertThat(reader.query("PRINT '" + COMMAND_TOPIC + "' LIMIT 1;", Api.DELIMITED)
+                        .status())
+                .isEqualTo(403);
+        try (Connection postgres = postgres(cluster.first, "read", "read-hunter2")) {
+            assertThatThrownBy(() -> postgres.prepareStatement("INSERT INTO s VALUES (?, ?)")
+                            .getParameterMetaData())
+                    .hasMessageContaining("may not write rows");
+        }
         for (Api owner : List.of(admin, reader)) {
             try (Api.Feed feed = owner.push("SELECT * FROM t EMIT CHANGES;", Api.DELIMITED)) {
                 String id = Api.parse(feed.next()).path("queryId").asText();
@@ -304,8 +321,10 @@ class SecurityTest {
                     .hasMessageContaining("only TLS");
             assertThatThrownBy(() -> postgres(node, "read", "read-hunter2", "&sslkey=&sslcert="))
                     .isInstanceOf(SQLException.class);
-            assertThatThrownBy(() -> postgres(node, "read", "wrong")).hasMessageContaining("authentication failed");
-            assertThatThrownBy(() -> postgres(node, "nobody", "wrong")).hasMessageContaining("authentication failed");
+            assertThatThrownBy(() -> postgres(node, "read", "wrong"))
+                    .hasMessageContaining("password authentication failed for user");
+            assertThatThrownBy(() -> postgres(node, "nobody", "wrong"))
+                    .hasMessageContaining("password authentication failed for user");
             String url = node.pgUrl()
                     + "?sslmode=verify-full&user=read&password=read-hunter2&sslrootcert=%s&sslcert=%s&sslkey=%s"
                             .formatted(Stream.of("ca.pem", "user.pem", "user.key")
@@ -314,6 +333,9 @@ class SecurityTest {
             assertThat(Tool.run("psql", "-XAtc", "SELECT current_user", url).succeeded())
                     .isEqualTo("read\n");
         }
+        assertThat(cluster.second.output()).contains("a sign-in from 127.0.0.1 failed with the name \"nobody\"");
+        assertThatThrownBy(() -> postgres(cluster.first, "guest", "guest-hunter2"))
+                .hasMessageContaining("may not read");
         try (RawSocket early = new RawSocket(cluster.first.pgUrl())) {
             String requestForTls = RawSocket.pgMessage("", "\4\322\26\57");
             assertThat(early.send(requestForTls + RawSocket.PG_LOGIN).awaitEnd())
@@ -361,10 +383,11 @@ class SecurityTest {
                 .orElseThrow();
 
         try (Access access = new Access(settings)) {
-            Caller caller = access.identify(null, "/ksql", withNode).join().orElseThrow();
+            Caller caller =
+                    access.identify(null, "/ksql", withNode, null).join().orElseThrow();
             assertThat(caller.name()).isEqualTo("node");
             assertThat(caller.may(ADMIN)).isTrue();
-            assertThat(access.identifyNode(null).join()).isEmpty();
+            assertThat(access.identifyNode(null, null).join()).isEmpty();
         }
     }
 
@@ -414,6 +437,10 @@ class SecurityTest {
             new UsersFile(users).remove("leaver");
 
             Eventually.holds(() -> assertThat(isDenied(postgres, "SELECT 1")).isTrue());
+            for (String described : List.of("SELECT * FROM t", "SHOW STREAMS")) {
+                assertThatThrownBy(() -> postgres.prepareStatement(described).getMetaData())
+                        .hasMessageContaining("may not read");
+            }
             assertThat(inserts.send("{\"k\": \"k0\"}\n").await("}")).contains("40300");
         }
     }
@@ -436,6 +463,22 @@ class SecurityTest {
         try (RawSocket browser = raw(route, "read", "Origin: " + origin)) {
             assertThat(browser.await("\r\n\r\n")).contains(expected);
         }
+    }
+
+    @Test
+    void takesOnlyTheListedVersionsOfTlsAndCiphers() throws IOException {
+        URI url = URI.create(cluster.second.api().url());
+        List<String> taken = new ArrayList<>();
+        for (String cipher : List.of(SecuredCluster.CIPHER, SecuredCluster.OLDER_CIPHER, "TLS_AES_256_GCM_SHA384")) {
+            try (SSLSocket socket =
+                    (SSLSocket) http.sslContext().getSocketFactory().createSocket(url.getHost(), url.getPort())) {
+                socket.setEnabledCipherSuites(new String[] {cipher});
+                if (catchThrowable(socket::startHandshake) == null) {
+                    taken.add(cipher);
+                }
+            }
+        }
+        assertThat(taken).containsExactly(SecuredCluster.CIPHER);
     }
 
     @Test
@@ -518,6 +561,7 @@ class SecurityTest {
         for (String sql : List.of(
                 "CREATE /*" + " ".repeat(5_000) + "*/ STREAM copy WITH (kafka_topic='safe_copy') AS SELECT * FROM s;",
                 "EXPLAIN SELECT * FROM copy;",
+                CONNECTOR.replace(" c ", " accepted ") + ";",
                 "INSERT INTO copy VALUES ('a private row', 0); SHOW PROPERTIES; SHOW QUERIES EXTENDED;",
                 "SET 'ssl.key.password'='hunter2'; SHOW PROPERTIES; DESCRIBE CONNECTOR c;")) {
             Api.Reply reply = admin.post("/ksql", Api.json(Map.of("ksql", sql, "streamsProperties", properties)));
@@ -534,9 +578,10 @@ class SecurityTest {
             shown.add(admin.tryKsql(sql + ";").body());
             shown.add(as(cluster.first, "read").tryKsql(sql + ";").body());
         }
-        cluster.kafka
-                .read(SecuredCluster.PREFIX + "millrace_")
-                .forEach(command -> shown.add(Kafka.text(command.value())));
+        assertThat(cluster.kafka.read(COMMAND_TOPIC))
+                .map(command -> Kafka.text(command.value()))
+                .anyMatch(command -> command.contains("safe_copy"))
+                .noneMatch(command -> command.contains("hunter2"));
         shown.addAll(List.of(admin.get("/metrics").body(), cluster.first.output(), cluster.second.output()));
 
         assertThat(shown).noneMatch(text -> text.contains("hunter2"));
