@@ -2,6 +2,7 @@ package io.millrace.planner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.millrace.sql.Limit;
 import io.millrace.sql.SqlParser;
@@ -9,9 +10,12 @@ import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ErrorsTest {
@@ -68,6 +72,8 @@ class ErrorsTest {
             RESERVED_NAME | ROWOFFSET | INSERT INTO orders (ROWOFFSET) VALUES (1)
             INVALID_KEY | INSERT INTO shops (city) VALUES ('a') | INSERT INTO shops (city) VALUES ('a')
             INVALID_SETTING | SET 'speed'='high' | SET 'speed'='high'
+            INVALID_SETTING | ALTER SYSTEM 'a'='b' | ALTER SYSTEM 'a'='b'
+            INVALID_QUERY | RUN SCRIPT 'a.sql' | RUN SCRIPT 'a.sql'
             """)
     void anErrorHasACodeAndAPlace(ErrorCode code, String place, String sql) {
         SqlException error = script.error(sql + ";");
@@ -141,8 +147,56 @@ class ErrorsTest {
                 .hasMessageContaining("more than 3 MiB");
     }
 
+    static Stream<Arguments> beyondAFixedLimit() {
+        return Stream.of(
+                arguments(
+                        "can read 64 streams",
+                        repeated(65, "SELECT qty AS q%d FROM orders", " UNION ALL ") + " EMIT CHANGES"),
+                arguments(
+                        "nested 48 deep",
+                        "WITH t0 AS (SELECT qty FROM orders)"
+                                + IntStream.range(0, 49)
+                                        .mapToObj(n -> ", t%d AS (SELECT * FROM t%d)".formatted(n + 1, n))
+                                        .collect(Collectors.joining())
+                                + " SELECT * FROM t49 EMIT CHANGES"),
+                arguments("nest at most 100 deep", "CREATE TYPE t AS INT" + " ARRAY".repeat(100)),
+                arguments(
+                        "GROUP BY takes at most 100",
+                        "SELECT COUNT(*) FROM orders GROUP BY " + repeated(101, "qty + %d", ", ") + " EMIT CHANGES"),
+                arguments(
+                        "ORDER BY takes at most 100",
+                        "SELECT shop FROM shops ORDER BY " + repeated(101, "staff + %d", ", ")),
+                arguments(
+                        "at most 16 ways",
+                        "SELECT " + repeated(17, "SUM(staff) OVER (ORDER BY staff + %d)", ", ") + " FROM shops"),
+                arguments(
+                        "120 steps that keep state",
+                        "CREATE TABLE t AS SELECT s.shop, s.city FROM shops s "
+                                + repeated(
+                                        63,
+                                        "JOIN (SELECT shop, COUNT(*) AS n FROM visits GROUP BY shop) s%d ON s.shop = s%<d.shop",
+                                        " ")),
+                arguments(
+                        "100 parameters",
+                        "CREATE FUNCTION f(" + repeated(101, "p%d INT", ", ") + ") RETURNS INT RETURN 1"),
+                arguments("at most 1000 digits", "CREATE TYPE t AS DECIMAL(1001, 0)"));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource
+    void beyondAFixedLimit(String limit, String sql) {
+        SqlException error = script.error(sql + ";");
+
+        assertThat(error).hasMessageContaining(limit);
+        assertThat(error.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+    }
+
     private static String columns(String pattern) {
-        return IntStream.range(0, 1000).mapToObj(pattern::formatted).collect(Collectors.joining(", "));
+        return repeated(1000, pattern, ", ");
+    }
+
+    private static String repeated(int count, String pattern, String separator) {
+        return IntStream.range(0, count).mapToObj(pattern::formatted).collect(Collectors.joining(separator));
     }
 
     private static boolean parses(String expression) {

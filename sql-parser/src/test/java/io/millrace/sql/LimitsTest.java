@@ -61,6 +61,12 @@ class LimitsTest {
         onSmallStack(() -> assertThat(refusal(sql)).hasMessageContaining("levels deep"));
     }
 
+    @Test
+    void tooManyJoinsAreRefusedWhereTheyBegin() {
+        String sql = "SELECT * FROM s" + " JOIN t ON p".repeat(Limit.NESTING.get()) + ";";
+        assertThat(refusal(sql).span().start()).isEqualTo(sql.indexOf("s JOIN"));
+    }
+
     private static void onSmallStack(Runnable check) throws Exception {
         FutureTask<Void> task = new FutureTask<>(check, null);
         new Thread(null, task, "small-stack", STACK_BYTES).start();

@@ -10,6 +10,7 @@ import io.millrace.planner.schema.Registered;
 import io.millrace.planner.schema.SchemaText;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,6 +137,18 @@ class EmbeddedRegistryTest {
             assertThatThrownBy(() -> registry.register("s", schema(language, second)))
                     .hasMessageContaining("not compatible");
         }
+    }
+
+    @Test
+    void boundsASchemaAndItsReferences() {
+        assertThatThrownBy(() -> registry.register("long", schema(Language.AVRO, "'int'" + " ".repeat(256 << 10))))
+                .hasMessageContaining("at most 262144 characters");
+
+        SchemaText inner = schema(Language.AVRO, "{'type':'enum','name':'E','symbols':['X']}");
+        registry.register("e", inner);
+        SchemaText outer = new SchemaText(
+                Language.AVRO, INT.text(), Collections.nCopies(1_001, new SchemaText.Reference("E", "e", 1, inner)));
+        assertThatThrownBy(() -> registry.register("o", outer)).hasMessageContaining("more than 1000 references");
     }
 
     @Test

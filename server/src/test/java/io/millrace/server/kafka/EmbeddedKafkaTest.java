@@ -86,6 +86,15 @@ class EmbeddedKafkaTest {
         }
     }
 
+    /** It has no passwords. */
+    @Test
+    void listensOnlyOnLoopback() {
+        assertThat(BrokerSettings.of(directory, 1, 2))
+                .containsEntry("listeners", "PLAINTEXT://127.0.0.1:1,CONTROLLER://127.0.0.1:2");
+        assertThat(BrokerSettings.ofImpatientController(directory, 2))
+                .containsEntry("listeners", "CONTROLLER://127.0.0.1:2");
+    }
+
     private static void write(String servers) throws Exception {
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", servers));
                 KafkaProducer<String, String> producer = new KafkaProducer<>(

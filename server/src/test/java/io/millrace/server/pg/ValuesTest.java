@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.server.pg.dialect.ArrayText;
+import io.millrace.server.pg.dialect.Lexer;
 import io.millrace.server.pg.dialect.PgType;
+import io.millrace.server.pg.dialect.Token;
+import io.millrace.server.pg.dialect.Translation;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -62,6 +66,31 @@ class ValuesTest {
             assertThat(ArrayText.parse(ArrayText.format(elements))).isEqualTo(elements);
         }
         assertThat(ArrayText.parse(" { a b , null,\"null\" } ")).containsExactly("a b", null, "null");
+    }
+
+    @Test
+    void boundsTheElementsOfAnArray() {
+        assertThat(ArrayText.parse(ArrayText.format(Collections.nCopies(65_535, "1"))))
+                .hasSize(65_535);
+        assertThatThrownBy(() -> ArrayText.parse(ArrayText.format(Collections.nCopies(65_536, "1"))))
+                .hasMessageContaining("at most 65535 values");
+
+        ByteBuffer head = ByteBuffer.allocate(16)
+                .putInt(1)
+                .putInt(0)
+                .putInt(PgType.INT4.oid())
+                .putInt(65_536)
+                .flip();
+        assertThatThrownBy(() -> BoundValues.read(head, PgType.INT4.arrayOid(), true, 1))
+                .hasMessageContaining("at most 65535 values");
+    }
+
+    @Test
+    void boundsTheElementsOfAllArraysInAStatement() {
+        List<Token> twice = Lexer.statements("SELECT 1 = ANY($1), 2 = ANY($1)").get(0);
+
+        assertThatThrownBy(() -> Translation.of(twice, setting -> null, List.of(Collections.nCopies(33_000, 1)), true))
+                .hasMessageContaining("at most 65535 values");
     }
 
     @ParameterizedTest

@@ -34,6 +34,15 @@ class ConsoleTest {
     }
 
     @Test
+    void noOtherSiteMayFrameItOrGiveItScripts() {
+        try (RawSocket browser = new RawSocket(Node.shared().api().url())) {
+            assertThat(browser.send("GET /ui/ HTTP/1.0\r\n\r\n").awaitEnd())
+                    .containsIgnoringCase("Content-Security-Policy: default-src 'self';")
+                    .contains("frame-ancestors 'none'");
+        }
+    }
+
+    @Test
     void servesOnlyItsOwnFiles() {
         Api api = Node.shared().api();
         assertThat(api.get("/ui/").body()).contains("<title>Millrace");

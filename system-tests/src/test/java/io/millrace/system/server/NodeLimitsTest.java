@@ -1,6 +1,8 @@
 package io.millrace.system.server;
 
+import static io.millrace.system.server.RawSocket.HTTP2_PREFACE;
 import static io.millrace.system.server.RawSocket.PG_LOGIN;
+import static io.millrace.system.server.RawSocket.http2Frame;
 import static io.millrace.system.server.RawSocket.pgMessage;
 import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
@@ -154,14 +156,9 @@ class NodeLimitsTest {
     private RawSocket http2Push() {
         String path = "/changes?sql=" + Api.encode("SELECT s FROM beats EMIT CHANGES;");
         String headers = "\202\206\4" + (char) path.length() + path + "\1\11localhost";
-        RawSocket socket =
-                http("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame("\4\0\0\0\0\0", "") + frame("\1\5\0\0\0\1", headers));
+        RawSocket socket = http(HTTP2_PREFACE + http2Frame("\1\5", 1, headers));
         socket.await("snapshotEnd");
         return socket;
-    }
-
-    private static String frame(String typeFlagsAndStream, String payload) {
-        return "\0\0" + (char) payload.length() + typeFlagsAndStream + payload;
     }
 
     private RawSocket inserting(String name) {
@@ -249,13 +246,13 @@ class NodeLimitsTest {
     @Test
     void boundsRecordsAndState() {
         assertThat(insert("one", "{\"s\":\"" + "x".repeat(100_000) + "\"}")).contains(Limit.INSERT_BYTES.key());
-        assertThat(ksql(stream("seeds") + """
+        assertThat(ksql(stream("seeds").replace("n INT", "n INT KEY") + """
                         CREATE STREAM wide AS SELECT LPAD(s, 300000, 'x') AS s FROM seeds;
                         CREATE TABLE heavy AS SELECT n, LEN(MAX(LPAD(s, 300000, 'x'))) AS most FROM seeds GROUP BY n;
-                        INSERT INTO seeds VALUES ('a', 1);""")).contains(OK);
+                        INSERT INTO seeds (s, n) VALUES ('a', 1);""")).contains(OK);
         Eventually.holds(() -> assertThat(node.output())
                 .containsPattern("a record for topic WIDE .*" + Limit.RECORD_BYTES.key())
-                .containsPattern("(the state of one key|a record for topic _).*" + Limit.RECORD_BYTES.key()));
+                .containsPattern("the state of one key.*" + Limit.RECORD_BYTES.key()));
     }
 
     @Test
@@ -294,7 +291,7 @@ class NodeLimitsTest {
         try (WebSocketClient quietSocket = WebSocketClient.query(node.api(), "SELECT s FROM beats EMIT CHANGES;")) {
             quietSocket.next();
             RawSocket quietHttp2 = http2Push();
-            RawSocket cancelled = http2Push().send(frame("\3\0\0\0\0\1", "\0\0\0\10"));
+            RawSocket cancelled = http2Push().send(http2Frame("\3\0", 1, "\0\0\0\10"));
             RawSocket silent = http("");
             RawSocket slowHead = http("GET /info HTTP/1.1\r\n");
             RawSocket idle = http("GET /info HTTP/1.1\r\nHost: localhost\r\n\r\n");

@@ -104,6 +104,17 @@ class PostgresWireTest {
                 .endsWith("C[54000]Z");
     }
 
+    /** Each parameter up to the one named takes room, so six of these fit. */
+    @Test
+    void boundsTheBytesOfPreparedStatements() throws IOException {
+        UnaryOperator<String> large = name -> pgMessage("P", name + "\0SELECT $65535\0\0\0");
+
+        assertThat(replies(PG_LOGIN + numbered(7, large) + SYNC + pgMessage("C", "Sn0\0") + large.apply("n6") + SYNC))
+                .isEqualTo("111111[54000]Z31Z");
+        assertThat(replies(PG_LOGIN + pgMessage("P", "\0SELECT $65536\0\0\0") + SYNC))
+                .isEqualTo("[42601]Z");
+    }
+
     private static String numbered(int count, UnaryOperator<String> byName) {
         return IntStream.range(0, count).mapToObj(n -> byName.apply("n" + n)).collect(Collectors.joining());
     }

@@ -131,6 +131,13 @@ class PullSqlTest {
     }
 
     @Test
+    void anUpdateThatWouldWriteTooMuchWritesNothing() {
+        assertThat(api.tryKsql("UPDATE towns SET name = LPAD('a', 12000000, 'abcdefgh');")
+                        .body())
+                .contains("can change 32 MiB of rows, so this one has changed none");
+    }
+
+    @Test
     void longQueriesLetOthersThroughAndEndWithTheirClients() throws IOException {
         URI server = URI.create(api.url());
         String body = Api.json(Map.of("sql", ENDLESS));

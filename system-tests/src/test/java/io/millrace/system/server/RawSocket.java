@@ -13,6 +13,7 @@ import javax.net.SocketFactory;
 /** A connection of its own to a node, on which a test says exactly what is sent and when. A character is a byte. */
 final class RawSocket implements AutoCloseable {
     static final String PG_LOGIN = pgMessage("", "\0\3\0\0user\0me\0\0");
+    static final String HTTP2_PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + http2Frame("\4\0", 0, "");
 
     private final Socket socket;
     private final StringBuilder unseen = new StringBuilder();
@@ -27,9 +28,15 @@ final class RawSocket implements AutoCloseable {
     }
 
     static String pgMessage(String type, String body) {
-        return type
-                + new String(ByteBuffer.allocate(4).putInt(body.length() + 4).array(), ISO_8859_1)
-                + body;
+        return type + int32(body.length() + 4) + body;
+    }
+
+    static String http2Frame(String typeAndFlags, int stream, String payload) {
+        return int32(payload.length()).substring(1) + typeAndFlags + int32(stream) + payload;
+    }
+
+    private static String int32(int value) {
+        return new String(ByteBuffer.allocate(4).putInt(value).array(), ISO_8859_1);
     }
 
     RawSocket send(String text) {

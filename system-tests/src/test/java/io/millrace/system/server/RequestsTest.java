@@ -1,5 +1,7 @@
 package io.millrace.system.server;
 
+import static io.millrace.system.server.RawSocket.HTTP2_PREFACE;
+import static io.millrace.system.server.RawSocket.http2Frame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +21,8 @@ import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -193,6 +197,26 @@ class RequestsTest {
                     assertThat(api.ksql("SHOW QUERIES;").findValuesAsText("id")).doesNotContain(id));
         } finally {
             vertx.close().await();
+        }
+    }
+
+    /** The requests stay open, because their bodies never come. A client numbers its streams 1, 3, 5 and so on. */
+    @Test
+    void boundsTheRequestsOfAnHttp2Connection() {
+        String settingsTaken = http2Frame("\4\1", 0, "");
+        String post = "\203\206\4\5/ksql\1\11localhost";
+        String refused = "\0\0\0\7";
+        try (RawSocket socket = new RawSocket(api.url())) {
+            socket.send(HTTP2_PREFACE).await(settingsTaken);
+            socket.send(settingsTaken)
+                    .send(IntStream.rangeClosed(0, 2_000)
+                            .mapToObj(n -> http2Frame("\1\4", 2 * n + 1, post))
+                            .collect(Collectors.joining()))
+                    .send(http2Frame("\6\0", 0, "all read"));
+
+            assertThat(socket.await("all read"))
+                    .contains(http2Frame("\3\0", 4_001, refused))
+                    .doesNotContain(http2Frame("\3\0", 3_999, refused));
         }
     }
 
