@@ -1,10 +1,8 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.planner.expr.Scalars;
 import io.millrace.runtime.state.Change;
 import io.millrace.runtime.task.TaskFailure;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A changelog record is one entry of a task's store, in the task's partition. Its key is a version byte and the
@@ -22,12 +20,13 @@ final class ChangelogFormat {
         return key;
     }
 
-    static Change read(ByteBuffer key, @Nullable ByteBuffer value) {
+    /** Moves the buffer past the version. */
+    static ByteBuffer storeKey(ByteBuffer key) {
         byte version = key.get();
         if (version != VERSION) {
             throw new TaskFailure(
                     "its changelog has format " + version + ", which needs a newer Millrace on this node");
         }
-        return new Change(Scalars.bytes(key), value == null ? null : Scalars.bytes(value));
+        return key;
     }
 }

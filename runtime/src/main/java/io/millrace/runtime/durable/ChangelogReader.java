@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
-import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.Batch;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.TaskFailure;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  * times faster in order than as they come. It belongs to one thread.
  */
 final class ChangelogReader implements AutoCloseable {
-    /** What a change takes on the heap, beyond its bytes. */
-    private static final int CHANGE_OVERHEAD_BYTES = 72;
-
     /** One task's copy. It is over when {@link #result} is done; whoever holds it may end it so. */
     static final class Replay {
         final CompletableFuture<@Nullable Void> result = new CompletableFuture<>();
@@ -41,8 +37,7 @@ final class ChangelogReader implements AutoCloseable {
         final TaskState state;
         private final long lastOffset;
         private final long endOffset;
-        private List<Change> pending = new ArrayList<>();
-        private long pendingBytes;
+        private Batch pending = new Batch();
         private long readOffset;
         private volatile LocalPosition stored;
 
@@ -72,8 +67,7 @@ final class ChangelogReader implements AutoCloseable {
                 throw superseded();
             }
             stored = position;
-            pending = new ArrayList<>();
-            pendingBytes = 0;
+            pending = new Batch();
         }
 
         private void store() {
@@ -90,8 +84,7 @@ final class ChangelogReader implements AutoCloseable {
                                             + " transaction was torn. Its state cannot be trusted, so create the query again")
                                     .formatted(changelog, record.offset(), lastOffset));
                 }
-                pending.add(ChangelogFormat.read(record.key(), record.value()));
-                pendingBytes += CHANGE_OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
+                pending.add(ChangelogFormat.storeKey(record.key()), record.value());
                 readOffset = record.offset();
             }
         }
@@ -171,7 +164,7 @@ final class ChangelogReader implements AutoCloseable {
         List<Replay> live = replays.values().stream()
                 .filter(replay -> !replay.result.isDone())
                 .toList();
-        if (live.stream().mapToLong(replay -> replay.pendingBytes).sum() > budgetBytes) {
+        if (live.stream().mapToLong(replay -> replay.pending.sizeBytes()).sum() > budgetBytes) {
             live.forEach(replay -> replay.attempt(replay::store));
         }
     }

@@ -8,6 +8,7 @@ import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
+import io.millrace.runtime.state.Clustering;
 import io.millrace.runtime.state.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +29,7 @@ final class AggregateSessions implements Operator {
     private final Store store;
     private final GroupLayout layout;
     private final Accumulation accumulation;
+    private final Clustering byGroup;
     private final Timers timers;
     private final Operator next;
     private final ByteWriter scratch = new ByteWriter();
@@ -43,6 +45,7 @@ final class AggregateSessions implements Operator {
         this.store = context.store();
         this.layout = new GroupLayout(node, storeId);
         this.accumulation = layout.accumulation();
+        this.byGroup = store.declare(layout.sessionsByGroup());
         this.next = next;
         this.state = new Row(accumulation.stateWidth());
         this.otherState = new Row(accumulation.stateWidth());
@@ -91,14 +94,15 @@ final class AggregateSessions implements Operator {
         long time = row.timeMillis();
         long now = context.clock().nowMillis();
         List<Session> found = new ArrayList<>(2);
-        store.scan(layout.sessionsUpTo(row, EventClock.plus(time, window.sizeMillis())), (key, value) -> {
-            long end = accumulation.timeMillis(accumulation.load(value, otherState));
-            if (end < time - window.sizeMillis() || expiryMillis(end) <= now) {
-                return false;
-            }
-            found.add(0, new Session(key, value, layout.readKey(key, otherState, output), end));
-            return true;
-        });
+        store.scanCluster(
+                byGroup, layout.sessionsUpTo(row, EventClock.plus(time, window.sizeMillis())), (key, value) -> {
+                    long end = accumulation.timeMillis(accumulation.load(value, otherState));
+                    if (end < time - window.sizeMillis() || expiryMillis(end) <= now) {
+                        return false;
+                    }
+                    found.add(0, new Session(key, value, layout.readKey(key, otherState, output), end));
+                    return true;
+                });
         return found;
     }
 

@@ -6,6 +6,7 @@ import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
+import io.millrace.runtime.state.Clustering;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.StoreView;
 import java.util.ArrayList;
@@ -76,6 +77,11 @@ final class GroupLayout implements StoredTable {
     KeyRange sessionsUpTo(Row input, long maxStartMillis) {
         KeyRange all = KeyRange.prefixedBy(inputGroup.write(input, prefix(0)));
         return all.startingAt(key(input, maxStartMillis).toArray());
+    }
+
+    /** Puts the sessions of one group in one cluster. */
+    Clustering sessionsByGroup() {
+        return new Clustering(prefix(0), outputGroup, groupWidth);
     }
 
     long segmentOf(long startMillis) {

@@ -6,6 +6,7 @@ import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
+import io.millrace.runtime.state.Clustering;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.Store;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ final class MatchedRows {
     private final int storeId;
     private final RowCodec keyCodec;
     private final RowCodec valueCodec;
+    private final Clustering byJoinKey;
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
     private final ByteReader in = new ByteReader();
@@ -58,6 +60,7 @@ final class MatchedRows {
         this.valueCodec = RowCodec.forValue(
                 traits.types(),
                 all.stream().filter(column -> !keys.contains(column)).toList());
+        this.byJoinKey = store.declare(new Clustering(prefix(), joinKey, row.width()));
     }
 
     /** Reads the stored row that a change replaces; null if there is none. */
@@ -91,7 +94,8 @@ final class MatchedRows {
     List<Map.Entry<byte[], byte[]>> candidates(MatchedRows other, Row probe, byte[] lastKey, int limit) {
         KeyRange all = KeyRange.prefixedBy(other.joinKey.write(probe, prefix()));
         List<Map.Entry<byte[], byte[]>> found = new ArrayList<>();
-        store.scan(
+        store.scanCluster(
+                byJoinKey,
                 lastKey.length == 0 ? all : all.after(lastKey),
                 (storedKey, stored) -> found.add(Map.entry(storedKey, stored)) && found.size() < limit);
         return found;

@@ -6,6 +6,7 @@ import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
+import io.millrace.runtime.state.Clustering;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.Store;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ final class RecentRows {
     private final long retentionMillis;
     private final RowCodec keyCodec;
     private final RowCodec valueCodec;
+    private final Clustering byJoinKey;
     private final Timers expiry;
     private final ByteWriter key = new ByteWriter();
     private final ByteWriter value = new ByteWriter();
@@ -44,6 +46,7 @@ final class RecentRows {
         this.keyCodec = RowCodec.forKey(stream.types(), joinKey);
         this.valueCodec = RowCodec.forValue(stream.types(), others);
         this.row = new Row(stream.schema().size());
+        this.byJoinKey = store.declare(new Clustering(key.writeByte(storeId).writeByte(side), keyCodec, row.width()));
         this.expiry = new Timers(store, storeId + 1, side, (timeMillis, payload) -> {
             store.delete(key.clear().write(payload.array(), payload.position(), payload.remaining()));
             return 1;
@@ -82,7 +85,8 @@ final class RecentRows {
     List<Entry> between(RowCodec probeKey, Row probe, long fromMillis, long toMillis) {
         byte[] from = keyAt(probeKey, probe, fromMillis).toArray();
         List<Entry> found = new ArrayList<>();
-        store.scan(
+        store.scanCluster(
+                byJoinKey,
                 KeyRange.prefixedBy(keyAt(probeKey, probe, toMillis)).startingAt(from),
                 (storedKey, storedValue) -> found.add(new Entry(storedKey, storedValue)));
         return found;

@@ -83,6 +83,12 @@ final class Entries {
         return Arrays.copyOfRange(chunk(entry), at + HEADER_BYTES, valueAt(chunk(entry), at));
     }
 
+    int compareKey(int entry, byte[] key, int length) {
+        byte[] chunk = chunk(entry);
+        int at = offset(entry);
+        return Arrays.compareUnsigned(chunk, at + HEADER_BYTES, valueAt(chunk, at), key, 0, length);
+    }
+
     int firstKeyByte(int entry) {
         return chunk(entry)[offset(entry) + HEADER_BYTES] & 0xFF;
     }

@@ -24,10 +24,18 @@ public final class Store implements StoreView {
     /** An entry's flag: the committed state is known not to have its key. */
     private static final int UNSTORED = 2;
 
+    /** A cluster on the disk that is larger than either is not worth fetching for the sake of a part of it. */
+    private static final int MOST_FETCHED_ENTRIES = 32;
+
+    private static final int MOST_FETCHED_BYTES = 32 << 10;
+
     private final StoreView committed;
 
     /** One without a value is known to be absent. */
     private Entries entries = new Entries();
+
+    private Clusters clusters = new Clusters(entries);
+    private Clustering[] clusterings = {};
 
     private int[] changed = new int[16];
     private int changeCount;
@@ -84,6 +92,57 @@ public final class Store implements StoreView {
         overlay.visitChangesUpTo(range.descending() ? range.from() : range.to());
     }
 
+    /** To be called before any of its keys is written. No key may belong to two. */
+    public Clustering declare(Clustering clustering) {
+        clusterings = Arrays.copyOf(clusterings, clusterings.length + 1);
+        clusterings[clusterings.length - 1] = clustering;
+        return clustering;
+    }
+
+    /** The same as {@link #scan}, but faster, for a range that lies within one cluster of a declared clustering. */
+    public void scanCluster(Clustering clustering, KeyRange range, Visitor visitor) {
+        ByteWriter prefix = clustering.prefixOf(range.from(), range.from().length);
+        int cluster = clusters.find(prefix);
+        if (cluster == Clusters.UNLISTED && complete) {
+            return;
+        }
+        if (!clusters.scan(cluster == Clusters.UNLISTED ? fetch(prefix) : cluster, range, visitor)) {
+            scan(range, visitor);
+        }
+    }
+
+    private int fetch(ByteWriter prefix) {
+        int cluster = clusters.begin(prefix);
+        ByteWriter member = new ByteWriter();
+        long[] room = {MOST_FETCHED_ENTRIES, MOST_FETCHED_BYTES};
+        scan(KeyRange.prefixedBy(prefix), (key, value) -> {
+            room[1] -= key.length + value.length;
+            if (--room[0] < 0 || room[1] < 0) {
+                clusters.giveUp(cluster);
+                return false;
+            }
+            int entry = entries.find(member.clear().write(key));
+            clusters.add(cluster, member, entry == Entries.NONE ? entries.add(member, value, 0) : entry);
+            return true;
+        });
+        return cluster;
+    }
+
+    /** For a key that has gained or lost its value. */
+    private void relist(ByteWriter key, int entry, boolean present) {
+        for (Clustering clustering : clusterings) {
+            if (clustering.covers(key)) {
+                ByteWriter prefix = clustering.prefixOf(key.array(), key.length());
+                int cluster = clusters.find(prefix);
+                if (cluster != Clusters.UNLISTED && !present) {
+                    clusters.remove(cluster, key);
+                } else if (present && (cluster != Clusters.UNLISTED || complete)) {
+                    clusters.add(cluster == Clusters.UNLISTED ? clusters.begin(prefix) : cluster, key, entry);
+                }
+            }
+        }
+    }
+
     private void sortChanges(KeyRange range) {
         int first = range.from().length == 0 ? 0 : range.from()[0] & 0xFF;
         int end = (range.to()[0] & 0xFF) + (range.to().length > 1 ? 1 : 0);
@@ -128,7 +187,7 @@ public final class Store implements StoreView {
     }
 
     public long cachedBytes() {
-        return entries.sizeBytes();
+        return entries.sizeBytes() + clusters.sizeBytes();
     }
 
     /** Forgets all but this epoch's writes. */
@@ -136,6 +195,7 @@ public final class Store implements StoreView {
         List<Change> changes = changes();
         markCommitted();
         entries = new Entries();
+        clusters = new Clusters(entries);
         complete = false;
         ByteWriter key = new ByteWriter();
         changes.forEach(change -> write(key.clear().write(change.key()), change.value()));
@@ -143,11 +203,15 @@ public final class Store implements StoreView {
 
     private void write(ByteWriter key, byte @Nullable [] value) {
         int entry = entries.find(key);
+        int formerLength = entry == Entries.NONE ? -1 : entries.valueLength(entry);
         if (entry == Entries.NONE) {
             entry = entries.add(key, value, complete ? UNSTORED : 0);
         } else {
-            changedBytes -= (entries.flags(entry) & CHANGED) == 0 ? 0 : Math.max(0, entries.valueLength(entry));
+            changedBytes -= (entries.flags(entry) & CHANGED) == 0 ? 0 : Math.max(0, formerLength);
             entries.setValue(entry, value);
+        }
+        if ((formerLength < 0) != (value == null)) {
+            relist(key, entry, value != null);
         }
         changedBytes += value == null ? 0 : value.length;
         if ((entries.flags(entry) & CHANGED) == 0) {

@@ -33,9 +33,17 @@ public final class TaskState extends DiskView {
 
     /** Stores committed changes and the position they lead to, all or nothing. False if the claim has lapsed. */
     public boolean apply(List<Change> changes, byte[] position) {
-        byte[] encoded = BatchFormat.encode(
-                prefixed(new byte[0]), KeyOrder.roughly(changes), new Change(POSITION_KEY, position));
-        try (WriteBatch batch = new WriteBatch(encoded)) {
+        Batch batch = new Batch();
+        for (Change change : changes) {
+            batch.add(change.key(), change.value());
+        }
+        return apply(batch, position);
+    }
+
+    /** The same, and uses the batch up. */
+    public boolean apply(Batch changes, byte[] position) {
+        changes.add(POSITION_KEY, position);
+        try (WriteBatch batch = new WriteBatch(changes.encode(prefixed(new byte[0])))) {
             return write(batch);
         } catch (RocksDBException e) {
             throw new StateException("write local state", e);

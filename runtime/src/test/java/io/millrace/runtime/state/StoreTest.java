@@ -2,6 +2,7 @@ package io.millrace.runtime.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.RowCodec;
 import java.nio.file.Path;
@@ -86,6 +87,57 @@ class StoreTest {
         }
     }
 
+    /** Cluster 0 outgrows its list, cluster 1 is too large to fetch, and the others are small. */
+    @Test
+    void aScanOfAClusterFindsWhatAPlainScanDoes() {
+        Random random = new Random(11);
+        MemoryState disk = new MemoryState();
+        Clustering clustering =
+                new Clustering(new ByteWriter().writeByte(0), RowCodec.forKey(List.of(SqlType.BIGINT), List.of(0)), 1);
+        Store store = new Store(disk);
+        store.declare(clustering);
+        for (int member = 0; member < 4_090; member++) {
+            store.put(RowCodec.writeLong(1_000 + member, key(0)), new byte[] {1});
+        }
+        int found = 0;
+        for (int step = 0; step < 30_000; step++) {
+            int cluster = random.nextInt(12);
+            int members = cluster < 2 ? 200 : 20;
+            ByteWriter key = RowCodec.writeLong(random.nextInt(members), key(cluster));
+            int choice = random.nextInt(step < 5_000 ? 198 : 200);
+            if (choice < 70) {
+                byte[] value = new byte[random.nextInt(random.nextInt(8) == 0 ? 200 : 12)];
+                random.nextBytes(value);
+                store.put(key, value);
+            } else if (choice < 110) {
+                store.delete(key);
+            } else if (choice < 130) {
+                store.get(key);
+            } else if (choice < 195) {
+                byte[] end = RowCodec.writeLong(random.nextInt(members), key(cluster))
+                        .toArray();
+                KeyRange range = new KeyRange(key.toArray(), end, random.nextBoolean());
+                int limit = 2 * random.nextInt(1, 20);
+                List<byte[]> plain = new ArrayList<>();
+                List<byte[]> listed = new ArrayList<>();
+                store.scanCluster(
+                        clustering, range, (k, value) -> listed.add(k) && listed.add(value) && listed.size() < limit);
+                store.scan(range, (k, value) -> plain.add(k) && plain.add(value) && plain.size() < limit);
+                assertThat(listed.toArray()).as("step %d", step).isEqualTo(plain.toArray());
+                found += listed.size();
+            } else if (choice < 198) {
+                disk.apply(store.changes());
+                store.markCommitted();
+            } else if (choice < 199) {
+                store.evict();
+            } else {
+                store = new Store(disk);
+                store.declare(clustering);
+            }
+        }
+        assertThat(found).isGreaterThan(10_000);
+    }
+
     @Test
     void aKeyThatComesAndGoesWithinAnEpochIsNoChange() {
         Store store = new Store(new MemoryState());
@@ -101,16 +153,20 @@ class StoreTest {
     void theLastChangeToAKeyInALargeBatchWins() {
         Random random = new Random(2);
         List<Change> batch = new ArrayList<>();
-        Map<Integer, Byte> model = new HashMap<>();
+        Map<Integer, byte[]> model = new HashMap<>();
         for (int change = 0; change < 5_000; change++) {
             int key = random.nextInt(1_000) - 500;
-            batch.addAll(put(key, change));
-            model.put(key, (byte) change);
+            byte[] value = random.nextInt(5) == 0 ? null : new byte[random.nextInt(300)];
+            if (value != null) {
+                random.nextBytes(value);
+            }
+            batch.add(new Change(key(key).toArray(), value));
+            model.put(key, value);
         }
         try (Database database = open("a")) {
             TaskState state = database.claim(TASK);
             state.apply(batch, new byte[0]);
-            model.forEach((key, value) -> assertThat(state.get(key(key))).containsExactly(value));
+            model.forEach((key, value) -> assertThat(state.get(key(key))).isEqualTo(value));
         }
     }
 
