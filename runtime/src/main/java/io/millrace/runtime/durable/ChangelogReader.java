@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
-import io.millrace.runtime.state.Batch;
+import io.millrace.runtime.state.Changes;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.TaskFailure;
@@ -37,7 +37,7 @@ final class ChangelogReader implements AutoCloseable {
         final TaskState state;
         private final long lastOffset;
         private final long endOffset;
-        private Batch pending = new Batch();
+        private Changes pending = new Changes();
         private long readOffset;
         private volatile LocalPosition stored;
 
@@ -67,7 +67,7 @@ final class ChangelogReader implements AutoCloseable {
                 throw superseded();
             }
             stored = position;
-            pending = new Batch();
+            pending = new Changes();
         }
 
         private void store() {
@@ -84,7 +84,7 @@ final class ChangelogReader implements AutoCloseable {
                                             + " transaction was torn. Its state cannot be trusted, so create the query again")
                                     .formatted(changelog, record.offset(), lastOffset));
                 }
-                pending.add(ChangelogFormat.storeKey(record.key()), record.value());
+                pending.append(ChangelogFormat.storeKey(record.key()), record.value());
                 readOffset = record.offset();
             }
         }
@@ -164,7 +164,7 @@ final class ChangelogReader implements AutoCloseable {
         List<Replay> live = replays.values().stream()
                 .filter(replay -> !replay.result.isDone())
                 .toList();
-        if (live.stream().mapToLong(replay -> replay.pending.sizeBytes()).sum() > budgetBytes) {
+        if (live.stream().mapToLong(replay -> replay.pending.footprintBytes()).sum() > budgetBytes) {
             live.forEach(replay -> replay.attempt(replay::store));
         }
     }

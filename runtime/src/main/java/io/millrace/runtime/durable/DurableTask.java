@@ -16,7 +16,7 @@ import io.millrace.runtime.fetch.TopicWatch;
 import io.millrace.runtime.format.FormatException;
 import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.slot.Slot;
-import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.Changes;
 import io.millrace.runtime.state.MemoryState;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
@@ -214,7 +214,7 @@ final class DurableTask {
         TaskState state = start.state();
         if (state != null
                 && spec.changelogTopic() != null
-                && !state.apply(List.of(), start.position(point.checkpoint()))) {
+                && !state.apply(new Changes(), start.position(point.checkpoint()))) {
             throw ChangelogReader.superseded();
         }
         Task started = new Task(
@@ -317,7 +317,7 @@ final class DurableTask {
             try {
                 Epoch epoch = task.endEpoch(nowMillis);
                 if (spec.changelogTopic() != null) {
-                    epoch.changes().forEach(DurableTask::checkSize);
+                    checkSize(epoch.changes().largestBytes());
                 }
                 String outage = outage();
                 if (outage != null && !outage.equals(committed.error())) {
@@ -332,14 +332,13 @@ final class DurableTask {
             }
         }
         Checkpoint status = statusToReport(nowMillis);
-        return status == null ? null : new Epoch(null, List.of(), List.of(), status);
+        return status == null ? null : new Epoch(null, List.of(), new Changes(), status);
     }
 
-    private static void checkSize(Change change) {
-        byte[] value = change.value();
-        if (value != null && change.key().length + value.length > Limit.RECORD_BYTES.get()) {
+    private static void checkSize(int largestBytes) {
+        if (largestBytes > Limit.RECORD_BYTES.get()) {
             throw new TaskFailure(Limit.RECORD_BYTES.refusal(
-                            "the state of one key has grown to " + value.length + " bytes, more than %d")
+                            "the state of one key has grown to " + largestBytes + " bytes, more than %d")
                     + ". Bound the aggregate, or use a window");
         }
     }
@@ -393,7 +392,7 @@ final class DurableTask {
         // A quiet copy is still current. Left to age, it would be distrusted after a crash.
         TaskState state = state();
         if (start != null && state != null && running.isDrained() && committed.status() == TaskReport.Status.RUNNING) {
-            state.apply(List.of(), start.position(committed));
+            state.apply(new Changes(), start.position(committed));
         }
     }
 

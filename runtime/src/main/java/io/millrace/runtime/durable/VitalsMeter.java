@@ -1,7 +1,6 @@
 package io.millrace.runtime.durable;
 
 import io.millrace.runtime.cluster.Vitals;
-import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.task.Epoch;
 import io.millrace.runtime.task.Task;
@@ -47,19 +46,14 @@ final class VitalsMeter {
         return next(
                 committed,
                 failure,
-                stateBytes(committed.stateBytes(), epoch.changes(), nowMillis),
+                stateBytes(committed.stateBytes(), epoch.changes().contentBytes(), nowMillis),
                 0,
                 rows,
                 skip == null ? committed.lastSkip() : skip);
     }
 
     /** Asking the database takes a few seeks, too many for every commit. */
-    private long stateBytes(long known, List<Change> changes, long nowMillis) {
-        long addedBytes = 0;
-        for (Change change : changes) {
-            byte[] value = change.value();
-            addedBytes += change.key().length + (value == null ? 0 : value.length);
-        }
+    private long stateBytes(long known, long addedBytes, long nowMillis) {
         changedBytes += addedBytes;
         if (changedBytes == 0 || (changedBytes < known / 4 && nowMillis - measuredMillis < MEASURE_INTERVAL_MILLIS)) {
             return known;

@@ -89,6 +89,12 @@ final class Entries {
         return Arrays.compareUnsigned(chunk, at + HEADER_BYTES, valueAt(chunk, at), key, 0, length);
     }
 
+    void appendTo(Changes changes, int entry) {
+        byte[] chunk = chunk(entry);
+        int at = offset(entry);
+        changes.append(chunk, at + HEADER_BYTES, Bytes.getInt(chunk, at), value(entry));
+    }
+
     int firstKeyByte(int entry) {
         return chunk(entry)[offset(entry) + HEADER_BYTES] & 0xFF;
     }

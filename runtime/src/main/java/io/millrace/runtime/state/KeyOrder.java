@@ -1,5 +1,6 @@
 package io.millrace.runtime.state;
 
+import io.millrace.runtime.row.PackedPairs;
 import java.util.Arrays;
 
 /**
@@ -12,8 +13,7 @@ final class KeyOrder {
     /** Each goes by the first four bytes in which a run of keys differs. */
     private static final int MOST_LEVELS = 6;
 
-    private final byte[] bytes;
-    private final int[] bounds;
+    private final PackedPairs pairs;
 
     /** Those four bytes in the upper half, and the key's number in the lower. */
     private final long[] entries;
@@ -21,19 +21,19 @@ final class KeyOrder {
     private final long[] spare;
     private final int[] places = new int[256];
 
-    private KeyOrder(byte[] bytes, int[] bounds, int count) {
-        this.bytes = bytes;
-        this.bounds = bounds;
-        this.entries = new long[count];
-        this.spare = new long[count];
+    private KeyOrder(PackedPairs pairs) {
+        this.pairs = pairs;
+        this.entries = new long[pairs.size()];
+        this.spare = new long[pairs.size()];
     }
 
-    /** The keys' numbers. Key i lies from {@code bounds[2 * i]} to {@code bounds[2 * i + 1]}. */
-    static int[] roughly(byte[] bytes, int[] bounds, int count) {
+    /** The keys' numbers. */
+    static int[] roughly(PackedPairs pairs) {
+        int count = pairs.size();
         int[] order = new int[count];
         Arrays.setAll(order, number -> number);
         if (count >= MIN_WORTH_SORTING) {
-            KeyOrder sorter = new KeyOrder(bytes, bounds, count);
+            KeyOrder sorter = new KeyOrder(pairs);
             Arrays.setAll(sorter.entries, number -> number);
             sorter.sort(0, count, 0, MOST_LEVELS);
             Arrays.setAll(order, place -> (int) sorter.entries[place]);
@@ -66,9 +66,9 @@ final class KeyOrder {
         int least = Integer.MAX_VALUE;
         for (int i = from + 1; i < to && least > agreed; i++) {
             int other = (int) entries[i];
-            int end = Math.min(least, Math.max(length(first), length(other)));
+            int end = Math.min(least, Math.max(pairs.keyLength(first), pairs.keyLength(other)));
             for (int at = agreed; at < end; at++) {
-                if (byteOf(first, at) != byteOf(other, at)) {
+                if (pairs.keyByte(first, at) != pairs.keyByte(other, at)) {
                     least = at;
                     break;
                 }
@@ -80,8 +80,10 @@ final class KeyOrder {
     private void takeBytes(int from, int to, int at) {
         for (int i = from; i < to; i++) {
             int key = (int) entries[i];
-            long four =
-                    byteOf(key, at) << 24 | byteOf(key, at + 1) << 16 | byteOf(key, at + 2) << 8 | byteOf(key, at + 3);
+            long four = pairs.keyByte(key, at) << 24
+                    | pairs.keyByte(key, at + 1) << 16
+                    | pairs.keyByte(key, at + 2) << 8
+                    | pairs.keyByte(key, at + 3);
             entries[i] = four << Integer.SIZE | key;
         }
     }
@@ -109,13 +111,5 @@ final class KeyOrder {
             end++;
         }
         return end;
-    }
-
-    private int length(int key) {
-        return bounds[2 * key + 1] - bounds[2 * key];
-    }
-
-    private int byteOf(int key, int at) {
-        return at < length(key) ? bytes[bounds[2 * key] + at] & 0xFF : 0;
     }
 }

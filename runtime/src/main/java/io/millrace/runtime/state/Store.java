@@ -1,11 +1,9 @@
 package io.millrace.runtime.state;
 
 import io.millrace.runtime.row.ByteWriter;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -159,12 +157,11 @@ public final class Store implements StoreView {
     }
 
     /** The latest write to each key in this epoch. A key that came and went within it has none. */
-    public List<Change> changes() {
-        List<Change> changes = new ArrayList<>(changeCount);
+    public Changes changes() {
+        Changes changes = new Changes();
         for (int i = 0; i < changeCount; i++) {
-            byte[] value = entries.value(changed[i]);
-            if (value != null || (entries.flags(changed[i]) & UNSTORED) == 0) {
-                changes.add(new Change(entries.key(changed[i]), value));
+            if (entries.valueLength(changed[i]) >= 0 || (entries.flags(changed[i]) & UNSTORED) == 0) {
+                entries.appendTo(changes, changed[i]);
             }
         }
         return changes;
@@ -192,7 +189,7 @@ public final class Store implements StoreView {
 
     /** Forgets all but this epoch's writes. */
     public void evict() {
-        List<Change> changes = changes();
+        Changes changes = changes();
         markCommitted();
         entries = new Entries();
         clusters = new Clusters(entries);

@@ -1,7 +1,6 @@
 package io.millrace.runtime.state;
 
 import io.millrace.runtime.row.ByteWriter;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -32,18 +31,9 @@ public final class TaskState extends DiskView {
     }
 
     /** Stores committed changes and the position they lead to, all or nothing. False if the claim has lapsed. */
-    public boolean apply(List<Change> changes, byte[] position) {
-        Batch batch = new Batch();
-        for (Change change : changes) {
-            batch.add(change.key(), change.value());
-        }
-        return apply(batch, position);
-    }
-
-    /** The same, and uses the batch up. */
-    public boolean apply(Batch changes, byte[] position) {
-        changes.add(POSITION_KEY, position);
-        try (WriteBatch batch = new WriteBatch(changes.encode(prefixed(new byte[0])))) {
+    public boolean apply(Changes changes, byte[] position) {
+        byte[] encoded = BatchFormat.encode(prefixed(new byte[0]), changes, new Change(POSITION_KEY, position));
+        try (WriteBatch batch = new WriteBatch(encoded)) {
             return write(batch);
         } catch (RocksDBException e) {
             throw new StateException("write local state", e);

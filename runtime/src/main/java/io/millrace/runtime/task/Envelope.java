@@ -114,15 +114,17 @@ final class Envelope {
             }
         }
 
-        byte[] finish(@Nullable Progress progress) {
+        /** The record, which is the caller's to keep. */
+        ByteWriter finish(@Nullable Progress progress) {
             begin();
-            byte[] record = out.toArray();
+            ByteWriter record = out;
             if (progress != null) {
-                record[PROGRESS_AT] = (byte) (progress.caughtUp() ? CAUGHT_UP : BEHIND);
-                Bytes.setLong(record, PROGRESS_AT + 1, progress.clockMillis());
+                record.array()[PROGRESS_AT] = (byte) (progress.caughtUp() ? CAUGHT_UP : BEHIND);
+                Bytes.setLong(record.array(), PROGRESS_AT + 1, progress.clockMillis());
             }
-            // At the end of an epoch, give the memory back: the query may now be quiet for long.
-            out = progress == null ? out.clear() : new ByteWriter();
+            out = new ByteWriter();
+            // At the end of an epoch it stays small, since the query may now be quiet for long.
+            out.reserve(progress == null ? record.length() + record.length() / 8 : 0);
             return record;
         }
 

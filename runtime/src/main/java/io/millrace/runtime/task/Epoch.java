@@ -1,6 +1,6 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.Changes;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +10,9 @@ public record Epoch(
         @Nullable String topic,
         List<Outgoing> records,
         Map<String, List<Outgoing>> deadLetters,
-        List<Change> changes,
+        Changes changes,
         Checkpoint checkpoint) {
-    public Epoch(@Nullable String topic, List<Outgoing> records, List<Change> changes, Checkpoint checkpoint) {
+    public Epoch(@Nullable String topic, List<Outgoing> records, Changes changes, Checkpoint checkpoint) {
         this(topic, records, Map.of(), changes, checkpoint);
     }
 

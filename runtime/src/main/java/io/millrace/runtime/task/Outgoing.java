@@ -20,7 +20,11 @@ public record Outgoing(
     }
 
     int sizeBytes() {
-        int size = (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+        return (key == null ? 0 : key.length) + (value == null ? 0 : value.length) + sizeBytes(headers);
+    }
+
+    static int sizeBytes(List<Header> headers) {
+        int size = 0;
         for (int i = 0; i < headers.size(); i++) {
             byte[] header = headers.get(i).value();
             size += headers.get(i).name().length() + (header == null ? 0 : header.length);

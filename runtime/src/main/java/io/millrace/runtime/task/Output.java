@@ -1,20 +1,20 @@
 package io.millrace.runtime.task;
 
+import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.Operator;
+import io.millrace.runtime.row.ByteWriter;
 import io.millrace.sql.Limit;
-import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The end of a stage: turns rows into records for one topic, and holds them until the epoch is published. */
 abstract class Output implements Operator {
-    private static final int RECORD_OVERHEAD_BYTES = 96;
     /** Far beyond any epoch that the host would let grow. */
     private static final long MAX_HELD_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
     final int partitions;
     private final String topic;
-    private List<Outgoing> records = new ArrayList<>();
-    private long bytes;
+    private Outbox records = new Outbox();
     /** Over the task's life. */
     long rows;
 
@@ -27,33 +27,45 @@ abstract class Output implements Operator {
         return topic;
     }
 
-    /** Returns the record's place in this epoch. */
-    final int add(Outgoing record) {
-        bytes += RECORD_OVERHEAD_BYTES + checkedSize(record);
-        if (bytes > MAX_HELD_BYTES) {
+    /** Copies the record, which takes the next place in this epoch. */
+    final void add(
+            int partition,
+            long timestampMillis,
+            @Nullable ByteWriter key,
+            @Nullable ByteWriter value,
+            List<Header> headers) {
+        checkSize(key, value, headers);
+        records.append(partition, timestampMillis, key, value, headers);
+    }
+
+    /** Puts a record in the place of one with the same key. */
+    final void replace(
+            int place,
+            long timestampMillis,
+            @Nullable ByteWriter key,
+            @Nullable ByteWriter value,
+            List<Header> headers) {
+        checkSize(key, value, headers);
+        records.revise(place, timestampMillis, value, headers);
+    }
+
+    private void checkSize(@Nullable ByteWriter key, @Nullable ByteWriter value, List<Header> headers) {
+        int bytes =
+                (key == null ? 0 : key.length()) + (value == null ? 0 : value.length()) + Outgoing.sizeBytes(headers);
+        if (bytes > Limit.RECORD_BYTES.get()) {
+            throw new TaskFailure.OfRecord(Limit.RECORD_BYTES.refusal(
+                    "a record for topic " + topic + " would take " + bytes + " bytes, more than %d"));
+        }
+        if (records.heldBytes() + bytes > MAX_HELD_BYTES) {
             throw new TaskFailure(
                     "a few input records make more than %d MB for topic %s, too much to hold until it commits. Make fewer rows of each, or raise --memory"
                             .formatted(MAX_HELD_BYTES >> 20, topic));
         }
-        records.add(record);
-        return records.size() - 1;
-    }
-
-    final void replace(int place, Outgoing record) {
-        bytes += checkedSize(record) - records.set(place, record).sizeBytes();
-    }
-
-    private int checkedSize(Outgoing record) {
-        if (record.sizeBytes() > Limit.RECORD_BYTES.get()) {
-            throw new TaskFailure.OfRecord(Limit.RECORD_BYTES.refusal(
-                    "a record for topic " + topic + " would take " + record.sizeBytes() + " bytes, more than %d"));
-        }
-        return record.sizeBytes();
     }
 
     @Override
     public long heldBytes() {
-        return bytes;
+        return records.heldBytes();
     }
 
     /** Whether it has something to tell later stages, even without rows. */
@@ -64,8 +76,7 @@ abstract class Output implements Operator {
     /** Gives up the epoch's records. */
     List<Outgoing> endEpoch(Progress progress, long wallMillis) {
         List<Outgoing> epoch = records;
-        records = new ArrayList<>();
-        bytes = 0;
+        records = new Outbox();
         return epoch;
     }
 }

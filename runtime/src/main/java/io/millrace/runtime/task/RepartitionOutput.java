@@ -81,7 +81,7 @@ final class RepartitionOutput extends Output {
     }
 
     private void finish(int partition, @Nullable Progress progress) {
-        add(new Outgoing(partition, Outgoing.WALL_TIME, null, envelopes[partition].finish(progress), List.of()));
+        add(partition, Outgoing.WALL_TIME, null, envelopes[partition].finish(progress), List.of());
     }
 
     @Override

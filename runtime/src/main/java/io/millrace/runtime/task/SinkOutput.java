@@ -109,14 +109,12 @@ final class SinkOutput extends Output {
             key.writeLong(row.getLong(keyWidth));
         }
         boolean valued = !row.isTombstone() && valueWriter.write(row, value.clear());
-        Outgoing record =
-                new Outgoing(partition, time, keyed ? key.toArray() : null, valued ? value.toArray() : null, headers());
         int held = written == null ? 0 : written.size();
         int number = written == null ? 0 : written.intern(key);
         if (number < held) {
-            replace(number, record);
+            replace(number, time, keyed ? key : null, valued ? value : null, headers());
         } else {
-            add(record);
+            add(partition, time, keyed ? key : null, valued ? value : null, headers());
             rows++;
         }
     }

@@ -32,7 +32,7 @@ class DatabaseTest {
         }
         try (Database database = new Database(directory, 256 << 20, "test")) {
             TaskState state = database.claim(new TaskId(1, 0, 0));
-            state.apply(entries, new byte[] {1});
+            state.apply(Changes.of(entries), new byte[] {1});
             database.flush();
             awaitFiles(directory, bytes -> bytes > KEYS * 1_000L);
             // Until the new file replaces the memtable, the estimate is a rough one.
@@ -40,7 +40,10 @@ class DatabaseTest {
             assertThat(database.approximateBytes(new TaskId(1, 0, 1))).isLessThan(10_000);
 
             state.apply(
-                    entries.stream().map(entry -> new Change(entry.key(), null)).toList(), new byte[] {2});
+                    Changes.of(entries.stream()
+                            .map(entry -> new Change(entry.key(), null))
+                            .toList()),
+                    new byte[] {2});
             database.flush();
             awaitFiles(directory, bytes -> bytes < 100_000);
         }
@@ -50,14 +53,15 @@ class DatabaseTest {
     void aDamagedDatabaseStartsEmpty(@TempDir Path directory) throws IOException {
         TaskId task = new TaskId(1, 0, 0);
         try (Database database = new Database(directory, 64 << 20, "test")) {
-            database.claim(task).apply(List.of(), new byte[] {1});
+            database.claim(task).apply(new Changes(), new byte[] {1});
         }
         File[] files = directory.resolve("rocksdb").toFile().listFiles((parent, name) -> name.endsWith(".sst"));
         Files.write(files[0].toPath(), new byte[10]);
 
         try (Database database = new Database(directory, 64 << 20, "test")) {
             assertThat(database.view(task).position()).isNull();
-            assertThat(database.claim(task).apply(List.of(), new byte[] {2})).isTrue();
+            assertThat(database.claim(task).apply(new Changes(), new byte[] {2}))
+                    .isTrue();
         }
     }
 

@@ -13,13 +13,8 @@ import org.junit.jupiter.api.Test;
 
 class KeyOrderTest {
     private static int[] order(List<byte[]> keys) {
-        ByteWriter bytes = new ByteWriter();
-        int[] bounds = new int[2 * keys.size()];
-        for (int i = 0; i < keys.size(); i++) {
-            bounds[2 * i] = bytes.length();
-            bounds[2 * i + 1] = bytes.write(keys.get(i)).length();
-        }
-        return KeyOrder.roughly(bytes.array(), bounds, keys.size());
+        return KeyOrder.roughly(
+                Changes.of(keys.stream().map(key -> new Change(key, null)).toList()).pairs);
     }
 
     @Test

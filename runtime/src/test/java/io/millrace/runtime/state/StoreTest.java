@@ -25,8 +25,8 @@ class StoreTest {
         return RowCodec.writeLong(number, new ByteWriter().writeByte(0));
     }
 
-    private static List<Change> put(int key, int value) {
-        return List.of(new Change(key(key).toArray(), new byte[] {(byte) value}));
+    private static Changes put(int key, int value) {
+        return Changes.of(List.of(new Change(key(key).toArray(), new byte[] {(byte) value})));
     }
 
     private Database open(String cluster) {
@@ -165,7 +165,7 @@ class StoreTest {
         }
         try (Database database = open("a")) {
             TaskState state = database.claim(TASK);
-            state.apply(batch, new byte[0]);
+            state.apply(Changes.of(batch), new byte[0]);
             model.forEach((key, value) -> assertThat(state.get(key(key))).isEqualTo(value));
         }
     }

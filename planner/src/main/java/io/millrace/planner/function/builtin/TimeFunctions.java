@@ -74,7 +74,7 @@ public final class TimeFunctions {
 
     @SqlFunction(name = "FORMAT_TIMESTAMP")
     public static String formatTimestamp(Instant timestamp, TimePattern pattern, ZoneId zone) {
-        return pattern.format(timestamp.atZone(zone));
+        return pattern.format(timestamp, zone);
     }
 
     @SqlFunction(

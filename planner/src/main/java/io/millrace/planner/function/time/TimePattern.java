@@ -26,25 +26,49 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link DateTimeFormatter} pattern with English names. Parsing ignores case and fills gaps from 1970-01-01. */
 public final class TimePattern {
-    private final DateTimeFormatter formatter;
+    private record Written(long epochSecond, ZoneId zone, String text) {}
 
-    private TimePattern(DateTimeFormatter formatter) {
+    private final DateTimeFormatter formatter;
+    private final boolean showsFractions;
+
+    /** Events come nearly in order of time, so most have the same text as the last. Threads may race for it. */
+    private @Nullable Written last;
+
+    private TimePattern(DateTimeFormatter formatter, boolean showsFractions) {
         this.formatter = formatter;
+        this.showsFractions = showsFractions;
     }
 
     /** Throws {@code IllegalArgumentException}, with the reason, if the pattern is malformed. */
     public static TimePattern of(String pattern) {
-        return new TimePattern(new DateTimeFormatterBuilder()
-                .parseCaseInsensitive()
-                .appendPattern(pattern)
-                .toFormatter(Locale.US));
+        return new TimePattern(
+                new DateTimeFormatterBuilder()
+                        .parseCaseInsensitive()
+                        .appendPattern(pattern)
+                        .toFormatter(Locale.US),
+                pattern.chars().anyMatch(letter -> "SnNA".indexOf(letter) >= 0));
     }
 
     public String format(TemporalAccessor value) {
         return formatter.format(value);
+    }
+
+    public String format(Instant timestamp, ZoneId zone) {
+        Written written = last;
+        if (written != null
+                && written.epochSecond() == timestamp.getEpochSecond()
+                && written.zone().equals(zone)) {
+            return written.text();
+        }
+        String text = formatter.format(timestamp.atZone(zone));
+        if (!showsFractions) {
+            last = new Written(timestamp.getEpochSecond(), zone, text);
+        }
+        return text;
     }
 
     /** A zone or offset in the text beats {@code defaultZone}. */

@@ -1,0 +1,149 @@
+package io.millrace.runtime.row;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keys and values, numbered from 0 and copied side by side into a few large arrays. An epoch holds hundreds of thousands
+ * for a second or more, and as objects the collector would move each of them several times. Either may be absent.
+ */
+public final class PackedPairs {
+    /** The length of what is absent. */
+    public static final int ABSENT = -1;
+
+    /** Chunks start small, since most epochs are. */
+    private static final int SMALLEST_CHUNK = 128;
+
+    private static final int LARGEST_CHUNK = 256 << 10;
+
+    // A pair's place in the index has these for its key, and then for its value.
+    private static final int CHUNK = 0;
+    private static final int OFFSET = 1;
+    private static final int LENGTH = 2;
+    private static final int VALUE = 3;
+    private static final int INTS_PER_PAIR = 6;
+
+    private static final byte[] NONE = {};
+
+    /** Also the arrays that it was given to keep. */
+    private byte[][] chunks = {NONE};
+
+    private int chunkCount = 1;
+    private int open;
+    private int filled;
+    private int[] index = {};
+    private int size;
+
+    public int size() {
+        return size;
+    }
+
+    /** Starts a pair with a copy of this key and no value, and returns its number. */
+    public int add(byte[] key, int offset, int length) {
+        int at = size * INTS_PER_PAIR;
+        if (at == index.length) {
+            index = Arrays.copyOf(index, Math.max(4 * INTS_PER_PAIR, 2 * at));
+        }
+        place(at, key, offset, length);
+        index[at + VALUE + LENGTH] = ABSENT;
+        return size++;
+    }
+
+    /** Copies the value, over the pair's former copy if it fits there. Returns how many more bytes that took. */
+    public int setValue(int pair, byte[] value, int offset, int length) {
+        int at = pair * INTS_PER_PAIR + VALUE;
+        if (length > index[at + LENGTH] || isWhole(at)) {
+            place(at, value, offset, length);
+            return Math.max(0, length);
+        }
+        System.arraycopy(value, offset, chunks[index[at + CHUNK]], index[at + OFFSET], Math.max(0, length));
+        index[at + LENGTH] = length;
+        return 0;
+    }
+
+    /** Makes the array itself the pair's value. It must not change afterwards. */
+    public void keepValue(int pair, byte[] value) {
+        int at = pair * INTS_PER_PAIR + VALUE;
+        index[at + CHUNK] = addChunk(value);
+        index[at + OFFSET] = 0;
+        index[at + LENGTH] = value.length;
+    }
+
+    public int keyLength(int pair) {
+        return index[pair * INTS_PER_PAIR + LENGTH];
+    }
+
+    public int valueLength(int pair) {
+        return index[pair * INTS_PER_PAIR + VALUE + LENGTH];
+    }
+
+    /** From 0 to 255, and 0 beyond the key's end. */
+    public int keyByte(int pair, int place) {
+        int at = pair * INTS_PER_PAIR;
+        return place < index[at + LENGTH] ? chunks[index[at + CHUNK]][index[at + OFFSET] + place] & 0xFF : 0;
+    }
+
+    /** The array never changes, and must not be changed. So too for the method below. */
+    public byte @Nullable [] key(int pair) {
+        return toArray(pair * INTS_PER_PAIR);
+    }
+
+    public byte @Nullable [] value(int pair) {
+        return toArray(pair * INTS_PER_PAIR + VALUE);
+    }
+
+    /** Returns where the copy ends, as does the method below. */
+    public int copyKey(int pair, byte[] target, int start) {
+        return copy(pair * INTS_PER_PAIR, target, start);
+    }
+
+    public int copyValue(int pair, byte[] target, int start) {
+        return copy(pair * INTS_PER_PAIR + VALUE, target, start);
+    }
+
+    private int copy(int at, byte[] target, int start) {
+        int length = Math.max(0, index[at + LENGTH]);
+        System.arraycopy(chunks[index[at + CHUNK]], index[at + OFFSET], target, start, length);
+        return start + length;
+    }
+
+    private byte @Nullable [] toArray(int at) {
+        byte[] chunk = chunks[index[at + CHUNK]];
+        if (index[at + LENGTH] == ABSENT) {
+            return null;
+        }
+        return isWhole(at)
+                ? chunk
+                : Arrays.copyOfRange(chunk, index[at + OFFSET], index[at + OFFSET] + index[at + LENGTH]);
+    }
+
+    private boolean isWhole(int at) {
+        return index[at + LENGTH] == chunks[index[at + CHUNK]].length;
+    }
+
+    private void place(int at, byte[] source, int offset, int length) {
+        index[at + LENGTH] = length;
+        if (length > LARGEST_CHUNK / 16) {
+            index[at + CHUNK] = addChunk(Arrays.copyOfRange(source, offset, offset + length));
+            index[at + OFFSET] = 0;
+        } else if (length != ABSENT) {
+            if (filled + length > chunks[open].length) {
+                int room = Math.min(LARGEST_CHUNK, Math.max(SMALLEST_CHUNK, 2 * chunks[open].length));
+                open = addChunk(new byte[Math.max(length, room)]);
+                filled = 0;
+            }
+            System.arraycopy(source, offset, chunks[open], filled, length);
+            index[at + CHUNK] = open;
+            index[at + OFFSET] = filled;
+            filled += length;
+        }
+    }
+
+    private int addChunk(byte[] chunk) {
+        if (chunkCount == chunks.length) {
+            chunks = Arrays.copyOf(chunks, 2 * chunkCount);
+        }
+        chunks[chunkCount] = chunk;
+        return chunkCount++;
+    }
+}

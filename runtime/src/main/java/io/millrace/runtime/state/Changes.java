@@ -1,0 +1,80 @@
+package io.millrace.runtime.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.runtime.row.PackedPairs;
+import java.nio.ByteBuffer;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Changes to one task's state, in order, with no object for each. */
+public final class Changes extends AbstractList<Change> {
+    /** A longer value is not copied if it comes in an array of its own. */
+    private static final int LONGEST_COPIED = 96;
+
+    /** A change's places in the index and in {@link KeyOrder}. */
+    private static final int OVERHEAD_BYTES = 48;
+
+    final PackedPairs pairs = new PackedPairs();
+    private long contentBytes;
+    private int largestBytes;
+
+    public static Changes of(List<Change> list) {
+        Changes changes = new Changes();
+        list.forEach(change -> changes.append(change.key(), 0, change.key().length, change.value()));
+        return changes;
+    }
+
+    /** Copies what remains of two buffers on the heap. No value means a deletion. */
+    public void append(ByteBuffer key, @Nullable ByteBuffer value) {
+        int pair = pairs.add(key.array(), key.arrayOffset() + key.position(), key.remaining());
+        if (value != null) {
+            pairs.setValue(pair, value.array(), value.arrayOffset() + value.position(), value.remaining());
+        }
+        count(pair);
+    }
+
+    /** May keep the value. */
+    void append(byte[] key, int offset, int length, byte @Nullable [] value) {
+        int pair = pairs.add(key, offset, length);
+        if (value != null && value.length > LONGEST_COPIED) {
+            pairs.keepValue(pair, value);
+        } else if (value != null) {
+            pairs.setValue(pair, value, 0, value.length);
+        }
+        count(pair);
+    }
+
+    private void count(int pair) {
+        int bytes = pairs.keyLength(pair) + Math.max(0, pairs.valueLength(pair));
+        contentBytes += bytes;
+        largestBytes = Math.max(largestBytes, bytes);
+    }
+
+    @Override
+    public Change get(int number) {
+        return new Change(requireNonNull(pairs.key(Objects.checkIndex(number, size()))), pairs.value(number));
+    }
+
+    @Override
+    public int size() {
+        return pairs.size();
+    }
+
+    /** Of all keys and values. */
+    public long contentBytes() {
+        return contentBytes;
+    }
+
+    /** Of any one key and its value. */
+    public int largestBytes() {
+        return largestBytes;
+    }
+
+    /** The heap that they take while they are being stored. */
+    public long footprintBytes() {
+        return 2 * contentBytes + (long) size() * OVERHEAD_BYTES;
+    }
+}
