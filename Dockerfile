@@ -13,6 +13,7 @@ RUN apt-get update \
     && install --directory --owner millrace /var/lib/millrace
 COPY --from=build /opt/millrace /opt/millrace
 ENV PATH=/opt/millrace/bin:$PATH
+RUN millrace prepare
 # The server then starts only with authentication, or with MILLRACE_ALLOW_ANONYMOUS=true. See docs/security.md.
 ENV MILLRACE_BIND=0.0.0.0
 ENV MILLRACE_DATA_DIR=/var/lib/millrace

@@ -29,11 +29,15 @@ is_current() {
   [[ -z $(find "${sources[@]}" -newer "$record" -print 2>/dev/null | head -n 1) ]]
 }
 
-# A subshell, so that the lock ends with it.
-build() (
-  local module=$1 log
+# Keeps other launchers out until the calling subshell ends. Its children must close descriptor 9.
+lock() {
   exec 9<"$root/bin"
   if command -v flock >/dev/null; then flock 9; else perl -e 'open my $f, "<&=9"; flock $f, 2'; fi
+}
+
+build() (
+  local module=$1 log
+  lock
   is_current "$module" && return # Another launcher built it while this one waited.
   command -v mvn >/dev/null || die "cannot find mvn. Install Maven, which builds Millrace on first use."
   echo "Building Millrace..." >&2
@@ -57,5 +61,10 @@ prepare() {
     return
   fi
   is_current "$1" || build "$1"
-  classpath=$root/$1/target/classes:$(<"$root/$1/target/classpath")
+  local own=$root/$1/target/classes jar
+  for jar in "$root/$1"/target/millrace-*.jar; do
+    # Only from a jar can Java archive classes.
+    [[ -f $jar && -z $(find "$root/$1/target/classes" -newer "$jar" -print | head -n 1) ]] && own=$jar
+  done
+  classpath=$own:$(<"$root/$1/target/classpath")
 }

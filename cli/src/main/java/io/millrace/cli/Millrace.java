@@ -41,6 +41,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DumpCommand.class,
             TestCommand.class,
             UserCommand.class,
+            PrepareCommand.class,
         },
         footerHeading = "%nExamples:%n",
         footer = {

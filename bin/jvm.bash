@@ -1,0 +1,83 @@
+# Sourced by bin/millrace. Chooses how a server's JVM runs.
+
+# The JVM's shares of the memory budget, as flags; MemoryBudget shares out the rest. The server itself refuses a size
+# that is malformed or too small.
+memory_flags() {
+  local flag='' setting='' config='' size previous='' argument
+  for argument in "$@"; do
+    case $previous in --memory | --config | -D) argument=$previous=$argument ;; esac
+    case $argument in
+      --memory=*) flag=${argument#*=} ;;
+      -Dmillrace.memory=* | -D=millrace.memory=*) setting=${argument##*=} ;;
+      --config=*) config=${argument#*=} ;;
+    esac
+    previous=$argument
+  done
+  size=${flag:-${setting:-${MILLRACE_MEMORY:-${KSQL_MILLRACE_MEMORY:-}}}}
+  if [[ -z $size && -f $config && -r $config ]]; then
+    size=$(LC_ALL=C sed -n -e $'1s/^\xef\xbb\xbf//' \
+      -e 's/^[[:space:]]*millrace\.memory[[:space:]=:]\{1,\}\([[:alnum:].]*\).*/\1/p' <"$config" | tail -n 1)
+  fi
+  LC_ALL=C awk 'BEGIN {
+    unit = tolower(ARGV[1]); sub(/^[0-9.]+/, "", unit)
+    power = unit == "" ? 0 : index("kmgt", substr(unit, 1, 1))
+    total = ARGV[1] * 1024 ^ power / 2 ^ 20
+    if (total < 512) total = 512
+    heap = (total - 320) * 0.8 # The JVM takes 320 MiB for itself.
+    if (heap > total / 2) heap = total / 2
+    printf "-Xmx%dm -XX:MaxDirectMemorySize=%dm", heap, total / 8
+  }' "${size:-2g}"
+}
+
+# Usage: speed_flags HEAP_MEGABYTES   docs/performance.md says what they gain.
+speed_flags() {
+  local given="${MILLRACE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}"
+  # Less inlining halves the optimising compiler's work, and the code is as fast.
+  printf '%s ' -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150
+  # The JVM refuses a second collector, and a first size above the last.
+  [[ $given =~ -Xmx|-XX:MaxHeapSize ]] || printf '%s ' "-Xms$1m"
+  # It costs less than G1, but a full collection of a larger heap would pause queries for seconds.
+  [[ $1 -gt 2048 || $given =~ -XX:\+Use[[:alnum:]]+GC ]] || printf '%s ' -XX:+UseParallelGC
+  if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then
+    printf '%s ' -XX:+UseTransparentHugePages
+  fi
+}
+
+# Sets $archive to the place for the classes that this Java loads from these jars. It is empty if there is a directory
+# on the class path, since Java archives nothing from one.
+find_archive() {
+  local home=$root/lib entries entry
+  archive=''
+  if [[ $classpath == "$root/lib/*" ]]; then
+    entries=("$root"/lib/*.jar)
+  else
+    home=$root/cli/target
+    IFS=: read -r -a entries <<<"$classpath"
+  fi
+  for entry in "${entries[@]}"; do
+    [[ -f $entry ]] || return 0
+  done
+  archive=$home/classes-$(cksum <"$(command -v "$java")" | cut -d ' ' -f 1).jsa
+  for entry in "${entries[@]}"; do
+    [[ $entry -nt $archive ]] && rm -f "$archive" 2>/dev/null && break
+  done
+  return 0
+}
+
+# Usage: make_archive FLAG...   A failure leaves it empty, so that servers do not try again each time.
+make_archive() (
+  lock
+  [[ -e $archive ]] && return # Another launcher made it while this one waited.
+  echo "Preparing Millrace to start faster, which takes some seconds once..." >&2
+  log=$(mktemp)
+  trap 'rm -f "$log" "$archive.new"' EXIT
+  if "$java" "$@" -Xmx512m -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit="$archive.new" \
+    -cp "$classpath" io.millrace.cli.Millrace prepare </dev/null >"$log" 2>&1 9<&- && [[ -s $archive.new ]]; then
+    mv -f "$archive.new" "$archive"
+  else
+    tail -n 20 "$log" >&2
+    echo "millrace: that failed, so servers will start more slowly. 'millrace prepare' tries again." >&2
+    : >"$archive"
+    return 1
+  fi
+)
