@@ -9,7 +9,6 @@ import io.millrace.runtime.slot.Roster;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.state.TaskState;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -22,7 +21,7 @@ public record Services(
         Brokers brokers,
         Deployments deployments,
         CheckpointBoard board,
-        List<Restorer> restorers,
+        Restorer restorer,
         Database database,
         ProcessingLog processingLog,
         Roster roster,

@@ -125,7 +125,7 @@ final class TaskStart {
         // The last stable offset would not do as the end: another producer's open transaction can hold that below
         // committed changes.
         replay = new ChangelogReader.Replay(changelog, local, from, lastOffset, highWatermark);
-        return Restorer.restore(services.restorers(), replay);
+        return services.restorer().restore(replay);
     }
 
     /** The offset of the last change that a restore in progress has stored. */

@@ -27,9 +27,14 @@ record MemoryBudget(long totalBytes, int workers) {
         return Math.max(totalBytes - JVM_BYTES, totalBytes / 4);
     }
 
-    /** For changes on their way from changelogs to the disk: so much for restores, and as much for standbys. */
-    long replayBytes() {
-        return Math.min(MAX_EPOCH_BYTES, heapPerWorker() * workers / 24);
+    /** For changes on their way from changelogs to the disk. */
+    long restoreBytes() {
+        return Math.min(MAX_EPOCH_BYTES, heapPerWorker() * workers / 12);
+    }
+
+    /** The same for copies that no task waits for. */
+    long standbyBytes() {
+        return restoreBytes() / 2;
     }
 
     /** For the rows and groups that all pull queries together hold. */

@@ -90,7 +90,7 @@ public final class TaskRuntime implements AutoCloseable {
                 platform.database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
         Brokers brokers = new Brokers(admin, platform);
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
-        List<Restorer> restorers = Restorer.forWorkers(options.workers(), options.kafka(), memory.replayBytes());
+        Restorer restorer = new Restorer(options.kafka(), database, memory.restoreBytes());
         LocalCopies copies = new LocalCopies(deployments, board, database, platform);
         Roster roster = new Roster(
                 options.nodeId().toString(),
@@ -105,7 +105,7 @@ public final class TaskRuntime implements AutoCloseable {
                 brokers,
                 deployments,
                 board,
-                restorers,
+                restorer,
                 database,
                 options.processingLog(),
                 roster,
@@ -116,9 +116,7 @@ public final class TaskRuntime implements AutoCloseable {
                 .toList();
         threads.addAll(workers);
         housekeeper = new Housekeeper(services, moves.cleanupDelay());
-        threads.add(board);
-        threads.addAll(restorers);
-        threads.addAll(List.of(new Standbys(services, memory.replayBytes()), housekeeper));
+        threads.addAll(List.of(board, restorer, new Standbys(services, memory.standbyBytes()), housekeeper));
         pool = platform.pool("millrace-reads", options.workers());
         reads = new TableReads(
                 options.clusterIdentity(), services, pool, options.workers(), memory.pullBytes(), this::run);

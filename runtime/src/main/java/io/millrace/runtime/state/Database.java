@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,7 +22,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
@@ -115,7 +118,11 @@ public final class Database implements AutoCloseable {
                 .setPartitionFilters(true)
                 .setCacheIndexAndFilterBlocks(true)
                 .setPinL0FilterAndIndexBlocksInCache(true);
-        Options options = own(new Options());
+        // A search for a key's place then starts from the last key's, and not from the top. Java has no setter for it.
+        Properties hinted = new Properties();
+        hinted.setProperty("memtable_insert_with_hint_prefix_extractor", "capped:1");
+        Options options = own(
+                new Options(own(new DBOptions()), own(ColumnFamilyOptions.getColumnFamilyOptionsFromProps(hinted))));
         // Otherwise a file of deletes, such as expired windows leave, would wait for more writes before it frees
         // anything.
         options.setTablePropertiesCollectorFactory(List.of(
@@ -126,6 +133,7 @@ public final class Database implements AutoCloseable {
                 .setWriteBufferManager(own(new WriteBufferManager(memoryBytes / 2, cache)))
                 .setWriteBufferSize(Math.min(64L << 20, memoryBytes / 8))
                 .setMaxWriteBufferNumber(4)
+                .setLevel0FileNumCompactionTrigger(8)
                 .setCompressionType(CompressionType.LZ4_COMPRESSION)
                 .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
                 .setKeepLogFileNum(3);

@@ -9,13 +9,14 @@ import java.util.Arrays;
  */
 final class KeyOrder {
     private static final int MIN_WORTH_SORTING = 32;
+    private static final int MIN_FOR_RADIX_SORT = 64;
 
     /** Each goes by the first four bytes in which a run of keys differs. */
     private static final int MOST_LEVELS = 6;
 
     private final PackedPairs pairs;
 
-    /** Those four bytes in the upper half, and the key's number in the lower. */
+    /** Those four bytes in the upper half, their top bit flipped to sort with a sign, and the key's number in the lower. */
     private final long[] entries;
 
     private final long[] spare;
@@ -48,13 +49,17 @@ final class KeyOrder {
             return;
         }
         takeBytes(from, to, differAt);
-        for (int shift = Integer.SIZE; shift < Long.SIZE; shift += 2 * Byte.SIZE) {
-            distribute(entries, spare, from, to, shift);
-            distribute(spare, entries, from, to, shift + Byte.SIZE);
+        if (to - from < MIN_FOR_RADIX_SORT) {
+            Arrays.sort(entries, from, to);
+        } else {
+            for (int shift = Integer.SIZE; shift < Long.SIZE; shift += 2 * Byte.SIZE) {
+                distribute(entries, spare, from, to, shift);
+                distribute(spare, entries, from, to, shift + Byte.SIZE);
+            }
         }
         for (int start = from; levels > 1 && start < to; ) {
             int end = endOfRun(start, to);
-            if (end - start >= MIN_WORTH_SORTING) {
+            if (end - start > 1) {
                 sort(start, end, differAt + Integer.BYTES, levels - 1);
             }
             start = end;
@@ -84,7 +89,7 @@ final class KeyOrder {
                     | pairs.keyByte(key, at + 1) << 16
                     | pairs.keyByte(key, at + 2) << 8
                     | pairs.keyByte(key, at + 3);
-            entries[i] = four << Integer.SIZE | key;
+            entries[i] = (four << Integer.SIZE | key) ^ Long.MIN_VALUE;
         }
     }
 
@@ -92,7 +97,7 @@ final class KeyOrder {
     private void distribute(long[] source, long[] target, int from, int to, int shift) {
         Arrays.fill(places, 0);
         for (int i = from; i < to; i++) {
-            places[(int) (source[i] >>> shift) & 0xFF]++;
+            places[digit(source[i], shift)]++;
         }
         int place = from;
         for (int digit = 0; digit < places.length; digit++) {
@@ -101,8 +106,12 @@ final class KeyOrder {
             place += count;
         }
         for (int i = from; i < to; i++) {
-            target[places[(int) (source[i] >>> shift) & 0xFF]++] = source[i];
+            target[places[digit(source[i], shift)]++] = source[i];
         }
+    }
+
+    private static int digit(long entry, int shift) {
+        return (int) ((entry ^ Long.MIN_VALUE) >>> shift) & 0xFF;
     }
 
     private int endOfRun(int start, int to) {
