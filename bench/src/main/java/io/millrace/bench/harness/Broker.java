@@ -104,6 +104,8 @@ public final class Broker implements AutoCloseable {
     public void createTopic(String name, int partitions) {
         await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
                 .all());
+        // If a partition refuses a producer's first batch and takes its second, the first is never taken.
+        var unused = stableEnds(partitions(name, partitions));
     }
 
     public void deleteTopics(Predicate<String> doomed) {

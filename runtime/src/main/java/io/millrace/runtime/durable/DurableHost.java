@@ -1,6 +1,8 @@
 package io.millrace.runtime.durable;
 
 import io.millrace.runtime.cluster.Brokers;
+import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.Deployments;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.ProcessingLog;
 import io.millrace.runtime.fetch.Fetcher;
@@ -13,8 +15,10 @@ import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
@@ -63,10 +67,14 @@ public final class DurableHost implements AutoCloseable {
 
     private final KafkaAccess kafka;
 
+    private final Deployments deployments;
     private final Roster roster;
     private final OwnedSlots slots;
     private final Membership membership;
     private final TransactionalProducer producer;
+    /** The queries whose topics the producer may know. */
+    private final Set<Integer> writtenFor = new HashSet<>();
+
     private final Ability ability;
     private final long maxEpochBytes;
     /** Shrinks when a transaction fails, in case it was too large to finish in time. */
@@ -86,8 +94,8 @@ public final class DurableHost implements AutoCloseable {
 
     public DurableHost(Services services, Fetcher fetcher, int worker, long maxEpochBytes, long sendBufferBytes) {
         this.kafka = services.kafka();
+        this.deployments = services.deployments();
         this.roster = services.roster();
-
         this.slots = new OwnedSlots(services, fetcher);
         this.producer = new TransactionalProducer(
                 kafka, Roster.identity(services.roster().nodeId(), worker), sendBufferBytes);
@@ -144,6 +152,13 @@ public final class DurableHost implements AutoCloseable {
             return false;
         }
         boolean changed = slots.update();
+        if (changed && !writtenFor.stream().allMatch(this::goesOn)) {
+            // It would go on asking about that query's topics, and a broker may answer by making them again.
+            producer.replace();
+            writtenFor.clear();
+            restUntilMillis = 0;
+            return false;
+        }
         ready = membership.isSettled() && slots.areAllActive();
         if (ready && !changed && !fetched && nowMillis < restUntilMillis) {
             return false;
@@ -180,6 +195,11 @@ public final class DurableHost implements AutoCloseable {
         return publish(transactional, tasksAreWaiting ? due.subList(0, MOST_TASKS_AT_ONCE) : due, nowMillis) || busy;
     }
 
+    private boolean goesOn(int query) {
+        Deployment deployment = deployments.current().get(query);
+        return deployment != null && deployment.state() != Deployment.State.STOPPING;
+    }
+
     private boolean publish(Producer<byte[], byte[]> transactional, List<DurableTask> due, long nowMillis)
             throws InterruptedException {
         Transaction shared = new Transaction(transactional, kafka);
@@ -187,6 +207,9 @@ public final class DurableHost implements AutoCloseable {
         slots.active().stream().filter(Slot::hasForgotten).forEach(shared::add);
         for (DurableTask task : due) {
             Epoch epoch = task.endEpoch(nowMillis);
+            if (task.task() != null) {
+                writtenFor.add(task.spec().id().query());
+            }
             if (epoch != null && task.history().suspect) {
                 Transaction alone = new Transaction(transactional, kafka);
                 alone.add(task, epoch);

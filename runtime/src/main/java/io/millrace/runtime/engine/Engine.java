@@ -105,6 +105,7 @@ public final class Engine implements AutoCloseable {
         log.onChange(runtime::deploymentsChanged);
         runtime.deploymentsChanged(); // For a command that came before the listener.
         inserts = new Inserts(options.kafka());
+        log.onChange(() -> inserts.forgetAllBut(log.state().catalog().sources()));
         CatalogWriter writer =
                 new CatalogWriter(log, new Provisioner(topics, options.kafka(), slots), runtime::reports);
         queries = new TransientQueries(log, topics, writer, runtime);

@@ -8,18 +8,17 @@ import io.millrace.runtime.engine.Topics.Topic;
 import io.millrace.sql.Limit;
 import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The one producer that writes every inserted row of this node. */
 final class Inserts implements AutoCloseable {
-    private final Producer<byte[], byte[]> producer;
+    private final InsertProducer producer;
 
     /** By topic, so that rows without a key take turns across requests too. */
     private final Map<String, AtomicLong> keylessRows = new ConcurrentHashMap<>();
@@ -37,7 +36,7 @@ final class Inserts implements AutoCloseable {
         settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeoutMillis);
         settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeoutMillis);
         settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeoutMillis / 2);
-        producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+        producer = new InsertProducer(kafka.platform(), settings);
     }
 
     /** Keys go where the topic's other writers put them. Queries bring a stream's together wherever they lie. */
@@ -54,11 +53,21 @@ final class Inserts implements AutoCloseable {
                             "Write the row as the topic's other producers do. To insert it all the same, declare the table WITH (PARTITIONER='unknown').");
         }
         return new TopicWriter(
-                producer, topic, hash, keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
+                producer.new Sender(),
+                topic,
+                hash,
+                keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));
+    }
+
+    /** To be called when the catalog has changed. Does not block. */
+    void forgetAllBut(List<Source> sources) {
+        Set<String> topics = sources.stream().map(Source::topic).collect(Collectors.toSet());
+        keylessRows.keySet().retainAll(topics);
+        producer.keepOnly(topics);
     }
 
     @Override
     public void close() {
-        producer.close(Duration.ofSeconds(5));
+        producer.close();
     }
 }

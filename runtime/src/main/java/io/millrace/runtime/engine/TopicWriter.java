@@ -10,7 +10,6 @@ import io.millrace.sql.error.ErrorCode;
 import io.millrace.sql.error.SqlException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
@@ -19,12 +18,12 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 
 /** Writes inserted rows to one topic. Within a partition they keep the order of the calls. */
 public final class TopicWriter {
-    private final Producer<byte[], byte[]> producer;
+    private final InsertProducer.Sender producer;
     private final Topic topic;
     private final Partitioning.Hash hash;
     private final AtomicLong keylessRows;
 
-    TopicWriter(Producer<byte[], byte[]> producer, Topic topic, Partitioning.Hash hash, AtomicLong keylessRows) {
+    TopicWriter(InsertProducer.Sender producer, Topic topic, Partitioning.Hash hash, AtomicLong keylessRows) {
         this.hash = hash;
         this.producer = producer;
         this.topic = topic;
@@ -41,7 +40,6 @@ public final class TopicWriter {
     }
 
     /** Blocks while the producer's buffer is full. The batch learns of a failure as a {@link SqlException}. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
     public void write(EncodedRow row, WriteBatch batch) {
         byte[] key = row.key();
         // The producer's own choice would rest on a partition count that is stale if the topic was made anew.

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -27,6 +28,9 @@ final class FakeKafka {
 
     final FakeGroup group;
     Consumer<Transaction> onCommit = transaction -> {};
+
+    /** The topics that each open producer has written. A real one goes on asking about them. */
+    final Map<FakeProducer, Set<String>> knownTopics = new LinkedHashMap<>();
 
     private final World world;
     private final Map<String, List<FakeLog>> topics = new TreeMap<>();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
@@ -77,6 +78,7 @@ final class FakeProducer {
         requireNoError();
         Unsent one = new Unsent(record, callback, new CompletableFuture<>());
         unsent.add(one);
+        kafka.knownTopics.computeIfAbsent(this, unused -> new HashSet<>()).add(record.topic());
         if (world.oneIn(3) && kafka.logs().stream().noneMatch(log -> log.forbidden)) {
             deliver();
         }
@@ -178,6 +180,7 @@ final class FakeProducer {
 
     /** Leaves any transaction open, as the real one does when given no time. */
     public void close(Duration wait) {
+        kafka.knownTopics.remove(this);
         unsent.clear();
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
 import io.millrace.runtime.cluster.Deployment;
+import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.TaskSpec;
 import io.millrace.runtime.state.TaskId;
 import java.util.ArrayList;
@@ -132,6 +133,29 @@ class FaultSimulationTest {
                     .containsOnlyNulls();
             schedule.kafka.topic("COPY").forEach(log -> log.forbidden = false);
             schedule.heal();
+        }
+    }
+
+    /** A broker that creates topics on demand would otherwise bring them back once they are deleted. */
+    @Test
+    void noProducerKnowsTheTopicsOfAStoppedQuery() {
+        try (Schedule schedule = new Schedule(1, Sabotage.NONE)) {
+            Deployment going = schedule.workload.create(Query.LISTS);
+            Deployment staying = schedule.workload.create(Query.COPY);
+            schedule.addMachine(2);
+            runUnderLoad(schedule, 20);
+            assertThat(schedule.kafka.knownTopics.values()).anyMatch(topics -> topics.contains("LISTS"));
+
+            schedule.workload.setState(going.number(), Deployment.State.STOPPING);
+            runUnderLoad(schedule, 10);
+            assertThat(TaskSpec.allOf(going))
+                    .extracting(
+                            task -> schedule.invariants.checkpoint(task.id()).status())
+                    .containsOnly(TaskReport.Status.STOPPED);
+            assertThat(schedule.kafka.knownTopics.values().stream().flatMap(Set::stream))
+                    .containsOnly("COPY", Workload.SLOTS);
+            schedule.world.runUntil(() -> schedule.invariants.isDrained(staying), 10_000);
+            schedule.invariants.checkOutput(staying);
         }
     }
 
