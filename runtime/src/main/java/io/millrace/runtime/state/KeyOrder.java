@@ -85,11 +85,11 @@ final class KeyOrder {
     private void takeBytes(int from, int to, int at) {
         for (int i = from; i < to; i++) {
             int key = (int) entries[i];
-            long four = pairs.keyByte(key, at) << 24
+            int four = pairs.keyByte(key, at) << 24
                     | pairs.keyByte(key, at + 1) << 16
                     | pairs.keyByte(key, at + 2) << 8
                     | pairs.keyByte(key, at + 3);
-            entries[i] = (four << Integer.SIZE | key) ^ Long.MIN_VALUE;
+            entries[i] = ((long) four << Integer.SIZE | key) ^ Long.MIN_VALUE;
         }
     }
 
