@@ -29,15 +29,16 @@ memory_flags() {
   }' "${size:-2g}"
 }
 
-# Usage: speed_flags HEAP_MEGABYTES   docs/performance.md says what they gain.
+# Usage: speed_flags HEAP_MEGABYTES   They give way to a heap or a collector that the user has chosen.
 speed_flags() {
-  local given="${MILLRACE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}"
+  local given="${MILLRACE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
   # Less inlining halves the optimising compiler's work, and the code is as fast.
   printf '%s ' -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150
-  # The JVM refuses a second collector, and a first size above the last.
-  [[ $given =~ -Xmx|-XX:MaxHeapSize ]] || printf '%s ' "-Xms$1m"
-  # It costs less than G1, but a full collection of a larger heap would pause queries for seconds.
-  [[ $1 -gt 2048 || $given =~ -XX:\+Use[[:alnum:]]+GC ]] || printf '%s ' -XX:+UseParallelGC
+  if [[ ! $given =~ -Xmx|-XX:MaxHeapSize|-XX:Flags|-XX:VMOptionsFile|@ ]]; then
+    printf '%s ' "-Xms$1m"
+    # It costs less than G1, but a full collection of a larger heap would pause queries for seconds.
+    [[ $1 -gt 2048 || $given =~ -XX:\+Use[[:alnum:]]+GC ]] || printf '%s ' -XX:+UseParallelGC
+  fi
   if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then
     printf '%s ' -XX:+UseTransparentHugePages
   fi
@@ -46,14 +47,10 @@ speed_flags() {
 # Sets $archive to the place for the classes that this Java loads from these jars. It is empty if there is a directory
 # on the class path, since Java archives nothing from one.
 find_archive() {
-  local home=$root/lib entries entry
+  local home=$root/cli/target entries entry
+  [[ -f $root/pom.xml ]] || home=$root/lib
   archive=''
-  if [[ $classpath == "$root/lib/*" ]]; then
-    entries=("$root"/lib/*.jar)
-  else
-    home=$root/cli/target
-    IFS=: read -r -a entries <<<"$classpath"
-  fi
+  IFS=: read -r -a entries <<<"$classpath"
   for entry in "${entries[@]}"; do
     [[ -f $entry ]] || return 0
   done
@@ -64,20 +61,23 @@ find_archive() {
   return 0
 }
 
-# Usage: make_archive FLAG...   A failure leaves it empty, so that servers do not try again each time.
+# Usage: make_archive FLAG...   A failure leaves it empty, so that servers do not try again each time. An interruption
+# leaves nothing, and has the status 130.
 make_archive() (
   lock
   [[ -e $archive ]] && return # Another launcher made it while this one waited.
   echo "Preparing Millrace to start faster, which takes some seconds once..." >&2
-  log=$(mktemp)
-  trap 'rm -f "$log" "$archive.new"' EXIT
-  if "$java" "$@" -Xmx512m -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit="$archive.new" \
-    -cp "$classpath" io.millrace.cli.Millrace prepare </dev/null >"$log" 2>&1 9<&- && [[ -s $archive.new ]]; then
-    mv -f "$archive.new" "$archive"
-  else
-    tail -n 20 "$log" >&2
+  scratch=$(mktemp -d) status=0
+  trap 'rm -rf "$scratch" "$archive.new"' EXIT
+  "$java" "$@" -Xmx512m -XX:TieredStopAtLevel=1 -Djava.io.tmpdir="$scratch" -XX:ArchiveClassesAtExit="$archive.new" \
+    -cp "$classpath" io.millrace.cli.Millrace prepare </dev/null >"$scratch/log" 2>&1 9<&- || status=$?
+  if ((status == 130 || status == 143)); then
+    return 130
+  elif ((status != 0)) || [[ ! -s $archive.new ]]; then
+    tail -n 20 "$scratch/log" >&2
     echo "millrace: that failed, so servers will start more slowly. 'millrace prepare' tries again." >&2
     : >"$archive"
     return 1
   fi
+  mv -f "$archive.new" "$archive"
 )

@@ -57,7 +57,8 @@ build() (
 # Builds the module and those it needs if anything is missing or stale, then sets $classpath.
 prepare() {
   if [[ ! -f $root/pom.xml && -d $root/lib ]]; then # The unpacked archive.
-    classpath=$root/lib/*
+    # Not Java's own wildcard, whose order varies between file systems. An archive of classes fits only one order.
+    classpath=$(printf '%s\n' "$root"/lib/*.jar | LC_ALL=C sort | paste -s -d : -)
     return
   fi
   is_current "$1" || build "$1"

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** A process that does not outlive the harness. Its standard error goes to a log file. */
 public final class Child implements AutoCloseable {
@@ -37,6 +38,11 @@ public final class Child implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Xmx1g")); // What Millrace gets by default: half of its 2 GB budget.
+        // From the launcher, so that no ratio comes of a better tuned JVM.
+        command.addAll(Pattern.compile(" ")
+                .splitAsStream(System.getProperty("millrace.peer.flags", ""))
+                .filter(flag -> !flag.isEmpty())
+                .toList());
         command.addAll(flags);
         command.add(main);
         command.addAll(List.of(arguments));

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.state.Changes;
-import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.TaskFailure;
@@ -102,11 +101,11 @@ final class ChangelogReader implements AutoCloseable {
 
     private final Map<TopicPartition, Replay> replays = new LinkedHashMap<>();
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
-    private final Database database;
+    private final Runnable afterFullBatch;
     private final long budgetBytes;
 
-    ChangelogReader(KafkaAccess kafka, Database database, String name, int maxWaitMillis, long budgetBytes) {
-        this.database = database;
+    ChangelogReader(KafkaAccess kafka, String name, int maxWaitMillis, long budgetBytes, Runnable afterFullBatch) {
+        this.afterFullBatch = afterFullBatch;
         this.budgetBytes = budgetBytes;
         Map<String, Object> settings = kafka.reader(name);
         settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000);
@@ -169,8 +168,7 @@ final class ChangelogReader implements AutoCloseable {
                 .toList();
         if (live.stream().mapToLong(replay -> replay.pending.footprintBytes()).sum() > budgetBytes) {
             live.forEach(replay -> replay.attempt(replay::store));
-            // Keys in order go into an empty memtable three times faster than between those of an earlier batch.
-            live.get(0).attempt(database::flush);
+            afterFullBatch.run();
         }
     }
 

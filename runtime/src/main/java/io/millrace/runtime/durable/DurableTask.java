@@ -133,7 +133,9 @@ final class DurableTask {
 
     /** Whether another thread is about to give it something. */
     boolean isExpectant() {
-        return task == null ? start != null : task.isWaiting() || (task.awaitedSchema() != null && outage() == null);
+        return task == null
+                ? start != null && !start.isRestoring()
+                : task.isWaiting() || (task.awaitedSchema() != null && outage() == null);
     }
 
     /** Why it cannot get the schema of its next record. It keeps its place and its state, and shows as failed. */

@@ -20,7 +20,7 @@ public final class Housekeeper extends ClientThread {
     private static final long ROUND_MILLIS = 1_000;
     private static final long FLUSH_INTERVAL_MILLIS = 60_000;
     /** Less is replayed in no time. */
-    private static final long WORTH_FLUSHING_BYTES = 4 << 20;
+    static final long WORTH_FLUSHING_BYTES = 4 << 20;
     /** A flush is due when the memtable holds this many rounds' worth of the present rate of writing. */
     private static final int ROUNDS_TO_REPLAY = 20;
 

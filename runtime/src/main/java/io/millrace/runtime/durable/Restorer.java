@@ -4,22 +4,30 @@ import io.millrace.runtime.cluster.ClientThread;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.state.Database;
+import io.millrace.runtime.state.StateException;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Replays the changelogs of the tasks that wait to start, all at once, on its own thread. Thread-safe. */
 public final class Restorer extends ClientThread {
+    private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
+
     private final BlockingQueue<ChangelogReader.Replay> submitted = new LinkedBlockingQueue<>();
     private final Platform platform;
+    private final Database database;
     private final ChangelogReader reader;
 
     public Restorer(KafkaAccess kafka, Database database, long budgetBytes) {
         super("millrace-restore");
         platform = kafka.platform();
-        reader = new ChangelogReader(kafka, database, "restore", 50, budgetBytes);
+        this.database = database;
+        // Keys in order go faster into an empty memtable.
+        reader = new ChangelogReader(kafka, "restore", 50, budgetBytes, this::flush);
     }
 
     /** Ends by itself, with a failure, if the claim on the state lapses. */
@@ -35,7 +43,20 @@ public final class Restorer extends ClientThread {
                 next = submitted.poll()) {
             reader.begin(next);
         }
+        boolean restoring = !reader.isIdle();
         reader.poll(Duration.ofMillis(20));
+        // Or a node that crashes again soon would have it all to do again.
+        if (restoring && reader.isIdle() && database.unflushedBytes() >= Housekeeper.WORTH_FLUSHING_BYTES) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        try {
+            database.flush();
+        } catch (StateException e) {
+            LOG.debug("Could not flush after a restore", e); // The next write fails too, and is reported.
+        }
     }
 
     @Override

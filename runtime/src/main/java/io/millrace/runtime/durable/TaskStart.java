@@ -128,6 +128,11 @@ final class TaskStart {
         return services.restorer().restore(replay);
     }
 
+    /** Whether its changelog is being read, which may take long. */
+    boolean isRestoring() {
+        return replay != null && !replay.result.isDone();
+    }
+
     /** The offset of the last change that a restore in progress has stored. */
     OptionalLong restoredOffset() {
         return replay == null

@@ -53,7 +53,7 @@ final class Inserts implements AutoCloseable {
                             "Write the row as the topic's other producers do. To insert it all the same, declare the table WITH (PARTITIONER='unknown').");
         }
         return new TopicWriter(
-                producer.new Sender(),
+                producer.to(topic.name()),
                 topic,
                 hash,
                 keylessRows.computeIfAbsent(topic.name(), name -> new AtomicLong()));

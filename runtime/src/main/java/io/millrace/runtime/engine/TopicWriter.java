@@ -48,9 +48,15 @@ public final class TopicWriter {
                 : KeyPlacement.partitionOf(hash, key, 0, key.length, topic.partitions());
         int position = batch.add();
         try {
-            producer.send(
+            boolean sent = producer.send(
                     new ProducerRecord<>(topic.name(), partition, row.timestampMillis(), key, row.value()),
                     (metadata, failure) -> batch.settle(position, failure == null ? null : explain(failure, row)));
+            if (!sent) {
+                batch.settle(
+                        position,
+                        SqlException.of(ErrorCode.TOPIC_NOT_FOUND)
+                                .because("the stream or table on the topic %s has been dropped", topic.name()));
+            }
         } catch (KafkaException | IllegalStateException e) {
             batch.settle(position, explain(e, row));
         }

@@ -89,10 +89,19 @@ final class Worker extends ClientThread {
         }
     }
 
-    /** Empties the largest cache when all together are over budget. Its hot keys are back within an epoch. */
+    /** Empties the largest caches until all together are within budget. Their hot keys are back within an epoch. */
     private void trimCaches() {
-        if (tasks().mapToLong(Task::cachedBytes).sum() > cacheBytes) {
-            tasks().max(Comparator.comparingLong(Task::cachedBytes)).ifPresent(Task::evictCache);
+        long excess = tasks().mapToLong(Task::cachedBytes).sum() - cacheBytes;
+        if (excess > 0) {
+            for (Task task : tasks().sorted(
+                            Comparator.comparingLong(Task::cachedBytes).reversed())
+                    .toList()) {
+                excess -= task.cachedBytes();
+                task.evictCache();
+                if (excess <= 0) {
+                    break;
+                }
+            }
         }
     }
 

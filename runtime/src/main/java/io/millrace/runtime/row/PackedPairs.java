@@ -16,6 +16,9 @@ public final class PackedPairs {
 
     private static final int LARGEST_CHUNK = 256 << 10;
 
+    /** Anything longer gets a chunk of its own. */
+    private static final int LONGEST_SHARING = LARGEST_CHUNK / 64;
+
     // A pair's place in the index has these for its key, and then for its value.
     private static final int CHUNK = 0;
     private static final int OFFSET = 1;
@@ -33,6 +36,9 @@ public final class PackedPairs {
     private int filled;
     private int[] index = {};
     private int size;
+
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private int prefetched;
 
     public int size() {
         return size;
@@ -53,8 +59,12 @@ public final class PackedPairs {
     public int setValue(int pair, byte[] value, int offset, int length) {
         int at = pair * INTS_PER_PAIR + VALUE;
         if (length > index[at + LENGTH] || isWhole(at)) {
+            int freed = index[at + LENGTH] > LONGEST_SHARING ? index[at + LENGTH] : 0;
+            if (freed > 0) {
+                chunks[index[at + CHUNK]] = NONE;
+            }
             place(at, value, offset, length);
-            return Math.max(0, length);
+            return Math.max(0, length) - freed;
         }
         System.arraycopy(value, offset, chunks[index[at + CHUNK]], index[at + OFFSET], Math.max(0, length));
         index[at + LENGTH] = length;
@@ -81,6 +91,15 @@ public final class PackedPairs {
     public int keyByte(int pair, int place) {
         int at = pair * INTS_PER_PAIR;
         return place < index[at + LENGTH] ? chunks[index[at + CHUNK]][index[at + OFFSET] + place] & 0xFF : 0;
+    }
+
+    /** Brings some of the listed pairs into the processor's cache. In so short a loop, it waits for many at once. */
+    public void prefetch(int[] pairs, int from, int to) {
+        int sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += keyByte(pairs[i], 0);
+        }
+        prefetched = sum;
     }
 
     /** The array never changes, and must not be changed. So too for the method below. */
@@ -123,10 +142,11 @@ public final class PackedPairs {
 
     private void place(int at, byte[] source, int offset, int length) {
         index[at + LENGTH] = length;
-        if (length > LARGEST_CHUNK / 16) {
+        index[at + CHUNK] = 0;
+        index[at + OFFSET] = 0;
+        if (length > LONGEST_SHARING) {
             index[at + CHUNK] = addChunk(Arrays.copyOfRange(source, offset, offset + length));
-            index[at + OFFSET] = 0;
-        } else if (length != ABSENT) {
+        } else if (length > 0) {
             if (filled + length > chunks[open].length) {
                 int room = Math.min(LARGEST_CHUNK, Math.max(SMALLEST_CHUNK, 2 * chunks[open].length));
                 open = addChunk(new byte[Math.max(length, room)]);

@@ -18,6 +18,8 @@ import java.util.List;
 final class BatchFormat {
     private static final int HEADER_BYTES = 12;
 
+    private static final int FETCHED_AT_ONCE = 64;
+
     private BatchFormat() {}
 
     /** Roughly in key order, and then the last. Each key gets the prefix. */
@@ -31,8 +33,12 @@ final class BatchFormat {
         ByteBuffer header = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
         byte[] out = header.putLong(0).putInt(pairs.size() + 1).array();
         int at = HEADER_BYTES;
-        for (int pair : KeyOrder.roughly(pairs)) {
-            at = write(prefix, pairs, pair, out, at);
+        int[] order = KeyOrder.roughly(pairs);
+        for (int place = 0; place < order.length; place++) {
+            if (place % FETCHED_AT_ONCE == 0) {
+                pairs.prefetch(order, place, Math.min(order.length, place + FETCHED_AT_ONCE));
+            }
+            at = write(prefix, pairs, order[place], out, at);
         }
         write(prefix, closing, 0, out, at);
         return out;

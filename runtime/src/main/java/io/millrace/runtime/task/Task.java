@@ -289,7 +289,7 @@ public final class Task {
     }
 
     private boolean takeRows(int maxRows) {
-        long heldLimit = heldBytes() + BYTES_PER_TURN;
+        long heldLimit = heldBytes() + cachedBytes() + BYTES_PER_TURN;
         int lookMask = pipeline.fansOut() ? 0 : ROWS_PER_LOOK - 1;
         for (int rows = 0; rows < maxRows; rows++) {
             // Looking for the next row can move a clock, which must not pass a row that is still being joined.
@@ -319,7 +319,7 @@ public final class Task {
             if (!mergesUpdates) {
                 pipeline.flush();
             }
-            if (watch.isHurried() || ((rows & lookMask) == 0 && heldBytes() > heldLimit)) {
+            if (watch.isHurried() || ((rows & lookMask) == 0 && heldBytes() + cachedBytes() > heldLimit)) {
                 break;
             }
         }

@@ -19,7 +19,7 @@ class InsertProducerTest implements Platform {
 
     @Override
     public Producer<byte[], byte[]> producer(Map<String, Object> settings) {
-        producers.add(new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer()));
+        producers.add(new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer()));
         return producers.get(producers.size() - 1);
     }
 
@@ -28,36 +28,38 @@ class InsertProducerTest implements Platform {
         closing = work;
     }
 
-    private static void send(InsertProducer.Sender sender, String topic) {
-        sender.send(new ProducerRecord<>(topic, 0, null, new byte[0]), (metadata, failure) -> {});
+    private static boolean send(InsertProducer.Sender sender, String topic) {
+        return sender.send(new ProducerRecord<>(topic, 0, null, new byte[0]), (metadata, failure) -> {});
     }
 
     @Test
-    void aProducerThatKnowsADroppedTopicIsClosedBeforeItsSendersGoOn() throws InterruptedException {
+    void aProducerThatKnowsADroppedTopicIsReplacedAndOtherRowsKeepTheirOrder() throws InterruptedException {
         try (InsertProducer inserts = new InsertProducer(this, Map.of())) {
-            InsertProducer.Sender open = inserts.new Sender();
-            send(open, "kept");
-            send(inserts.new Sender(), "dropped");
+            InsertProducer.Sender open = inserts.to("kept");
+            InsertProducer.Sender doomed = inserts.to("dropped");
+            assertThat(send(open, "kept") && send(doomed, "dropped")).isTrue();
             inserts.keepOnly(Set.of("kept", "dropped", "new"));
-            assertThat(producers).hasSize(1);
+            assertThat(closing).isNull();
 
             inserts.keepOnly(Set.of("kept"));
-            send(inserts.new Sender(), "other");
+            assertThat(send(doomed, "dropped")).isFalse();
+            assertThat(send(inserts.to("other"), "other")).isTrue();
             Thread later = new Thread(() -> send(open, "kept"));
             later.start();
-            while (later.getState() != Thread.State.WAITING && later.isAlive()) {
+            while (later.getState() != Thread.State.TIMED_WAITING && later.isAlive()) {
                 Thread.onSpinWait();
             }
             assertThat(producers.get(1).history())
                     .extracting(ProducerRecord::topic)
                     .containsExactly("other");
 
-            closing.run();
+            producers.get(0).completeNext();
             later.join();
-            assertThat(producers.get(0).closed()).isTrue();
             assertThat(producers.get(1).history())
                     .extracting(ProducerRecord::topic)
                     .containsExactly("other", "kept");
+            closing.run();
+            assertThat(producers.get(0).closed()).isTrue();
         }
     }
 }

@@ -33,6 +33,17 @@ class PackedPairsTest {
     }
 
     @Test
+    void aLargeValueThatIsReplacedGivesItsRoomBack() {
+        PackedPairs pairs = new PackedPairs();
+        pairs.add(new byte[1], 0, 1);
+        long taken = 0;
+        for (int length = 50_000; length <= 50_100; length++) {
+            taken += pairs.setValue(0, new byte[length], 0, length);
+        }
+        assertThat(taken).isEqualTo(50_100);
+    }
+
+    @Test
     void givesBackWhatWasLastPutAndNeverChangesAnArrayThatItShared() {
         for (int trial = 0; trial < 100; trial++) {
             PackedPairs pairs = new PackedPairs();

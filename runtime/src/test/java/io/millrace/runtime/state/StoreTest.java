@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.planner.type.SqlType;
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
+import io.millrace.runtime.row.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +19,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class StoreTest {
     private static final TaskId TASK = new TaskId(1, 0, 0);
+
+    private static final RowCodec CLUSTER_COLUMNS =
+            RowCodec.forKey(List.of(SqlType.STRING, SqlType.BIGINT), List.of(0, 1));
 
     @TempDir
     Path directory;
@@ -87,23 +92,34 @@ class StoreTest {
         }
     }
 
+    private static ByteWriter clusterKey(int cluster) {
+        Row row = new Row(2);
+        row.setAllNull();
+        if (cluster % 4 != 0) {
+            row.setObject(0, Text.of("\0".repeat(cluster % 4 - 1)));
+        }
+        if (cluster >= 4) {
+            row.setLong(1, cluster / 8 * 1_000);
+        }
+        return CLUSTER_COLUMNS.write(row, new ByteWriter().writeByte(0));
+    }
+
     /** Cluster 0 outgrows its list, cluster 1 is too large to fetch, and the others are small. */
     @Test
     void aScanOfAClusterFindsWhatAPlainScanDoes() {
         Random random = new Random(11);
         MemoryState disk = new MemoryState();
-        Clustering clustering =
-                new Clustering(new ByteWriter().writeByte(0), RowCodec.forKey(List.of(SqlType.BIGINT), List.of(0)), 1);
+        Clustering clustering = new Clustering(new ByteWriter().writeByte(0), CLUSTER_COLUMNS, 2);
         Store store = new Store(disk);
         store.declare(clustering);
         for (int member = 0; member < 4_090; member++) {
-            store.put(RowCodec.writeLong(1_000 + member, key(0)), new byte[] {1});
+            store.put(RowCodec.writeLong(1_000 + member, clusterKey(0)), new byte[] {1});
         }
         int found = 0;
         for (int step = 0; step < 30_000; step++) {
             int cluster = random.nextInt(12);
             int members = cluster < 2 ? 200 : 20;
-            ByteWriter key = RowCodec.writeLong(random.nextInt(members), key(cluster));
+            ByteWriter key = RowCodec.writeLong(random.nextInt(members), clusterKey(cluster));
             int choice = random.nextInt(step < 5_000 ? 198 : 200);
             if (choice < 70) {
                 byte[] value = new byte[random.nextInt(random.nextInt(8) == 0 ? 200 : 12)];
@@ -114,7 +130,7 @@ class StoreTest {
             } else if (choice < 130) {
                 store.get(key);
             } else if (choice < 195) {
-                byte[] end = RowCodec.writeLong(random.nextInt(members), key(cluster))
+                byte[] end = RowCodec.writeLong(random.nextInt(members), clusterKey(cluster))
                         .toArray();
                 KeyRange range = new KeyRange(key.toArray(), end, random.nextBoolean());
                 int limit = 2 * random.nextInt(1, 20);
