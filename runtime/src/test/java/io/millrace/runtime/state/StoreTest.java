@@ -99,7 +99,7 @@ class StoreTest {
             row.setObject(0, Text.of("\0".repeat(cluster % 4 - 1)));
         }
         if (cluster >= 4) {
-            row.setLong(1, cluster / 8 * 1_000);
+            row.setLong(1, cluster / 8 * 1_000L);
         }
         return CLUSTER_COLUMNS.write(row, new ByteWriter().writeByte(0));
     }
