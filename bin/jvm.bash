@@ -34,20 +34,26 @@ speed_flags() {
   local given="${MILLRACE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
   # Less inlining halves the optimising compiler's work, and the code is as fast.
   printf '%s ' -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150
-  if [[ ! $given =~ -Xmx|-XX:MaxHeapSize|-XX:Flags|-XX:VMOptionsFile|@ ]]; then
+  if [[ $1 -le 2048 && ! $given =~ -Xmx|-XX:MaxHeapSize|-XX:Flags|-XX:VMOptionsFile|@ ]]; then
     printf '%s ' "-Xms$1m"
     # It costs less than G1, but a full collection of a larger heap would pause queries for seconds.
-    [[ $1 -gt 2048 || $given =~ -XX:\+Use[[:alnum:]]+GC ]] || printf '%s ' -XX:+UseParallelGC
+    [[ $given =~ -XX:\+Use[[:alnum:]]+GC ]] || printf '%s ' -XX:+UseParallelGC
   fi
-  if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then
+  # ZGC's heap is shared memory, which has a setting of its own.
+  if [[ $given != *UseZGC* ]] && grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then
     printf '%s ' -XX:+UseTransparentHugePages
   fi
 }
 
+# What the archive was made from, and its size. Java ignores one whose jars have moved, and crashes on one cut short.
+archive_label() {
+  printf '%s %s' "$classpath" "$(wc -c <"$1")"
+}
+
 # Sets $archive to the place for the classes that this Java loads from these jars. It is empty if there is a directory
-# on the class path, since Java archives nothing from one.
+# on the class path, since Java archives nothing from one, or if an archive that does not fit cannot be removed.
 find_archive() {
-  local home=$root/cli/target entries entry
+  local home=$root/cli/target entries entry stale=false
   [[ -f $root/pom.xml ]] || home=$root/lib
   archive=''
   IFS=: read -r -a entries <<<"$classpath"
@@ -55,10 +61,14 @@ find_archive() {
     [[ -f $entry ]] || return 0
   done
   archive=$home/classes-$(cksum <"$(command -v "$java")" | cut -d ' ' -f 1).jsa
+  [[ -e $archive ]] || return 0
+  [[ -f $archive.label && $(<"$archive.label") == "$(archive_label "$archive")" ]] || stale=true
   for entry in "${entries[@]}"; do
-    [[ $entry -nt $archive ]] && rm -f "$archive" 2>/dev/null && break
+    [[ $entry -nt $archive ]] && stale=true
   done
-  return 0
+  if $stale; then
+    rm -f "$archive" 2>/dev/null || archive=''
+  fi
 }
 
 # Usage: make_archive FLAG...   A failure leaves it empty, so that servers do not try again each time. An interruption
@@ -76,8 +86,10 @@ make_archive() (
   elif ((status != 0)) || [[ ! -s $archive.new ]]; then
     tail -n 20 "$scratch/log" >&2
     echo "millrace: that failed, so servers will start more slowly. 'millrace prepare' tries again." >&2
-    : >"$archive"
-    return 1
+    rm -f "$archive.new"
+    : >"$archive.new"
   fi
+  archive_label "$archive.new" >"$archive.label"
   mv -f "$archive.new" "$archive"
+  [[ -s $archive ]]
 )

@@ -76,6 +76,18 @@ class LauncherTest {
     }
 
     @Test
+    void anArchiveThatIsCutShortOrHasMovedIsMadeAgain() throws IOException {
+        String archive = launch(Map.of(), "server").replaceFirst("(?s).*" + ARCHIVE + "([^\n]*).*", "$1");
+        Files.writeString(Path.of(archive), "cla");
+        assertThat(launch(Map.of(), "--version")).contains("-cp").doesNotContain(ARCHIVE);
+        assertThat(launch(Map.of(), "server")).contains(PREPARING, ARCHIVE);
+
+        home = Files.move(home, home.resolveSibling("moved"));
+        assertThat(launch(Map.of(), "server")).contains(PREPARING, ARCHIVE);
+        assertThat(launch(Map.of(), "server")).contains(ARCHIVE).doesNotContain(PREPARING);
+    }
+
+    @Test
     void anInterruptedRehearsalStartsNothingAndAFailedOneIsNotRepeated() throws IOException {
         assertThat(launch(Map.of("REHEARSAL", "130"), "server"))
                 .contains(PREPARING)
@@ -92,8 +104,8 @@ class LauncherTest {
     void itsFlagsGiveWayToTheUsers() throws IOException {
         assertThat(launch(Map.of(), "demo")).contains("-Xmx1024m", "-Xms1024m", "UseParallelGC");
         assertThat(launch(Map.of("MILLRACE_MEMORY", "8g"), "demo"))
-                .contains("-Xms4096m")
-                .doesNotContain("UseParallelGC");
+                .contains("-Xmx4096m")
+                .doesNotContain("-Xms", "UseParallelGC");
         for (String variable :
                 List.of("MILLRACE_JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
             assertThat(launch(Map.of(variable, "-XX:+UseG1GC"), "demo"))
