@@ -27,7 +27,8 @@ final class Archive {
         return home;
     }
 
-    private static Path unpack() throws IOException {
+    /** A copy of its own, to which no server has added an archive of classes. */
+    static Path unpack() throws IOException {
         String version = Files.readString(Node.CHECKOUT.resolve("cli/target/classes/io/millrace/cli/version.txt"));
         String name = "millrace-" + version.strip();
         Path archive = Node.CHECKOUT.resolve("cli/target/" + name + ".tar.gz");

@@ -6,13 +6,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
 class PackageTest {
+    private static Path shipped;
+
     private final Path home = Archive.home();
+
+    @BeforeAll
+    static void unpack() throws IOException {
+        shipped = Archive.unpack();
+    }
 
     @Test
     void servesWithItsConfigurationFileAndWarnsOfNothing(@TempDir Path data) {
@@ -51,7 +59,7 @@ class PackageTest {
                 .map(line -> line.replaceFirst(".*\\([\\w.-]+:([\\w.-]+):([\\w.-]+) - .*", "$1-$2.jar"))
                 .toList();
 
-        assertThat(home.resolve("lib").toFile().list())
+        assertThat(shipped.resolve("lib").toFile().list())
                 .filteredOn(jar -> !jar.startsWith("millrace-"))
                 .isNotEmpty()
                 .isSubsetOf(libraries);
@@ -60,7 +68,7 @@ class PackageTest {
 
     @Test
     void staysLean() {
-        assertThat(Daemon.run(List.of("du", "-sm", home.toString())).split("\\s", 2)[0])
+        assertThat(Daemon.run(List.of("du", "-sm", shipped.toString())).split("\\s", 2)[0])
                 .asInt()
                 .as("megabytes")
                 .isLessThan(100);
