@@ -1,6 +1,10 @@
 package io.millrace.runtime.cluster;
 
 import io.millrace.runtime.state.Database;
+import io.millrace.runtime.wire.BatchProducer;
+import io.millrace.runtime.wire.BlockConsumer;
+import io.millrace.runtime.wire.KafkaBatchProducer;
+import io.millrace.runtime.wire.KafkaBlockConsumer;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -28,6 +32,14 @@ public interface Platform {
 
     default Producer<byte[], byte[]> producer(Map<String, Object> settings) {
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    default BlockConsumer blockConsumer(Map<String, Object> settings) {
+        return new KafkaBlockConsumer(settings);
+    }
+
+    default BatchProducer batchProducer(Map<String, Object> settings) {
+        return new KafkaBatchProducer(settings);
     }
 
     default Database database(Path directory, long memoryBytes, String clusterIdentity) {

@@ -1,8 +1,8 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.runtime.state.Change;
+import io.millrace.runtime.state.Changes;
 import io.millrace.runtime.task.TaskFailure;
-import java.nio.ByteBuffer;
+import io.millrace.runtime.wire.RecordBlock;
 
 /**
  * A changelog record is one entry of a task's store, in the task's partition. Its key is a version byte and the
@@ -11,22 +11,21 @@ import java.nio.ByteBuffer;
 final class ChangelogFormat {
     private static final byte VERSION = 1;
 
+    static final byte[] KEY_PREFIX = {VERSION};
+
     private ChangelogFormat() {}
 
-    static byte[] key(Change change) {
-        byte[] key = new byte[1 + change.key().length];
-        key[0] = VERSION;
-        System.arraycopy(change.key(), 0, key, 1, change.key().length);
-        return key;
-    }
-
-    /** Moves the buffer past the version. */
-    static ByteBuffer storeKey(ByteBuffer key) {
-        byte version = key.get();
-        if (version != VERSION) {
-            throw new TaskFailure(
-                    "its changelog has format " + version + ", which needs a newer Millrace on this node");
+    static void read(RecordBlock block, int record, Changes into) {
+        byte[] bytes = block.bytes();
+        int keyAt = block.keyAt(record);
+        if (block.keyLength(record) < 1) {
+            throw new TaskFailure("its changelog has a record without a key, which Millrace did not write");
         }
-        return key;
+        if (bytes[keyAt] != VERSION) {
+            throw new TaskFailure(
+                    "its changelog has format " + bytes[keyAt] + ", which needs a newer Millrace on this node");
+        }
+        into.append(
+                bytes, keyAt + 1, block.keyLength(record) - 1, bytes, block.valueAt(record), block.valueLength(record));
     }
 }

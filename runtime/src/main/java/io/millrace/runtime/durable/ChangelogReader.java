@@ -2,27 +2,23 @@ package io.millrace.runtime.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.state.Changes;
 import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.TaskFailure;
-import java.nio.ByteBuffer;
+import io.millrace.runtime.wire.BlockConsumer;
+import io.millrace.runtime.wire.RecordBlock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,17 +72,18 @@ final class ChangelogReader implements AutoCloseable {
             }
         }
 
-        private void take(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-            for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-                if (record.offset() > lastOffset) {
-                    throw new TaskFailure(
-                            ("its changelog %s has a committed record at offset %d, beyond its checkpoint at %d: a"
-                                            + " transaction was torn. Its state cannot be trusted, so create the query again")
-                                    .formatted(changelog, record.offset(), lastOffset));
-                }
-                pending.append(ChangelogFormat.storeKey(record.key()), record.value());
-                readOffset = record.offset();
+        private void take(RecordBlock block) {
+            long blockEnd = block.offset(block.size() - 1);
+            if (blockEnd > lastOffset) {
+                throw new TaskFailure(
+                        ("its changelog %s has a committed record at offset %d, beyond its checkpoint at %d: a"
+                                        + " transaction was torn. Its state cannot be trusted, so create the query again")
+                                .formatted(changelog, block.offset(block.firstFrom(lastOffset + 1)), lastOffset));
             }
+            for (int record = 0; record < block.size(); record++) {
+                ChangelogFormat.read(block, record, pending);
+            }
+            readOffset = blockEnd;
         }
 
         /** Ends it if the step fails. */
@@ -100,7 +97,7 @@ final class ChangelogReader implements AutoCloseable {
     }
 
     private final Map<TopicPartition, Replay> replays = new LinkedHashMap<>();
-    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final BlockConsumer consumer;
     private final Runnable afterFullBatch;
     private final long budgetBytes;
 
@@ -108,11 +105,10 @@ final class ChangelogReader implements AutoCloseable {
         this.afterFullBatch = afterFullBatch;
         this.budgetBytes = budgetBytes;
         Map<String, Object> settings = kafka.reader(name);
-        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000);
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 4 << 20);
         settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 4 << 20);
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, maxWaitMillis);
-        consumer = kafka.platform().consumer(settings, new ByteBufferDeserializer());
+        consumer = kafka.platform().blockConsumer(settings);
     }
 
     boolean isIdle() {
@@ -126,7 +122,7 @@ final class ChangelogReader implements AutoCloseable {
         }
         consumer.assign(replays.keySet());
         if (replay.readOffset < 0) {
-            consumer.seekToBeginning(List.of(replay.changelog));
+            consumer.seekToBeginning(replay.changelog);
         } else {
             consumer.seek(replay.changelog, replay.readOffset + 1);
         }
@@ -134,9 +130,7 @@ final class ChangelogReader implements AutoCloseable {
 
     /** The offset up to which all is on the disk, if nothing waits to be written. Markers and compaction leave gaps. */
     long storedUpTo(Replay replay) {
-        return replay.pending.isEmpty()
-                ? Math.max(replay.readOffset, Brokers.position(consumer, replay.changelog) - 1)
-                : -2;
+        return replay.pending.isEmpty() ? Math.max(replay.readOffset, consumer.position(replay.changelog) - 1) : -2;
     }
 
     void poll(Duration wait) {
@@ -147,8 +141,8 @@ final class ChangelogReader implements AutoCloseable {
             return;
         }
         try {
-            ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(wait);
-            replays.values().forEach(replay -> replay.attempt(() -> advance(replay, records)));
+            BlockConsumer.Polled polled = consumer.poll(wait);
+            replays.values().forEach(replay -> replay.attempt(() -> advance(replay, polled.of(replay.changelog))));
         } catch (OffsetOutOfRangeException e) {
             for (TopicPartition partition : e.partitions()) {
                 Replay replay = requireNonNull(replays.get(partition));
@@ -172,17 +166,16 @@ final class ChangelogReader implements AutoCloseable {
         }
     }
 
-    private void advance(Replay replay, ConsumerRecords<ByteBuffer, ByteBuffer> records) {
+    private void advance(Replay replay, List<RecordBlock> blocks) {
         if (!replay.state.isClaimed()) {
             throw superseded();
         }
-        replay.take(records.records(replay.changelog));
+        blocks.forEach(replay::take);
         // The last offset may never come, so only the position can tell that it is done.
-        if (replay.endOffset != Long.MAX_VALUE && Brokers.position(consumer, replay.changelog) >= replay.endOffset) {
+        if (replay.endOffset != Long.MAX_VALUE && consumer.position(replay.changelog) >= replay.endOffset) {
             replay.store();
             replay.result.complete(null);
-        } else if (!replay.pending.isEmpty()
-                && consumer.currentLag(replay.changelog).orElse(0) == 0) {
+        } else if (!replay.pending.isEmpty() && consumer.isAtEnd(replay.changelog)) {
             replay.store();
         }
     }
@@ -193,6 +186,6 @@ final class ChangelogReader implements AutoCloseable {
 
     @Override
     public void close() {
-        Brokers.closeQuickly(consumer);
+        consumer.close();
     }
 }

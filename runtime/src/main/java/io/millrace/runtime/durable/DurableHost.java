@@ -13,6 +13,7 @@ import io.millrace.runtime.slot.SlotMap;
 import io.millrace.runtime.task.Epoch;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
+import io.millrace.runtime.wire.BatchProducer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -21,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -146,7 +146,7 @@ public final class DurableHost implements AutoCloseable {
             membership.poll(nowMillis);
         }
         ability.review(nowMillis);
-        Producer<byte[], byte[]> transactional = producer.get();
+        BatchProducer transactional = producer.get();
         if (transactional == null || nowMillis < recoverAtMillis) {
             ready = false;
             return false;
@@ -200,7 +200,7 @@ public final class DurableHost implements AutoCloseable {
         return deployment != null && deployment.state() != Deployment.State.STOPPING;
     }
 
-    private boolean publish(Producer<byte[], byte[]> transactional, List<DurableTask> due, long nowMillis)
+    private boolean publish(BatchProducer transactional, List<DurableTask> due, long nowMillis)
             throws InterruptedException {
         Transaction shared = new Transaction(transactional, kafka);
         List<Transaction> transactions = new ArrayList<>(List.of(shared));

@@ -22,6 +22,7 @@ import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Epoch;
+import io.millrace.runtime.task.Outbox;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
 import io.millrace.sql.Limit;
@@ -334,7 +335,7 @@ final class DurableTask {
             }
         }
         Checkpoint status = statusToReport(nowMillis);
-        return status == null ? null : new Epoch(null, List.of(), new Changes(), status);
+        return status == null ? null : new Epoch(null, new Outbox(), new Changes(), status);
     }
 
     private static void checkSize(int largestBytes) {

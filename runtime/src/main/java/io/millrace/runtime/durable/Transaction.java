@@ -6,15 +6,18 @@ import io.millrace.planner.plan.Sink;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.cluster.Telemetry;
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.PackedPairs;
 import io.millrace.runtime.slot.Membership;
 import io.millrace.runtime.slot.Slot;
-import io.millrace.runtime.state.Change;
 import io.millrace.runtime.state.TaskId;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Epoch;
+import io.millrace.runtime.task.Outbox;
 import io.millrace.runtime.task.Outgoing;
+import io.millrace.runtime.wire.BatchProducer;
+import io.millrace.runtime.wire.BatchWriter;
+import io.millrace.runtime.wire.Header;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,18 +25,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the epochs of some tasks: outputs, changelogs and checkpoints, all or nothing. Used once. */
@@ -43,9 +41,10 @@ final class Transaction {
     /** The first record that was refused. Later refusals may only be its consequence. */
     record Refusal(DurableTask task, String topic, Exception cause) {}
 
-    private final Producer<byte[], byte[]> producer;
+    private final BatchProducer producer;
     private final String slotTopic;
     private final Platform platform;
+    private final BatchWriter batch = new BatchWriter();
     private final Map<DurableTask, Part> parts = new LinkedHashMap<>();
     private final Map<Slot, Map<TaskId, byte[]>> slots = new LinkedHashMap<>();
     private final AtomicReference<@Nullable Refusal> refusal = new AtomicReference<>();
@@ -55,9 +54,9 @@ final class Transaction {
         Checkpoint checkpoint;
 
         @Nullable
-        Future<RecordMetadata> lastChange;
+        Shipment changes;
 
-        final List<@Nullable Future<RecordMetadata>> lastOutputs = new ArrayList<>();
+        Map<Integer, Shipment> outputs = Map.of();
 
         Part(Epoch epoch) {
             this.epoch = epoch;
@@ -65,7 +64,7 @@ final class Transaction {
         }
     }
 
-    Transaction(Producer<byte[], byte[]> producer, KafkaAccess kafka) {
+    Transaction(BatchProducer producer, KafkaAccess kafka) {
         this.producer = producer;
         this.slotTopic = kafka.slotTopic();
         this.platform = kafka.platform();
@@ -126,68 +125,83 @@ final class Transaction {
         afterCommit.forEach(Runnable::run);
     }
 
-    private void sampleLatency(TaskSpec task, List<Outgoing> records) {
+    private void sampleLatency(TaskSpec task, Outbox records) {
         if (task.stage().root() instanceof Sink) {
             long wallMillis = platform.wallMillis();
             for (int i = 0; i < records.size(); i += 1 + records.size() / LATENCY_SAMPLES) {
-                long latencyMillis = Math.max(0, wallMillis - records.get(i).timestampMillis());
+                long latencyMillis = Math.max(0, wallMillis - records.timestampMillis(i));
                 platform.telemetry().delivered(task.deployment().queryId(), latencyMillis);
             }
         }
     }
 
-    private static Outgoing traced(Outgoing record, DurableTask task, String topic, Telemetry.Publication publication) {
-        for (int i = 0; i < record.headers().size(); i++) {
-            Header header = record.headers().get(i);
-            if (header.name().equals(Telemetry.TRACE_HEADER) && header.value() != null) {
-                String query = task.spec().deployment().queryId();
-                List<Header> headers = new ArrayList<>(record.headers());
-                headers.set(
-                        i,
-                        new Header(header.name(), publication.trace(query, topic, record.partition(), header.value())));
-                return new Outgoing(
-                        record.partition(), record.timestampMillis(), record.key(), record.value(), headers);
-            }
-        }
-        return record;
-    }
-
     private void sendRecords(DurableTask task, Part part, Telemetry.Publication publication) {
         String topic = part.epoch.topic();
         if (topic != null) {
-            Callback callback = blaming(task, topic);
-            for (Outgoing record : part.epoch.records()) {
-                while (part.lastOutputs.size() <= record.partition()) {
-                    part.lastOutputs.add(null);
-                }
-                Outgoing written = traced(record, task, topic, publication);
-                part.lastOutputs.set(record.partition(), send(toKafka(topic, written), callback));
-            }
+            part.outputs = send(task, topic, part.epoch.records(), publication);
         }
-        part.epoch.deadLetters().forEach((letterTopic, letters) -> {
-            Callback callback = blaming(task, letterTopic);
-            for (Outgoing letter : letters) {
-                var unused = send(toKafka(letterTopic, letter), callback);
-            }
-        });
+        part.epoch.deadLetters().forEach((letterTopic, letters) -> send(task, letterTopic, letters, null));
         String changelog = task.spec().changelogTopic();
-        if (changelog != null) {
-            Callback callback = blaming(task, changelog);
-            Integer partition = task.spec().partition();
-            Long timestamp = platform.wallMillis();
-            for (Change change : part.epoch.changes()) {
-                part.lastChange = send(
-                        new ProducerRecord<>(
-                                changelog, partition, timestamp, ChangelogFormat.key(change), change.value()),
-                        callback);
+        if (changelog != null && !part.epoch.changes().isEmpty()) {
+            Shipment changes = shipment(task.spec().changelog(), blaming(task, changelog));
+            PackedPairs pairs = part.epoch.changes().pairs();
+            long wallMillis = platform.wallMillis();
+            for (int pair = 0; pair < pairs.size(); pair++) {
+                changes.add(wallMillis, ChangelogFormat.KEY_PREFIX, pairs, pair, List.of());
             }
+            changes.finish();
+            part.changes = changes;
         }
     }
 
-    /** Gives up at the first refusal. Each send to a topic that is gone would block for seconds. */
-    private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
-        throwIfRefused();
-        return producer.send(record, callback);
+    /** Returns what went to each partition. {@code tracer} is null for records that keep their headers as they are. */
+    private Map<Integer, Shipment> send(
+            DurableTask task, String topic, Outbox records, Telemetry.@Nullable Publication tracer) {
+        Map<Integer, Shipment> shipments = new HashMap<>();
+        Callback callback = blaming(task, topic);
+        long wallMillis = platform.wallMillis();
+        int[] order = records.byPartition();
+        for (int at = 0; at < order.length; ) {
+            int partition = records.partition(order[at]);
+            Shipment shipment = shipment(new TopicPartition(topic, partition), callback);
+            for (; at < order.length && records.partition(order[at]) == partition; at++) {
+                long millis = records.timestampMillis(order[at]);
+                List<Header> headers = records.headers(order[at]);
+                shipment.add(
+                        millis == Outgoing.WALL_TIME ? wallMillis : millis,
+                        Shipment.NO_PREFIX,
+                        records.pairs(),
+                        order[at],
+                        tracer == null || headers.isEmpty()
+                                ? headers
+                                : traced(headers, task, topic, partition, tracer));
+            }
+            shipment.finish();
+            shipments.put(partition, shipment);
+        }
+        return shipments;
+    }
+
+    private static List<Header> traced(
+            List<Header> headers, DurableTask task, String topic, int partition, Telemetry.Publication tracer) {
+        for (int i = 0; i < headers.size(); i++) {
+            Header header = headers.get(i);
+            if (header.name().equals(Telemetry.TRACE_HEADER) && header.value() != null) {
+                String query = task.spec().deployment().queryId();
+                List<Header> changed = new ArrayList<>(headers);
+                changed.set(i, new Header(header.name(), tracer.trace(query, topic, partition, header.value())));
+                return changed;
+            }
+        }
+        return headers;
+    }
+
+    /** It gives up at the first refusal. Each send to a topic that is gone would block for seconds. */
+    private Shipment shipment(TopicPartition partition, Callback callback) {
+        return new Shipment(batch, full -> {
+            throwIfRefused();
+            return producer.send(partition, full, callback);
+        });
     }
 
     private void throwIfRefused() {
@@ -212,27 +226,13 @@ final class Transaction {
                 && !denied.unauthorizedTopics().contains(topic);
     }
 
-    private static ProducerRecord<byte[], byte[]> toKafka(String topic, Outgoing record) {
-        Long timestamp = record.timestampMillis() == Outgoing.WALL_TIME ? null : record.timestampMillis();
-        ProducerRecord<byte[], byte[]> converted =
-                new ProducerRecord<>(topic, record.partition(), timestamp, record.key(), record.value());
-        for (Header header : record.headers()) {
-            converted.headers().add(new RecordHeader(header.name(), header.value()));
-        }
-        return converted;
-    }
-
     private static Checkpoint completeCheckpoint(DurableTask task, Part part)
             throws InterruptedException, ExecutionException {
         Map<Integer, Long> outputs = new TreeMap<>(task.committed().outputOffsets());
-        for (Future<RecordMetadata> last : part.lastOutputs) {
-            if (last != null) {
-                outputs.put(last.get().partition(), last.get().offset());
-            }
+        for (Map.Entry<Integer, Shipment> output : part.outputs.entrySet()) {
+            outputs.put(output.getKey(), output.getValue().lastOffset());
         }
-        long changelogOffset = part.lastChange == null
-                ? task.committed().changelogOffset()
-                : part.lastChange.get().offset();
+        long changelogOffset = part.changes == null ? task.committed().changelogOffset() : part.changes.lastOffset();
         part.checkpoint = part.checkpoint.withWritten(changelogOffset, outputs);
         return part.checkpoint;
     }
@@ -240,27 +240,34 @@ final class Transaction {
     /** Returns once they are all in the log, with the offset to commit for each slot. */
     private Map<TopicPartition, OffsetAndMetadata> sendCheckpoints(List<Runnable> afterCommit)
             throws InterruptedException, ExecutionException {
-        record Sent(int slot, Slot.Write write, List<Future<RecordMetadata>> records) {}
+        record Sent(int slot, Slot.Write write, Shipment records) {}
         List<Sent> sent = new ArrayList<>();
+        AtomicReference<@Nullable Exception> failed = new AtomicReference<>();
         slots.forEach((slot, updates) -> {
-            Sent one = new Sent(slot.number(), slot.prepare(updates, platform.wallMillis()), new ArrayList<>());
-            one.write()
-                    .records()
-                    .forEach((task, checkpoint) -> one.records()
-                            .add(producer.send(new ProducerRecord<>(
-                                    slotTopic,
-                                    slot.number(),
-                                    task.write(new ByteWriter()).toArray(),
-                                    checkpoint))));
-            sent.add(one);
+            Slot.Write write = slot.prepare(updates, platform.wallMillis());
+            Shipment records = shipment(
+                    new TopicPartition(slotTopic, slot.number()),
+                    (metadata, failure) -> failed.compareAndSet(null, failure));
+            PackedPairs pairs = new PackedPairs();
+            write.records().forEach((task, checkpoint) -> {
+                ByteWriter key = task.write(new ByteWriter());
+                int pair = pairs.add(key.array(), 0, key.length());
+                if (checkpoint != null) {
+                    pairs.keepValue(pair, checkpoint);
+                }
+                records.add(platform.wallMillis(), Shipment.NO_PREFIX, pairs, pair, List.of());
+            });
+            records.finish();
+            sent.add(new Sent(slot.number(), write, records));
         });
         producer.flush();
+        if (failed.get() != null) {
+            throw new ExecutionException(failed.get());
+        }
+
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         for (Sent one : sent) {
-            for (Future<RecordMetadata> record : one.records()) {
-                record.get();
-            }
-            long firstOffset = one.records().get(0).get().offset();
+            long firstOffset = one.records().firstOffset();
             offsets.put(
                     new TopicPartition(slotTopic, one.slot()),
                     new OffsetAndMetadata(one.write().resumeOffset(firstOffset)));

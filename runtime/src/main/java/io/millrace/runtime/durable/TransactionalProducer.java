@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
 import io.millrace.runtime.task.Outgoing;
+import io.millrace.runtime.wire.BatchProducer;
 import java.time.Duration;
 import java.util.Map;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ final class TransactionalProducer implements AutoCloseable {
 
     private final Platform platform;
     private final Map<String, Object> settings;
-    private volatile @Nullable Producer<byte[], byte[]> ready;
+    private volatile @Nullable BatchProducer ready;
     private volatile @Nullable String problem;
     private volatile boolean closed;
 
@@ -40,8 +40,9 @@ final class TransactionalProducer implements AutoCloseable {
         settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5_000);
         settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 8_000);
         settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 10_000);
-        // Every epoch ends with a flush, so lingering only fills batches.
+        // Every epoch ends with a flush, so lingering only lets small batches share a request.
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 100);
+        // What a batch that a topic refuses as too large is first split into.
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, bufferBytes);
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Outgoing.maxBatchBytes());
@@ -51,7 +52,7 @@ final class TransactionalProducer implements AutoCloseable {
 
     /** Null until its predecessor's last transaction is settled. */
     @Nullable
-    Producer<byte[], byte[]> get() {
+    BatchProducer get() {
         return ready;
     }
 
@@ -71,20 +72,20 @@ final class TransactionalProducer implements AutoCloseable {
     }
 
     void replace() {
-        Producer<byte[], byte[]> old = ready;
+        BatchProducer old = ready;
         ready = null;
         platform.runAside("millrace-producer-setup", () -> initialize(old));
     }
 
-    private void initialize(@Nullable Producer<byte[], byte[]> old) {
-        Producer<byte[], byte[]> producer = old;
+    private void initialize(@Nullable BatchProducer old) {
+        BatchProducer producer = old;
         while (!closed) {
             if (producer != null) {
                 producer.close(Duration.ZERO);
                 producer = null;
             }
             try {
-                producer = platform.producer(settings);
+                producer = platform.batchProducer(settings);
                 producer.initTransactions();
                 problem = null;
                 ready = producer;
@@ -116,7 +117,7 @@ final class TransactionalProducer implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        Producer<byte[], byte[]> producer = ready;
+        BatchProducer producer = ready;
         if (producer != null) {
             producer.close(Duration.ofSeconds(1));
         }

@@ -1,31 +1,22 @@
 package io.millrace.runtime.fetch;
 
-import static java.util.Objects.requireNonNull;
-
-import io.millrace.runtime.cluster.Brokers;
 import io.millrace.runtime.cluster.KafkaAccess;
 import io.millrace.runtime.cluster.Platform;
-import io.millrace.runtime.operator.Header;
-import io.millrace.runtime.task.Incoming;
 import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.TaskFailure;
-import java.nio.ByteBuffer;
+import io.millrace.runtime.wire.BlockConsumer;
+import io.millrace.runtime.wire.RecordBlock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** One groupless consumer, pointed at one offset in each of some partitions. */
@@ -45,8 +36,7 @@ final class Lane implements AutoCloseable {
     }
 
     private final Platform platform;
-    private final Consumer<ByteBuffer, ByteBuffer> consumer;
-    private final int maxPollRecords;
+    private final BlockConsumer consumer;
     private final long maxPaused;
     private final Map<TopicPartition, Track> tracks = new HashMap<>();
     private long lastShortPollMillis;
@@ -58,9 +48,7 @@ final class Lane implements AutoCloseable {
         Map<String, Object> settings = kafka.reader(name);
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, maxFetchBytes);
         settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, maxFetchBytes / 2);
-        maxPollRecords = (Integer) requireNonNull(settings.get(ConsumerConfig.MAX_POLL_RECORDS_CONFIG));
-        // These deserializers give views of the client's own buffers, with no copy.
-        consumer = kafka.platform().consumer(settings, new ByteBufferDeserializer());
+        consumer = kafka.platform().blockConsumer(settings);
         platform = kafka.platform();
     }
 
@@ -106,9 +94,9 @@ final class Lane implements AutoCloseable {
         if (track.paused == wanted) {
             track.paused = !wanted;
             if (wanted) {
-                consumer.resume(List.of(partition));
+                consumer.resume(partition);
             } else {
-                consumer.pause(List.of(partition));
+                consumer.pause(partition);
             }
         }
     }
@@ -129,9 +117,9 @@ final class Lane implements AutoCloseable {
 
     /** Offers what arrives to the cursors it fits, and returns whether anything did. */
     boolean poll(Duration wait) {
-        ConsumerRecords<ByteBuffer, ByteBuffer> records;
+        BlockConsumer.Polled polled;
         try {
-            records = consumer.poll(wait);
+            polled = consumer.poll(wait);
         } catch (OffsetOutOfRangeException e) {
             e.offsetOutOfRangePartitions()
                     .forEach((partition, offset) -> fail(
@@ -158,19 +146,19 @@ final class Lane implements AutoCloseable {
             named.forEach(partition -> fail(partition, "Kafka cannot be read: " + e.getMessage()));
             return false;
         }
-        // After a full poll the client may hold records of a partition whose lag it still reports as 0.
+        // While polls are full nothing is fetched, so what is known of a quiet partition grows old.
         long caughtUpAsOf = shortPollBeforeLastMillis - STALENESS_MILLIS;
-        if (records.count() < maxPollRecords) {
+        if (!polled.full()) {
             shortPollBeforeLastMillis = lastShortPollMillis;
             lastShortPollMillis = platform.wallMillis();
             caughtUpAsOf = FRESH;
         }
         for (Map.Entry<TopicPartition, Track> entry : tracks.entrySet()) {
             if (!entry.getValue().paused) {
-                distribute(entry.getKey(), entry.getValue(), records.records(entry.getKey()), caughtUpAsOf);
+                distribute(entry.getKey(), entry.getValue(), polled.of(entry.getKey()), caughtUpAsOf);
             }
         }
-        return !records.isEmpty();
+        return !polled.blocks().isEmpty();
     }
 
     private static boolean isNamed(TopicPartition partition, KafkaException failure) {
@@ -179,41 +167,23 @@ final class Lane implements AutoCloseable {
                 .find();
     }
 
-    private void distribute(
-            TopicPartition partition,
-            Track track,
-            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
-            long caughtUpAsOf) {
-        Incoming[] batch = new Incoming[records.size()];
-        for (int i = 0; i < batch.length; i++) {
-            ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
-            batch[i] = new Incoming(record.offset(), record.timestamp(), record.key(), record.value(), headers(record));
-            track.bytesSinceSeek += Math.max(0, record.serializedValueSize());
+    private void distribute(TopicPartition partition, Track track, List<RecordBlock> blocks, long caughtUpAsOf) {
+        for (RecordBlock block : blocks) {
+            track.bytesSinceSeek += block.footprintBytes();
+            track.position = block.offset(block.size() - 1) + 1;
         }
-        long fetchedTo = batch.length == 0 ? track.position : batch[batch.length - 1].offset() + 1;
-        track.position = Math.max(fetchedTo, Brokers.position(consumer, partition));
-        boolean atEnd = consumer.currentLag(partition).orElse(-1) == 0;
+        track.position = Math.max(track.position, consumer.position(partition));
+        boolean atEnd = consumer.isAtEnd(partition);
         for (Cursor cursor : track.served) {
             Input input = cursor.input();
             if (input.nextOffset() <= track.position) {
-                for (Incoming record : batch) {
-                    input.offer(record);
-                }
+                blocks.forEach(input::offer);
                 input.skipTo(track.position);
                 if (atEnd) {
                     input.markCaughtUp(caughtUpAsOf);
                 }
             }
         }
-    }
-
-    private static List<Header> headers(ConsumerRecord<?, ?> record) {
-        var headers = record.headers().toArray();
-        return headers.length == 0
-                ? List.of()
-                : Arrays.stream(headers)
-                        .map(header -> new Header(header.key(), header.value()))
-                        .toList();
     }
 
     private void fail(TopicPartition partition, String message) {
@@ -227,6 +197,6 @@ final class Lane implements AutoCloseable {
 
     @Override
     public void close() {
-        Brokers.closeQuickly(consumer);
+        consumer.close();
     }
 }

@@ -6,16 +6,15 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.planner.plan.StagedPlan;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.format.WriterSchemas;
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.state.MemoryState;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Epoch;
-import io.millrace.runtime.task.Incoming;
 import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.Outgoing;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.Wiring;
-import java.nio.ByteBuffer;
+import io.millrace.runtime.wire.Header;
+import io.millrace.runtime.wire.RecordBlock;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -43,7 +42,7 @@ public final class TestHost {
     private static final long FUTURE_POLL_NANOS = 200_000;
     private static final int ROWS_PER_TURN = 4_096;
 
-    private record Written(String topic, Incoming record) {}
+    private record Written(String topic, RecordBlock record) {}
 
     private final Map<String, List<Message>> topics = new HashMap<>();
     private final List<Written> history = new ArrayList<>();
@@ -161,14 +160,10 @@ public final class TestHost {
 
     private void append(String topic, Message message) {
         List<Message> log = topics.computeIfAbsent(topic, unused -> new ArrayList<>());
-        Incoming record = new Incoming(
-                log.size(), message.timestampMillis(), wrap(message.key()), wrap(message.value()), message.headers());
+        RecordBlock record = RecordBlock.of(
+                log.size(), message.timestampMillis(), message.key(), message.value(), message.headers());
         log.add(message);
         history.add(new Written(topic, record));
-    }
-
-    private static @Nullable ByteBuffer wrap(byte @Nullable [] bytes) {
-        return bytes == null ? null : ByteBuffer.wrap(bytes);
     }
 
     private void drain() {

@@ -11,6 +11,7 @@ import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.KeyTable;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowTable;
+import io.millrace.runtime.wire.Header;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

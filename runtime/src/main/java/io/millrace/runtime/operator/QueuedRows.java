@@ -7,6 +7,7 @@ import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.Store;
+import io.millrace.runtime.wire.Header;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;

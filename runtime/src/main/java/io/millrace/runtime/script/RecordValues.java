@@ -96,9 +96,8 @@ record RecordValues(boolean tombstone, Map<String, @Nullable Object> values) {
         byte[] key = message.key();
         KeyWindow window = source.window();
         int windowBytes = window == null ? 0 : window.kind() == WindowSpec.Kind.SESSION ? 2 * Long.BYTES : Long.BYTES;
-        boolean nullKey = key != null
-                && source.isTable()
-                && new NullKey(source.keyFormat()).is(ByteBuffer.wrap(key), key.length - windowBytes);
+        boolean nullKey =
+                key != null && source.isTable() && new NullKey(source.keyFormat()).is(key, 0, key.length - windowBytes);
         record.decode(source.keyFormat(), source.columns(Role.KEY), nullKey ? null : key, windowBytes, schemas);
         if (window != null && key != null) {
             record.values.put(WINDOW_START, Bytes.getLong(key, key.length - Long.BYTES));

@@ -24,8 +24,8 @@ final class BatchFormat {
 
     /** Roughly in key order, and then the last. Each key gets the prefix. */
     static byte[] encode(byte[] prefix, Changes changes, Change last) {
-        PackedPairs pairs = changes.pairs;
-        PackedPairs closing = Changes.of(List.of(last)).pairs;
+        PackedPairs pairs = changes.pairs();
+        PackedPairs closing = Changes.of(List.of(last)).pairs();
         int size = HEADER_BYTES + size(prefix, closing, 0);
         for (int pair = 0; pair < pairs.size(); pair++) {
             size = Math.addExact(size, size(prefix, pairs, pair));

@@ -3,7 +3,6 @@ package io.millrace.runtime.state;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.runtime.row.PackedPairs;
-import java.nio.ByteBuffer;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +16,7 @@ public final class Changes extends AbstractList<Change> {
     /** A change's places in the index and in {@link KeyOrder}. */
     private static final int OVERHEAD_BYTES = 48;
 
-    final PackedPairs pairs = new PackedPairs();
+    private final PackedPairs pairs = new PackedPairs();
     private long contentBytes;
     private int largestBytes;
 
@@ -27,11 +26,11 @@ public final class Changes extends AbstractList<Change> {
         return changes;
     }
 
-    /** Copies what remains of two buffers on the heap. No value means a deletion. */
-    public void append(ByteBuffer key, @Nullable ByteBuffer value) {
-        int pair = pairs.add(key.array(), key.arrayOffset() + key.position(), key.remaining());
-        if (value != null) {
-            pairs.setValue(pair, value.array(), value.arrayOffset() + value.position(), value.remaining());
+    /** Copies both. A value whose length is {@link PackedPairs#ABSENT} means a deletion. */
+    public void append(byte[] key, int keyAt, int keyLength, byte[] value, int valueAt, int valueLength) {
+        int pair = pairs.add(key, keyAt, keyLength);
+        if (valueLength != PackedPairs.ABSENT) {
+            pairs.setValue(pair, value, valueAt, valueLength);
         }
         count(pair);
     }
@@ -61,6 +60,11 @@ public final class Changes extends AbstractList<Change> {
     @Override
     public int size() {
         return pairs.size();
+    }
+
+    /** Numbered as the changes are. They must not be changed. */
+    public PackedPairs pairs() {
+        return pairs;
     }
 
     /** Of all keys and values. */

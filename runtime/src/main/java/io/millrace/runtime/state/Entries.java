@@ -92,7 +92,12 @@ final class Entries {
     void appendTo(Changes changes, int entry) {
         byte[] chunk = chunk(entry);
         int at = offset(entry);
-        changes.append(chunk, at + HEADER_BYTES, Bytes.getInt(chunk, at), value(entry));
+        int length = chunk[at + LENGTH];
+        if (length >= 0) {
+            changes.append(chunk, at + HEADER_BYTES, Bytes.getInt(chunk, at), chunk, valueAt(chunk, at), length);
+        } else {
+            changes.append(chunk, at + HEADER_BYTES, Bytes.getInt(chunk, at), value(entry));
+        }
     }
 
     int firstKeyByte(int entry) {

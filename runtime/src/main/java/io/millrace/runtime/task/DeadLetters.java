@@ -6,8 +6,9 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.plan.Strictness;
 import io.millrace.runtime.cluster.SkipReason;
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.Origin;
+import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.wire.Header;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ final class DeadLetters {
     private static final int OVERHEAD_BYTES = 512;
 
     private final String query;
-    private Map<String, List<Outgoing>> byTopic = new TreeMap<>();
+    private Map<String, Outbox> byTopic = new TreeMap<>();
     private long bytes;
 
     DeadLetters(String query) {
@@ -50,15 +51,15 @@ final class DeadLetters {
         headers.add(header(PREFIX + "partition", origin.partition.partition()));
         headers.add(header(PREFIX + "offset", origin.offset));
         // With as many partitions as the source, letters keep their order and their placement, by whatever hash.
-        Outgoing letter = new Outgoing(
+        Outbox letters = byTopic.computeIfAbsent(requireNonNull(policy.deadLetterTopic()), topic -> new Outbox());
+        long before = letters.heldBytes();
+        letters.append(
                 origin.partition.partition() % policy.deadLetterPartitions(),
                 Math.max(original.timestampMillis(), Outgoing.WALL_TIME),
-                copy(original.key()),
-                copy(original.value()),
+                written(original.key()),
+                written(original.value()),
                 headers);
-        byTopic.computeIfAbsent(requireNonNull(policy.deadLetterTopic()), topic -> new ArrayList<>())
-                .add(letter);
-        bytes += OVERHEAD_BYTES + letter.sizeBytes();
+        bytes += OVERHEAD_BYTES + letters.heldBytes() - before;
         return true;
     }
 
@@ -70,6 +71,10 @@ final class DeadLetters {
         return new Header(name, value.toString().getBytes(UTF_8));
     }
 
+    private static @Nullable ByteWriter written(@Nullable ByteBuffer buffer) {
+        return buffer == null ? null : new ByteWriter().write(buffer);
+    }
+
     static byte @Nullable [] copy(@Nullable ByteBuffer buffer) {
         return buffer == null ? null : Scalars.bytes(buffer);
     }
@@ -78,8 +83,8 @@ final class DeadLetters {
         return bytes;
     }
 
-    Map<String, List<Outgoing>> endEpoch() {
-        Map<String, List<Outgoing>> epoch = byTopic;
+    Map<String, Outbox> endEpoch() {
+        Map<String, Outbox> epoch = byTopic;
         byTopic = new TreeMap<>();
         bytes = 0;
         return epoch;

@@ -1,13 +1,13 @@
 package io.millrace.runtime.task;
 
 import io.millrace.planner.plan.Traits;
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.row.ByteReader;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
 import io.millrace.runtime.row.RowCodec;
+import io.millrace.runtime.wire.Header;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

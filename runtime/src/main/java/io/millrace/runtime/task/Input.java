@@ -5,6 +5,7 @@ import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.row.Row;
+import io.millrace.runtime.wire.RecordBlock;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -76,12 +77,14 @@ public abstract class Input {
         return queuedBytes;
     }
 
-    /** Ignores a record that it has had already. */
-    public void offer(Incoming record) {
-        if (record.offset() >= nextOffset && record.offset() < endOffset) {
-            queue.add(record);
-            queuedBytes += record.footprintBytes();
-            nextOffset = record.offset() + 1;
+    /** Ignores the records that it has had already. */
+    public void offer(RecordBlock block) {
+        int first = block.firstFrom(nextOffset);
+        int end = block.firstFrom(endOffset);
+        if (first < end) {
+            queue.add(new Incoming(block, first, end));
+            queuedBytes += block.footprintBytes();
+            nextOffset = block.offset(end - 1) + 1;
         }
     }
 
@@ -195,7 +198,9 @@ public abstract class Input {
     }
 
     final void dequeue() {
-        queuedBytes -= queue.remove().footprintBytes();
+        if (!queue.element().advance()) {
+            queuedBytes -= queue.remove().block.footprintBytes();
+        }
     }
 
     /** Puts the record's next row in {@link #row}, or returns false if it has none left. */

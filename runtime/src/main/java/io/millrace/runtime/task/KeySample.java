@@ -5,6 +5,7 @@ import io.millrace.planner.plan.Scan;
 import io.millrace.runtime.format.FormatException;
 import io.millrace.runtime.format.WriterSchemas;
 import io.millrace.runtime.row.Row;
+import io.millrace.runtime.wire.RecordBlock;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +28,10 @@ public final class KeySample {
         if (key == null) {
             return;
         }
+        Incoming record = new Incoming(RecordBlock.of(0, 0, DeadLetters.copy(key), null, List.of()), 0, 1);
         try {
-            decoder.read(new Incoming(0, 0, key, null, List.of()), partition, row);
-            check.fits(row, key, decoder.hashedLength(key), partition);
+            decoder.read(record, partition, row);
+            check.fits(row, record, decoder.hashedLength(record), partition);
         } catch (FormatException unreadable) {
             // No query will use this record, so it may lie anywhere.
         }

@@ -2,7 +2,6 @@ package io.millrace.runtime.task;
 
 import io.millrace.planner.plan.FormatSpec;
 import io.millrace.runtime.row.ByteWriter;
-import java.nio.ByteBuffer;
 
 /**
  * How a table's topic spells a key of one column that is NULL, as a group's can be. A compacted topic takes no record
@@ -23,7 +22,7 @@ public final class NullKey {
         }
     }
 
-    public boolean is(ByteBuffer key, int length) {
-        return marked ? length == 1 && key.get(key.position()) == KAFKA_MARK : length == 0;
+    public boolean is(byte[] key, int at, int length) {
+        return marked ? length == 1 && key[at] == KAFKA_MARK : length == 0;
     }
 }

@@ -1,8 +1,8 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.PackedPairs;
+import io.millrace.runtime.wire.Header;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An epoch's records for one topic, in order, with no object for each. */
-final class Outbox extends AbstractList<Outgoing> {
+public final class Outbox extends AbstractList<Outgoing> {
     /** What a record takes here beyond its bytes, and in the producer once it is sent. */
     private static final int RECORD_OVERHEAD_BYTES = 96;
 
@@ -45,7 +45,7 @@ final class Outbox extends AbstractList<Outgoing> {
         timestamps[place] = timestampMillis;
         bytes += pairs.setValue(
                 place, value == null ? NOTHING : value.array(), 0, value == null ? PackedPairs.ABSENT : value.length());
-        bytes += Outgoing.sizeBytes(itsHeaders) - Outgoing.sizeBytes(headers.set(place, itsHeaders));
+        bytes += Header.sizeBytes(itsHeaders) - Header.sizeBytes(headers.set(place, itsHeaders));
     }
 
     @Override
@@ -53,6 +53,39 @@ final class Outbox extends AbstractList<Outgoing> {
         Objects.checkIndex(place, size());
         return new Outgoing(
                 partitions[place], timestamps[place], pairs.key(place), pairs.value(place), headers.get(place));
+    }
+
+    /** The keys and values, numbered as the records are. They must not be changed. */
+    public PackedPairs pairs() {
+        return pairs;
+    }
+
+    public int partition(int place) {
+        return partitions[place];
+    }
+
+    public long timestampMillis(int place) {
+        return timestamps[place];
+    }
+
+    public List<Header> headers(int place) {
+        return headers.get(place);
+    }
+
+    /** The records' places, those of each partition together and in their order. */
+    public int[] byPartition() {
+        int[] starts = new int[Arrays.stream(partitions, 0, size()).max().orElse(0) + 2];
+        for (int place = 0; place < size(); place++) {
+            starts[partitions[place] + 1]++;
+        }
+        for (int partition = 1; partition < starts.length; partition++) {
+            starts[partition] += starts[partition - 1];
+        }
+        int[] order = new int[size()];
+        for (int place = 0; place < order.length; place++) {
+            order[starts[partitions[place]]++] = place;
+        }
+        return order;
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.millrace.runtime.task;
 
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.wire.Header;
 import io.millrace.sql.Limit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +50,7 @@ abstract class Output implements Operator {
     }
 
     private void checkSize(@Nullable ByteWriter key, @Nullable ByteWriter value, List<Header> headers) {
-        int bytes =
-                (key == null ? 0 : key.length()) + (value == null ? 0 : value.length()) + Outgoing.sizeBytes(headers);
+        int bytes = (key == null ? 0 : key.length()) + (value == null ? 0 : value.length()) + Header.sizeBytes(headers);
         if (bytes > Limit.RECORD_BYTES.get()) {
             throw new TaskFailure.OfRecord(Limit.RECORD_BYTES.refusal(
                     "a record for topic " + topic + " would take " + bytes + " bytes, more than %d"));
@@ -74,8 +73,8 @@ abstract class Output implements Operator {
     }
 
     /** Gives up the epoch's records. */
-    List<Outgoing> endEpoch(Progress progress, long wallMillis) {
-        List<Outgoing> epoch = records;
+    Outbox endEpoch(Progress progress, long wallMillis) {
+        Outbox epoch = records;
         records = new Outbox();
         return epoch;
     }

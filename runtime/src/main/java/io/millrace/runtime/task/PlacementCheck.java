@@ -10,7 +10,6 @@ import io.millrace.runtime.format.PayloadWriter;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -84,9 +83,9 @@ final class PlacementCheck {
     }
 
     /** Whether the keys so far lie as they must. {@code length} is how much of the key is hashed. */
-    boolean fits(Row row, ByteBuffer key, int length, int partition) {
+    boolean fits(Row row, Incoming record, int length, int partition) {
         if (keyWriter == null) {
-            return fits(key.array(), key.arrayOffset() + key.position(), length, partition);
+            return fits(record.bytes(), record.keyAt(), length, partition);
         }
         keyWriter.write(row, spelling.clear());
         return fits(spelling.array(), 0, spelling.length(), partition);

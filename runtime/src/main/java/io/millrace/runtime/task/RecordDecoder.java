@@ -12,8 +12,9 @@ import io.millrace.runtime.format.Formats;
 import io.millrace.runtime.format.FramedReader;
 import io.millrace.runtime.format.PayloadReader;
 import io.millrace.runtime.format.WriterSchemas;
-import io.millrace.runtime.operator.Header;
+import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.row.Row;
+import io.millrace.runtime.wire.Header;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -60,38 +61,49 @@ final class RecordDecoder {
     }
 
     /** How much of a key is hashed: all but its window bounds. */
-    int hashedLength(ByteBuffer key) {
-        return key.remaining() - windowBytes;
+    int hashedLength(Incoming record) {
+        return record.keyLength() - windowBytes;
     }
 
     /** Throws {@link FormatException} if the record is unreadable. ROWTIME is left for {@link #readTime}. */
     void read(Incoming record, int partition, Row row) {
-        ByteBuffer key = record.key();
-        ByteBuffer value = record.value();
-        boolean keyless = key == null || (nullKey != null && nullKey.is(key, hashedLength(key)));
-        if (keyless || value == null) {
+        boolean keyless = !record.hasKey()
+                || (nullKey != null && nullKey.is(record.bytes(), record.keyAt(), hashedLength(record)));
+        if (keyless || !record.hasValue()) {
             row.setAllNull();
         }
-        row.stamp(0, value == null);
+        row.stamp(0, !record.hasValue());
         inKey = true;
-        if (key != null && !keyless && keyReader != null) {
-            if (hashedLength(key) < 0) {
+        if (!keyless && keyReader != null) {
+            if (hashedLength(record) < 0) {
                 throw new FormatException("its key is too short to hold window bounds");
             }
             try {
-                read(keyReader, key, hashedLength(key), lastHeader(record, FramedReader.KEY_HEADER), row);
+                read(
+                        keyReader,
+                        record.bytes(),
+                        record.keyAt(),
+                        hashedLength(record),
+                        lastHeader(record, FramedReader.KEY_HEADER),
+                        row);
             } catch (FormatException e) {
                 throw new FormatException("in its key: " + e.getMessage());
             }
         }
         inKey = false;
-        if (value != null) {
-            read(valueReader, value, value.remaining(), lastHeader(record, FramedReader.VALUE_HEADER), row);
+        if (record.hasValue()) {
+            read(
+                    valueReader,
+                    record.bytes(),
+                    record.valueAt(),
+                    record.valueLength(),
+                    lastHeader(record, FramedReader.VALUE_HEADER),
+                    row);
         }
         for (int column : others) {
             Scan.Read read = reads.get(column);
             switch (read.part()) {
-                case WINDOW_START, WINDOW_END -> readBound(key, read.part(), row, column);
+                case WINDOW_START, WINDOW_END -> readBound(record, read.part(), row, column);
                 case ROWPARTITION -> row.setLong(column, partition);
                 case ROWOFFSET -> row.setLong(column, record.offset());
                 case HEADERS -> row.setObject(column, allHeaders(record));
@@ -102,12 +114,11 @@ final class RecordDecoder {
     }
 
     private static void read(
-            PayloadReader reader, ByteBuffer payload, int length, byte @Nullable [] citation, Row row) {
-        int offset = payload.arrayOffset() + payload.position();
+            PayloadReader reader, byte[] bytes, int offset, int length, byte @Nullable [] citation, Row row) {
         if (citation == null) {
-            reader.read(payload.array(), offset, length, row);
+            reader.read(bytes, offset, length, row);
         } else {
-            reader.readCited(citation, payload.array(), offset, length, row);
+            reader.readCited(citation, bytes, offset, length, row);
         }
     }
 
@@ -126,13 +137,14 @@ final class RecordDecoder {
     }
 
     /** A key ends with the start; a session's has the end before that. */
-    private void readBound(@Nullable ByteBuffer key, Scan.Part part, Row row, int column) {
-        if (key == null || window == null || hashedLength(key) < 0) {
+    private void readBound(Incoming record, Scan.Part part, Row row, int column) {
+        int end = record.keyAt() + record.keyLength();
+        if (!record.hasKey() || window == null || hashedLength(record) < 0) {
             row.setNull(column);
         } else if (part == Scan.Part.WINDOW_START) {
-            row.setLong(column, key.getLong(key.limit() - Long.BYTES));
+            row.setLong(column, Bytes.getLong(record.bytes(), end - Long.BYTES));
         } else {
-            row.setLong(column, key.getLong(key.limit() - windowBytes) + window.sizeMillis());
+            row.setLong(column, Bytes.getLong(record.bytes(), end - windowBytes) + window.sizeMillis());
         }
     }
 

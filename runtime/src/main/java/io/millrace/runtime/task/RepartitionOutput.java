@@ -103,7 +103,7 @@ final class RepartitionOutput extends Output {
     }
 
     @Override
-    List<Outgoing> endEpoch(Progress progress, long wallMillis) {
+    Outbox endEpoch(Progress progress, long wallMillis) {
         boolean news = hasNews(progress, wallMillis);
         if (news) {
             broadcast = progress;

@@ -11,7 +11,6 @@ import io.millrace.runtime.operator.EventClock;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.operator.TaskContext;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -70,8 +69,7 @@ final class ScanInput extends Input {
 
     private boolean read(Incoming record) {
         setOrigin(record);
-        ByteBuffer key = record.key();
-        if (table && key == null) {
+        if (table && !record.hasKey()) {
             context.skips().skipped(SkipReason.NULL_KEY, () -> "a table's record must have a key");
             return false;
         }
@@ -81,11 +79,13 @@ final class ScanInput extends Input {
             boolean inKey = decoder.failedInKey();
             context.skips()
                     .unreadable(
-                            new ProcessingLog.Payload(inKey, inKey ? key : record.value()),
+                            new ProcessingLog.Payload(inKey, inKey ? record.key() : record.value()),
                             () -> String.valueOf(e.getMessage()));
             return false;
         }
-        if (key != null && placement != null && !placement.fits(row, key, decoder.hashedLength(key), partition())) {
+        if (record.hasKey()
+                && placement != null
+                && !placement.fits(row, record, decoder.hashedLength(record), partition())) {
             throw misplaced(record.offset());
         }
         long time = timeOf(record);
@@ -140,7 +140,7 @@ final class ScanInput extends Input {
         Origin origin = context.origin();
         origin.offset = record.offset();
         origin.records = 1;
-        origin.keyless = record.key() == null;
+        origin.keyless = !record.hasKey();
         origin.streamTimeMillis = EventClock.UNSET;
         origin.setSource(partition, record.headers());
         if (keepsOriginals) {

@@ -9,11 +9,11 @@ import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.format.Formats;
 import io.millrace.runtime.format.FramedReader;
 import io.millrace.runtime.format.PayloadWriter;
-import io.millrace.runtime.operator.Header;
 import io.millrace.runtime.operator.TaskContext;
 import io.millrace.runtime.row.ByteWriter;
 import io.millrace.runtime.row.KeyTable;
 import io.millrace.runtime.row.Row;
+import io.millrace.runtime.wire.Header;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -132,7 +132,7 @@ final class SinkOutput extends Output {
     }
 
     @Override
-    List<Outgoing> endEpoch(Progress progress, long wallMillis) {
+    Outbox endEpoch(Progress progress, long wallMillis) {
         if (written != null) {
             written.clear();
         }

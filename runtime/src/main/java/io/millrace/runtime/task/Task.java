@@ -398,7 +398,7 @@ public final class Task {
     /** Ends the epoch. The task takes no turn until it is told that the result is {@link #committed}. */
     public Epoch endEpoch(long wallMillis) {
         flush();
-        List<Outgoing> records = output == null ? List.of() : output.endEpoch(progress(), wallMillis);
+        Outbox records = output == null ? new Outbox() : output.endEpoch(progress(), wallMillis);
         Checkpoint checkpoint = new Checkpoint(
                 TaskReport.Status.RUNNING,
                 start.version(),

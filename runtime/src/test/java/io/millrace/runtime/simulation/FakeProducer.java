@@ -2,9 +2,15 @@ package io.millrace.runtime.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.runtime.wire.BatchProducer;
+import io.millrace.runtime.wire.BatchWriter;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
@@ -22,6 +28,10 @@ import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.record.internal.DefaultRecord;
+import org.apache.kafka.common.utils.Utils;
 
 /** A transactional producer. With its node cut off, a request or its reply is lost, and the call times out. */
 final class FakeProducer {
@@ -69,11 +79,27 @@ final class FakeProducer {
         begun = true;
     }
 
-    public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record) {
-        return send(record, (metadata, failure) -> {});
+    /** Record by record, as if the broker had the batch split that far. */
+    public BatchProducer.Receipt send(TopicPartition partition, BatchWriter batch, Callback callback) {
+        List<Future<RecordMetadata>> sent = new ArrayList<>();
+        for (ByteBuffer records = batch.records(); records.hasRemaining(); ) {
+            DefaultRecord record = DefaultRecord.readFrom(records, 0, batch.firstMillis(), 0, null);
+            sent.add(send(
+                    new ProducerRecord<>(
+                            partition.topic(),
+                            partition.partition(),
+                            record.timestamp(),
+                            Utils.toNullableArray(record.key()),
+                            Utils.toNullableArray(record.value()),
+                            Arrays.stream(record.headers())
+                                    .<Header>map(header -> new RecordHeader(header.key(), header.value()))
+                                    .toList()),
+                    callback));
+        }
+        return new BatchProducer.Receipt(sent.get(0), sent.get(batch.count() - 1));
     }
 
-    public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
+    private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
         assertThat(begun).as("a transaction is open").isTrue();
         requireNoError();
         Unsent one = new Unsent(record, callback, new CompletableFuture<>());

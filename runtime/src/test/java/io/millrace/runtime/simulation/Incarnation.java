@@ -9,6 +9,8 @@ import io.millrace.runtime.node.TaskRuntime;
 import io.millrace.runtime.registry.Registry;
 import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.SimulatedDisk;
+import io.millrace.runtime.wire.BatchProducer;
+import io.millrace.runtime.wire.BlockConsumer;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
 
 /** One process of a node, from its start to its end: the real {@link TaskRuntime} on a simulated platform. */
@@ -191,9 +193,13 @@ final class Incarnation implements Platform {
     }
 
     @Override
-    @SuppressWarnings("unchecked") // A class literal has no type arguments.
-    public Producer<byte[], byte[]> producer(Map<String, Object> settings) {
-        return Facade.of(Producer.class, new FakeProducer(this, settings), this);
+    public BlockConsumer blockConsumer(Map<String, Object> settings) {
+        return new FakeBlockReader(consumer(settings, new ByteArrayDeserializer()));
+    }
+
+    @Override
+    public BatchProducer batchProducer(Map<String, Object> settings) {
+        return Facade.of(BatchProducer.class, new FakeProducer(this, settings), this);
     }
 
     @Override

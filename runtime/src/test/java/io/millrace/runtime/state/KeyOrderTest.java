@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 class KeyOrderTest {
     private static int[] order(List<byte[]> keys) {
         return KeyOrder.roughly(
-                Changes.of(keys.stream().map(key -> new Change(key, null)).toList()).pairs);
+                Changes.of(keys.stream().map(key -> new Change(key, null)).toList())
+                        .pairs());
     }
 
     @Test

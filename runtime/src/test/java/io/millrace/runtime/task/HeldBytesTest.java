@@ -3,7 +3,7 @@ package io.millrace.runtime.task;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.ByteBuffer;
+import io.millrace.runtime.wire.RecordBlock;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +27,7 @@ class HeldBytesTest {
         for (int row = 0; row < ROWS; row++) {
             task.inputs()
                     .get(0)
-                    .offer(new Incoming(
+                    .offer(RecordBlock.of(
                             row,
                             0,
                             utf8("k" + row % keys),
@@ -40,7 +40,7 @@ class HeldBytesTest {
         assertThat(task.heldBytes()).isBetween((long) kept * TEXT_BYTES, 3L * kept * TEXT_BYTES);
     }
 
-    private static ByteBuffer utf8(String text) {
-        return ByteBuffer.wrap(text.getBytes(UTF_8));
+    private static byte[] utf8(String text) {
+        return text.getBytes(UTF_8);
     }
 }

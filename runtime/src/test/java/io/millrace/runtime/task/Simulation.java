@@ -18,10 +18,10 @@ import io.millrace.runtime.row.Bytes;
 import io.millrace.runtime.state.KeyRange;
 import io.millrace.runtime.state.MemoryState;
 import io.millrace.runtime.state.StoreView;
+import io.millrace.runtime.wire.RecordBlock;
 import io.millrace.sql.ParsedStatement;
 import io.millrace.sql.SqlParser;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ public final class Simulation {
 
     private final Random random;
     private final Wiring wiring;
-    private final Map<String, List<Incoming>> logs = new HashMap<>();
+    private final Map<String, List<RecordBlock>> logs = new HashMap<>();
     private final List<Hosted> tasks = new ArrayList<>();
     private long wallMillis;
     private long storeOperations;
@@ -109,15 +109,13 @@ public final class Simulation {
         return text == null ? null : text.getBytes(UTF_8);
     }
 
-    private List<Incoming> log(String topic, int partition) {
+    private List<RecordBlock> log(String topic, int partition) {
         return logs.computeIfAbsent(topic + "/" + partition, unused -> new ArrayList<>());
     }
 
     private void append(String topic, Outgoing record) {
-        List<Incoming> log = log(topic, record.partition());
-        ByteBuffer key = record.key() == null ? null : ByteBuffer.wrap(record.key());
-        ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
-        log.add(new Incoming(log.size(), record.timestampMillis(), key, value, record.headers()));
+        List<RecordBlock> log = log(topic, record.partition());
+        log.add(RecordBlock.of(log.size(), record.timestampMillis(), record.key(), record.value(), record.headers()));
     }
 
     /** Some tasks are far faster than others, which is what disorders time after a repartition. */
@@ -172,15 +170,15 @@ public final class Simulation {
         int bounds = window == null ? 0 : window.kind() == WindowSpec.Kind.SESSION ? 2 : 1;
         List<Map.Entry<String, String>> records = new ArrayList<>();
         for (int partition = 0; partition < sink.partitions(); partition++) {
-            for (Incoming record : log("OUT", partition)) {
-                byte[] key = record.key() == null ? utf8("none") : record.key().array();
+            for (RecordBlock record : log("OUT", partition)) {
+                byte[] key = record.key(0) == null ? utf8("none") : DeadLetters.copy(record.key(0));
                 StringBuilder name = new StringBuilder(new String(key, 0, key.length - 8 * bounds, UTF_8));
                 for (int bound = 1; bound <= bounds; bound++) {
                     name.append('@').append(Bytes.getLong(key, key.length - 8 * bound));
                 }
                 records.add(Map.entry(
                         name.toString(),
-                        record.value() == null ? "" : new String(record.value().array(), UTF_8)));
+                        record.value(0) == null ? "" : new String(DeadLetters.copy(record.value(0)), UTF_8)));
             }
         }
         return records;
@@ -260,7 +258,7 @@ public final class Simulation {
 
         void run(int records, int rows) {
             for (Input input : task.inputs()) {
-                List<Incoming> log = log(input.topic(), input.partition());
+                List<RecordBlock> log = log(input.topic(), input.partition());
                 log.subList((int) input.nextOffset(), (int) Math.min(log.size(), input.nextOffset() + records))
                         .forEach(input::offer);
                 input.markBehind();
