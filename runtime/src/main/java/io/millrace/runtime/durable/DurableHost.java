@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
 public final class DurableHost implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DurableHost.class);
     private static final long MAX_EPOCH_MILLIS = 2_000;
-    /** While there is a backlog, quiet queries get a commit only this often, since the worker waits for each. */
+    /** While there are rows to process, quiet queries get a commit only this often, since the worker waits for each. */
     private static final long BUSY_COMMIT_INTERVAL_MILLIS = 100;
 
     /**
@@ -168,17 +168,19 @@ public final class DurableHost implements AutoCloseable {
         long held = tasks().mapToLong(Task::heldBytes).sum();
         boolean busy = false;
         boolean backlog = false;
+        boolean behind = false;
         expectant = false;
         for (DurableTask task : slots.tasks()) {
             long before = task.heldBytes();
             busy |= task.turn(nowMillis, held < epochBytes);
             held += task.heldBytes() - before;
             backlog |= task.hasBacklog();
+            behind = behind || task.isBehind();
             expectant |= task.isExpectant();
         }
         boolean pressed = held >= epochBytes;
         gathering = nowMillis < gatherUntilMillis;
-        boolean tooSoon = gathering || (backlog && nowMillis < busyUntilMillis);
+        boolean tooSoon = gathering || (backlog && (busy || behind) && nowMillis < busyUntilMillis);
         if (membership.isJoining() || (tooSoon && !pressed && !tasksAreWaiting)) {
             return busy;
         }

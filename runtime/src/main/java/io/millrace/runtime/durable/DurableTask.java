@@ -22,6 +22,7 @@ import io.millrace.runtime.state.StateException;
 import io.millrace.runtime.state.TaskState;
 import io.millrace.runtime.task.Checkpoint;
 import io.millrace.runtime.task.Epoch;
+import io.millrace.runtime.task.Input;
 import io.millrace.runtime.task.Outbox;
 import io.millrace.runtime.task.Task;
 import io.millrace.runtime.task.TaskFailure;
@@ -126,6 +127,11 @@ final class DurableTask {
 
     boolean hasBacklog() {
         return task != null && !isPaused() && !task.isDrained() && outage() == null;
+    }
+
+    /** Whether it has more to read at once, as opposed to waiting for an earlier stage to commit. */
+    boolean isBehind() {
+        return hasBacklog() && requireNonNull(task).inputs().stream().anyMatch(Input::isBehind);
     }
 
     private boolean isPaused() {

@@ -52,10 +52,14 @@ final class JsonNames {
             return bytes >= Long.BYTES ? -1 : (1L << (Math.max(bytes, 0) * Byte.SIZE)) - 1;
         }
 
+        private boolean startsWith(long firstWord, long secondWord) {
+            return (((firstWord & firstMask) ^ first) | ((secondWord & secondMask) ^ second)) == 0;
+        }
+
         private boolean comesNext(JsonScanner in) {
             int at = in.position();
-            long difference = ((in.word(at) & firstMask) ^ first) | ((in.word(at + Long.BYTES) & secondMask) ^ second);
-            return difference == 0 && (spelling.length <= 2 * Long.BYTES || comesNextWhole(in));
+            return startsWith(in.word(at), in.word(at + Long.BYTES))
+                    && (spelling.length <= 2 * Long.BYTES || comesNextWhole(in));
         }
 
         private boolean comesNextWhole(JsonScanner in) {
@@ -81,6 +85,25 @@ final class JsonNames {
     /** Stands before an object's first name. */
     Name opening() {
         return opening;
+    }
+
+    /**
+     * Takes a separator, and the name and colon that followed the previous name last time, if just those come next, the
+     * name is short and the end is not near. If not, it stays put and returns null.
+     */
+    static @Nullable Name takeUsual(char separator, Name previous, JsonScanner in) {
+        Name guess = previous.successor;
+        int at = in.position();
+        byte[] bytes = in.bytes();
+        if (guess == null
+                || in.remaining() <= 2 * Long.BYTES
+                || bytes[at] != separator
+                || !guess.startsWith(Utf8.word(bytes, at + 1), Utf8.word(bytes, at + 1 + Long.BYTES))
+                || guess.spelling.length > 2 * Long.BYTES) {
+            return null;
+        }
+        in.moveTo(at + 1 + guess.spelling.length);
+        return guess;
     }
 
     /** Takes the next name and its colon. */

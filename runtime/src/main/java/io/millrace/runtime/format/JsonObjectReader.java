@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a JSON object into columns, in one pass. A column takes the last field with exactly its name or, if there is
@@ -58,9 +59,7 @@ final class JsonObjectReader {
             misfits.clear();
         }
         long number = ++objectNumber;
-        Name name = names.opening();
-        for (boolean more = in.open('}'); more; more = in.hasMore('}')) {
-            name = names.after(name, in);
+        for (Name name = first(in); name != null; name = following(name, in)) {
             int column = name.folded >= 0 && exactIn[name.folded] != number ? name.folded : JsonNames.NO_COLUMN;
             if (name.exact >= 0) {
                 exactIn[name.exact] = number;
@@ -80,6 +79,17 @@ final class JsonObjectReader {
         if (!misfits.isEmpty()) {
             throw misfits.values().iterator().next();
         }
+    }
+
+    /** Null at the end of the object, as for the method below. */
+    private @Nullable Name first(JsonScanner in) {
+        Name usual = JsonNames.takeUsual('{', names.opening(), in);
+        return usual != null || !in.open('}') ? usual : names.after(names.opening(), in);
+    }
+
+    private @Nullable Name following(Name previous, JsonScanner in) {
+        Name usual = JsonNames.takeUsual(',', previous, in);
+        return usual != null || !in.hasMore('}') ? usual : names.after(previous, in);
     }
 
     private void readColumn(int column, JsonScanner in, Row row) {

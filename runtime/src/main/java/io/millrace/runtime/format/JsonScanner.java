@@ -194,24 +194,28 @@ final class JsonScanner {
             return NOT_SMALL;
         }
         long value = valueOfDigits(digits, count);
-        at += count;
+        value = count == Long.BYTES ? takeMoreDigits(value, at + count) : takeInteger(value, at + count);
+        // NOT_SMALL is its own negative.
+        return negative ? -value : value;
+    }
+
+    private long takeMoreDigits(long value, int at) {
+        long digits = word(at) ^ ('0' * EACH_BYTE);
+        int count = countDigits(digits);
         if (count == Long.BYTES) {
-            digits = word(at) ^ ('0' * EACH_BYTE);
-            count = countDigits(digits);
-            if (count == Long.BYTES) {
-                return NOT_SMALL;
-            }
-            if (count > 0) {
-                value = value * ScalarParser.powerOfTen(count) + valueOfDigits(digits, count);
-                at += count;
-            }
+            return NOT_SMALL;
         }
-        int next = byteAt(at);
+        return takeInteger(
+                count == 0 ? value : value * ScalarParser.powerOfTen(count) + valueOfDigits(digits, count), at + count);
+    }
+
+    private long takeInteger(long value, int digitsEnd) {
+        int next = byteAt(digitsEnd);
         if (next == '.' || (next | 0x20) == 'e') {
             return NOT_SMALL;
         }
-        position = at;
-        return negative ? -value : value;
+        position = digitsEnd;
+        return value;
     }
 
     /** How many places, from the lowest, hold 0 to 9. */

@@ -8,10 +8,7 @@ import io.millrace.planner.plan.Aggregate;
 import io.millrace.planner.plan.WindowSpec;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.row.ByteWriter;
-import io.millrace.runtime.row.KeyTable;
 import io.millrace.runtime.row.Row;
-import io.millrace.runtime.row.RowTable;
-import io.millrace.runtime.wire.Header;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,22 +18,15 @@ import org.jspecify.annotations.Nullable;
  * <p>The groups that an epoch touches are held unboxed on the heap. So the store is read once and written once for
  * each of them, and one row is emitted, however many records arrive.
  */
-final class AggregateRows implements Operator, Backlog {
-    // A held group's columns after its state. They say where its rows came from.
-    private static final int PARTITION = 0;
-    private static final int OFFSET = 1;
-    private static final int RECORDS = 2;
-    private static final int HEADERS = 3;
-
-    // Only if its state holds objects: how many rows it has taken, and what those objects took when last weighed.
-    private static final int TAKEN = 4;
-    private static final int WEIGHT = 5;
-
-    /** What a group costs as a change and as an output record, which it becomes when it is flushed. */
-    private static final int FLUSHED_GROUP_BYTES = 32;
-
+final class AggregateRows implements Operator, Backlog, Foresight {
     /** More partial groups than fit in the processor's cache cost more to hold than to send twice. */
     private static final int MAX_PARTIAL_GROUPS = 12_000;
+    /** Holding partial groups pays only if it saves one row in so many. */
+    private static final int ROWS_PER_SAVED_ROW = 5;
+    /** How many rows then go on one by one, before it tries again. */
+    private static final int UNHELD_ROWS = 20 * MAX_PARTIAL_GROUPS;
+    /** About what the cache that is a core's own holds. */
+    private static final long CACHED_BYTES = 1 << 20;
 
     private final Aggregate.Phase phase;
     private final @Nullable WindowSpec window;
@@ -54,14 +44,13 @@ final class AggregateRows implements Operator, Backlog {
     private final @Nullable WindowLifecycle lifecycle;
     private final Operator next;
 
-    private final KeyTable keys = new KeyTable();
-    private final RowTable groups;
-    private final int extras;
+    private final HeldGroups groups;
+    private final Row unheld;
     private final ByteWriter key = new ByteWriter();
     private final Row output;
     private final Row tombstone;
-    /** Of the lists and strings that held groups refer to. */
-    private long objectBytes;
+    private long rowsHeld;
+    private int unheldRowsLeft;
 
     private boolean unseeded;
 
@@ -85,8 +74,8 @@ final class AggregateRows implements Operator, Backlog {
                 ? null
                 : new WindowLifecycle(window, overTable, layout, counts, storeId + 1, context.store(), next);
         this.next = next;
-        this.extras = accumulation.stateWidth();
-        this.groups = new RowTable(extras + (accumulation.holdsObjects() ? WEIGHT : HEADERS) + 1);
+        this.groups = new HeldGroups(accumulation, context);
+        this.unheld = new Row(accumulation.stateWidth());
         this.output = new Row(node.traits().schema().size());
         this.tombstone = new Row(output.width());
         this.unseeded = node.empty() == Aggregate.Empty.SEEDED
@@ -136,16 +125,25 @@ final class AggregateRows implements Operator, Backlog {
         } else {
             addToWindows(row, window);
         }
-        if (phase == Aggregate.Phase.PARTIAL && keys.size() >= MAX_PARTIAL_GROUPS) {
+        if (phase == Aggregate.Phase.PARTIAL && groups.size() >= MAX_PARTIAL_GROUPS) {
+            boolean pays = overTable || (rowsHeld - groups.size()) * ROWS_PER_SAVED_ROW >= rowsHeld;
+            unheldRowsLeft = pays ? 0 : UNHELD_ROWS;
             flush();
         }
     }
 
     private void add(Row row, long startMillis) {
         ByteWriter groupKey = layout.key(row, startMillis);
+        if (unheldRowsLeft > 0) {
+            unheldRowsLeft--;
+            accumulation.add(accumulation.load(null, unheld), row);
+            emit(groupKey, unheld);
+            return;
+        }
+        rowsHeld++;
         Row group = group(groupKey, startMillis);
         accumulation.add(group, row);
-        weigh(group);
+        groups.weigh(group);
         if (counts != null) {
             counts.add(groupKey, group, row, 1);
         }
@@ -231,30 +229,35 @@ final class AggregateRows implements Operator, Backlog {
 
     /** The sender has judged lateness already. Only one that was passed over as idle can still find a window closed. */
     private void merge(Row row) {
-        long start = 0;
-        if (window != null) {
-            start = row.getLong(layout.keyWidth() - 2);
-            if (WindowLifecycle.closeMillis(window, start) <= context.clock().nowMillis()) {
-                skipLate(row.timeMillis(), context.clock().nowMillis());
-                return;
-            }
+        long start = startOfPartial(row);
+        if (window != null
+                && WindowLifecycle.closeMillis(window, start) <= context.clock().nowMillis()) {
+            skipLate(row.timeMillis(), context.clock().nowMillis());
+            return;
         }
         Row group = group(layout.key(row, start), start);
         accumulation.merge(group, row, layout.keyWidth(), row.timeMillis());
-        weigh(group);
+        groups.weigh(group);
     }
 
-    /** Only each time that its rows have doubled, since weighing a list takes as long as the list is. */
-    private void weigh(Row group) {
-        if (accumulation.holdsObjects()) {
-            long taken = group.getLong(extras + TAKEN) + 1;
-            group.setLong(extras + TAKEN, taken);
-            if (Long.bitCount(taken) == 1) {
-                long weight = accumulation.objectBytes(group);
-                objectBytes += weight - group.getLong(extras + WEIGHT);
-                group.setLong(extras + WEIGHT, weight);
-            }
-        }
+    private long startOfPartial(Row row) {
+        return window == null ? 0 : row.getLong(layout.keyWidth() - 2);
+    }
+
+    @Override
+    public boolean wantsRowsAhead() {
+        return phase == Aggregate.Phase.MERGE
+                && groups.heldBytes() + context.store().cachedBytes() > CACHED_BYTES;
+    }
+
+    @Override
+    public void expect(Row row) {
+        groups.expect(layout.key(row, startOfPartial(row)));
+    }
+
+    @Override
+    public void prefetch() {
+        groups.prefetch();
     }
 
     private void skipLate(long timeMillis, long streamTimeMillis) {
@@ -262,52 +265,25 @@ final class AggregateRows implements Operator, Backlog {
     }
 
     private Row group(ByteWriter groupKey, long startMillis) {
-        Origin origin = context.origin();
-        int held = keys.size();
-        int number = keys.intern(groupKey);
-        Row group;
-        if (number < held) {
-            group = groups.at(number);
-            group.setLong(extras + RECORDS, group.getLong(extras + RECORDS) + origin.records);
-        } else {
-            byte[] stored =
-                    phase == Aggregate.Phase.PARTIAL ? null : context.store().get(groupKey);
-            if (stored == null && lifecycle != null) {
-                lifecycle.opened(groupKey, startMillis);
-            }
-            group = accumulation.load(stored, groups.add());
-            if (accumulation.holdsObjects()) {
-                group.setLong(extras + TAKEN, 0);
-                group.setLong(extras + WEIGHT, stored == null ? 0 : stored.length);
-                objectBytes += group.getLong(extras + WEIGHT);
-            }
-            group.setObject(extras + PARTITION, origin.partition);
-            group.setLong(extras + OFFSET, origin.offset);
-            group.setLong(extras + RECORDS, origin.records);
+        Row held = groups.visit(groupKey);
+        if (held != null) {
+            return held;
         }
-        if (origin.headers.isEmpty()) {
-            group.setNull(extras + HEADERS);
-        } else {
-            group.setObject(extras + HEADERS, origin.headers);
+        byte[] stored =
+                phase == Aggregate.Phase.PARTIAL ? null : context.store().get(groupKey);
+        if (stored == null && lifecycle != null) {
+            lifecycle.opened(groupKey, startMillis);
         }
-        return group;
+        return groups.add(stored);
     }
 
     @Override
     public void flush() {
-        int count = keys.size();
-        for (int number = 0; number < count; number++) {
-            emit(keys.copyTo(number, key.clear()), groups.at(number));
-        }
-        if (count > 0) {
-            keys.clear();
-            groups.clear();
-            objectBytes = 0;
-        }
+        groups.drain(phase != Aggregate.Phase.PARTIAL, this::emit);
+        rowsHeld = 0;
     }
 
     private void emit(ByteWriter groupKey, Row group) {
-        recallOrigin(group);
         layout.readKey(groupKey.array(), group, output);
         if (phase == Aggregate.Phase.PARTIAL) {
             next.accept(accumulation.partials(group, output, layout.keyWidth()), null);
@@ -340,17 +316,8 @@ final class AggregateRows implements Operator, Backlog {
         next.accept(tombstone, replaced);
     }
 
-    @SuppressWarnings("unchecked") // Only group() sets that column.
-    private void recallOrigin(Row group) {
-        Origin origin = context.origin();
-        origin.partition = (Origin.Partition) group.getObject(extras + PARTITION);
-        origin.offset = group.getLong(extras + OFFSET);
-        origin.records = group.getLong(extras + RECORDS);
-        origin.headers = group.isNull(extras + HEADERS) ? List.of() : (List<Header>) group.getObject(extras + HEADERS);
-    }
-
     @Override
     public long heldBytes() {
-        return 2 * objectBytes + keys.sizeBytes() + groups.sizeBytes() + (long) keys.size() * FLUSHED_GROUP_BYTES;
+        return groups.heldBytes();
     }
 }

@@ -57,6 +57,21 @@ public final class ByteReader {
         return Bytes.getLong(bytes, skip(Long.BYTES));
     }
 
+    /** Up to eight bytes as the low ones of a number. Without a loop where it can, as the count is hard to predict. */
+    public long readLow(int count) {
+        int start = skip(count);
+        if (start + Long.BYTES <= bytes.length) {
+            // In two halves, since Java would take a shift by 64 for none.
+            int half = (Long.BYTES - count) * Byte.SIZE / 2;
+            return Bytes.getLong(bytes, start) >>> half >>> half;
+        }
+        long value = 0;
+        for (int at = start; at < position; at++) {
+            value = value << Byte.SIZE | (bytes[at] & 0xFF);
+        }
+        return value;
+    }
+
     public long readUnsigned() {
         long value = 0;
         for (int shift = 0; ; shift += 7) {

@@ -49,6 +49,30 @@ public final class KeyTable {
         return size - 1;
     }
 
+    /** As {@link Bytes#hash} gives it. */
+    public int hashOf(int number) {
+        return Bytes.hash(keys.array(), starts[number], starts[number + 1] - starts[number]);
+    }
+
+    /**
+     * Brings the slots of some hashes into the processor's cache, and gives for each the number of a key that has it, or
+     * -1. In so short a loop as the first, the processor waits for many at once.
+     */
+    public void prefetch(int[] hashes, int count, int[] numbers) {
+        int mask = slots.length - 1;
+        for (int i = 0; i < count; i++) {
+            numbers[i] = (int) slots[(2 * hashes[i]) & mask];
+        }
+        for (int i = 0; i < count; i++) {
+            int at = (2 * hashes[i]) & mask;
+            while (numbers[i] != 0 && (int) (slots[at] >>> 32) != hashes[i]) {
+                at = (at + 2) & mask;
+                numbers[i] = (int) slots[at];
+            }
+            numbers[i]--;
+        }
+    }
+
     /** Appends the key with this number. */
     public ByteWriter copyTo(int number, ByteWriter out) {
         return out.write(keys.array(), starts[number], starts[number + 1] - starts[number]);

@@ -34,11 +34,20 @@ public final class PackedPairs {
     private int chunkCount = 1;
     private int open;
     private int filled;
-    private int[] index = {};
+    private int[] index;
     private int size;
 
     @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
     private int prefetched;
+
+    public PackedPairs() {
+        this(0);
+    }
+
+    /** With room in its index for so many. */
+    public PackedPairs(int expected) {
+        index = new int[expected * INTS_PER_PAIR];
+    }
 
     public int size() {
         return size;

@@ -51,6 +51,11 @@ public final class Row {
         base = row * width;
     }
 
+    /** Reads from both ends of a row, for no other reason than to have it cached. */
+    long touch(int row) {
+        return longs[row * width] + longs[row * width + width - 1] + (present[row * width] ? 1 : 0);
+    }
+
     public static boolean heldAsLong(SqlType type) {
         return switch (type.kind()) {
             case BOOLEAN, INTEGER, BIGINT, DOUBLE, DATE, TIME, TIMESTAMP -> true;

@@ -135,11 +135,9 @@ public final class RowCodec {
     }
 
     private static long readLong(int tag, ByteReader in) {
-        long value = tag < 0x80 ? -1 : 0;
-        for (int count = tag < 0x80 ? 0x7F - tag : tag - 0x80; count > 0; count--) {
-            value = value << 8 | in.readByte();
-        }
-        return value;
+        int count = tag < 0x80 ? 0x7F - tag : tag - 0x80;
+        long low = in.readLow(count);
+        return tag < 0x80 && count < Long.BYTES ? low | -1L << (Byte.SIZE * count) : low;
     }
 
     /** Its own inverse. */

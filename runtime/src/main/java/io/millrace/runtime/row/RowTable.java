@@ -9,6 +9,9 @@ public final class RowTable {
     private int capacity = SMALL;
     private int size;
 
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private long prefetched;
+
     public RowTable(int width) {
         view = new Row(width);
         view.resize(capacity);
@@ -28,6 +31,15 @@ public final class RowTable {
     public Row at(int index) {
         view.moveTo(index);
         return view;
+    }
+
+    /** Brings the listed rows into the processor's cache. It passes over negative numbers. */
+    public void prefetch(int[] numbers, int count) {
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += view.touch(Math.max(0, numbers[i]));
+        }
+        prefetched = sum;
     }
 
     public long sizeBytes() {

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -32,6 +33,11 @@ import org.jspecify.annotations.Nullable;
 public final class CheckpointBoard extends ClientThread {
     private static final long LEAST_PATIENCE_MILLIS = 200;
     private static final long MOST_PATIENCE_MILLIS = 1_600;
+
+    /** Waking at every commit of a busy cluster would cost more than it is worth. */
+    private static final long MILLIS_PER_WAKING = 40;
+    /** After a quiet time, it may wake at once as often as it could have in so long. */
+    private static final long BURST_MILLIS = 800;
 
     private static final class Takeover {
         final TopicPartition slot;
@@ -53,6 +59,7 @@ public final class CheckpointBoard extends ClientThread {
     private final Queue<Takeover> takeovers = new ConcurrentLinkedQueue<>();
     private final Consumer<byte[], byte[]> consumer;
     private boolean positioned;
+    private long restUntilMillis = Long.MIN_VALUE / 2;
     private long patienceMillis = LEAST_PATIENCE_MILLIS;
     private @Nullable CompletableFuture<List<Long>> endsAtStart;
     private volatile boolean loaded;
@@ -72,9 +79,9 @@ public final class CheckpointBoard extends ClientThread {
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, kafka.group());
         settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        // Waking at every commit in the cluster would cost more than it is worth.
-        settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 64 << 10);
-        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 80);
+        // Each poll must give all that has come.
+        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Integer.MAX_VALUE);
+        settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 4 << 20);
         this.consumer = kafka.platform().consumer(settings, new ByteArrayDeserializer());
     }
 
@@ -113,7 +120,14 @@ public final class CheckpointBoard extends ClientThread {
             slots.forEach(slot -> consumer.seek(slot, starts.getOrDefault(slot, 0L)));
             positioned = true;
         }
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(takeovers.isEmpty() ? 50 : 5))) {
+        rest();
+        ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ofMillis(takeovers.isEmpty() ? 50 : 5));
+        if (!records.isEmpty() && loaded) {
+            long nowMillis = kafka.platform().steadyMillis();
+            restUntilMillis =
+                    Math.min(nowMillis, Math.max(restUntilMillis, nowMillis - BURST_MILLIS)) + MILLIS_PER_WAKING;
+        }
+        for (ConsumerRecord<byte[], byte[]> record : records) {
             TaskId task = TaskId.read(new ByteReader().reset(record.key()));
             checkpoints.get(record.partition()).compute(task, (unused, old) -> record.value());
         }
@@ -129,6 +143,13 @@ public final class CheckpointBoard extends ClientThread {
             awaitOffsets(List.of(one));
         }
         takeovers.forEach(this::finishIfRead);
+    }
+
+    private void rest() throws InterruptedException {
+        long millis = restUntilMillis - kafka.platform().steadyMillis();
+        if (millis > 0 && loaded && takeovers.isEmpty()) {
+            kafka.platform().sleep(millis);
+        }
     }
 
     private boolean hasReadToEndsAtStart() {

@@ -16,9 +16,18 @@ public final class Changes extends AbstractList<Change> {
     /** A change's places in the index and in {@link KeyOrder}. */
     private static final int OVERHEAD_BYTES = 48;
 
-    private final PackedPairs pairs = new PackedPairs();
+    private final PackedPairs pairs;
     private long contentBytes;
     private int largestBytes;
+
+    public Changes() {
+        this(0);
+    }
+
+    /** With room for so many. */
+    Changes(int expected) {
+        pairs = new PackedPairs(expected);
+    }
 
     public static Changes of(List<Change> list) {
         Changes changes = new Changes();

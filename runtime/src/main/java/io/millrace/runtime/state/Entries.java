@@ -47,12 +47,41 @@ final class Entries {
     private int size;
     private long heldBytes;
 
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+    private long prefetched;
+
     /** The best guess of the room that a key without a value will come to need. */
     private int usualLength;
 
     /** Or {@link #NONE}. */
     int find(ByteWriter key) {
         return (int) slots[probe(key, Bytes.hash(key.array(), 0, key.length()))] - 1;
+    }
+
+    /** Brings the entries with these hashes into the processor's cache. In so short loops, it waits for many at once. */
+    void prefetch(int[] hashes, int count) {
+        int mask = slots.length - 1;
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += slots[hashes[i] & mask];
+        }
+        for (int i = 0; i < count; i++) {
+            int at = hashes[i] & mask;
+            while (slots[at] != 0 && (int) (slots[at] >>> 32) != hashes[i]) {
+                at = (at + 1) & mask;
+            }
+            sum += slots[at] == 0 ? 0 : flags((int) slots[at] - 1);
+        }
+        prefetched = sum;
+    }
+
+    /** The same for listed entries. */
+    void prefetch(int[] listed, int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += flags(listed[i]);
+        }
+        prefetched = sum;
     }
 
     /** The key must be new. */

@@ -1,6 +1,7 @@
 package io.millrace.runtime.state;
 
 import io.millrace.runtime.row.ByteWriter;
+import io.millrace.runtime.row.Bytes;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -26,6 +27,8 @@ public final class Store implements StoreView {
     private static final int MOST_FETCHED_ENTRIES = 32;
 
     private static final int MOST_FETCHED_BYTES = 32 << 10;
+
+    private static final int PREFETCHED_CHANGES = 64;
 
     private final StoreView committed;
 
@@ -68,6 +71,11 @@ public final class Store implements StoreView {
         byte[] value = committed.get(key);
         entries.add(key, value, value == null ? UNSTORED : 0);
         return value;
+    }
+
+    /** Says that keys with these {@link Bytes#hash}es are about to be used. It changes nothing but the time that takes. */
+    public void prefetch(int[] hashes, int count) {
+        entries.prefetch(hashes, count);
     }
 
     /** May keep the value, which must not change afterwards. */
@@ -158,8 +166,11 @@ public final class Store implements StoreView {
 
     /** The latest write to each key in this epoch. A key that came and went within it has none. */
     public Changes changes() {
-        Changes changes = new Changes();
+        Changes changes = new Changes(changeCount);
         for (int i = 0; i < changeCount; i++) {
+            if (i % PREFETCHED_CHANGES == 0) {
+                entries.prefetch(changed, i, Math.min(changeCount, i + PREFETCHED_CHANGES));
+            }
             if (entries.valueLength(changed[i]) >= 0 || (entries.flags(changed[i]) & UNSTORED) == 0) {
                 entries.appendTo(changes, changed[i]);
             }

@@ -136,9 +136,14 @@ public abstract class Input {
         return head == null ? nextOffset : head.offset();
     }
 
+    /** Whether its partition may have records that it has not been offered. */
+    public final boolean isBehind() {
+        return !isExhausted() && completeUpToMillis == BEHIND;
+    }
+
     /** Whether everything there is has been processed, but for rows that wait to be released. */
     boolean isDrained() {
-        return awaitsRelease || (queue.isEmpty() && (isExhausted() || completeUpToMillis != BEHIND));
+        return awaitsRelease || (queue.isEmpty() && !isBehind());
     }
 
     /** For two inputs with rows: the older goes first, and of equally old ones a table's. */

@@ -3,11 +3,14 @@ package io.millrace.runtime.task;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.planner.plan.Traits;
+import io.millrace.runtime.operator.Foresight;
 import io.millrace.runtime.operator.Operator;
 import io.millrace.runtime.operator.Origin;
 import io.millrace.runtime.operator.TaskContext;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One partition of a repartition topic: the rows of all the earlier stage's tasks, and how far each has come. */
 final class RepartitionInput extends Input {
@@ -16,6 +19,7 @@ final class RepartitionInput extends Input {
 
     private final TaskContext context;
     private final Operator operator;
+    private final @Nullable Lookahead lookahead;
     private boolean open;
     private int rowsDone;
 
@@ -34,20 +38,25 @@ final class RepartitionInput extends Input {
 
         this.context = context;
         this.operator = operator;
+        this.lookahead = operator instanceof Foresight foresight ? new Lookahead(traits, foresight) : null;
     }
 
     @Override
     boolean decode(Incoming record) {
         if (!open) {
             open = true;
-            envelope.open(requireNonNull(record.value()));
+            ByteBuffer value = requireNonNull(record.value());
+            envelope.open(value);
+            if (lookahead != null) {
+                lookahead.open(value);
+            }
             clock().othersAreAt(slowestBesides(envelope.sender()));
             for (int done = 0; done < rowsDone; done++) {
-                envelope.read(row);
+                readRow();
             }
         }
         if (envelope.hasRow()) {
-            envelope.read(row);
+            readRow();
             return true;
         }
         open = false;
@@ -61,6 +70,13 @@ final class RepartitionInput extends Input {
                     .orElseThrow());
         }
         return false;
+    }
+
+    private void readRow() {
+        if (lookahead != null) {
+            lookahead.step();
+        }
+        envelope.read(row);
     }
 
     @Override
