@@ -44,6 +44,7 @@ class ArchitectureTest {
         confine("io.vertx..", "io.millrace.server..");
         confine("io.micrometer..", "io.millrace.server.metrics..");
         confine("io.opentelemetry..", "io.millrace.server.metrics..");
+        confine("org.apache.kafka.clients..internals..", "io.millrace.runtime.wire..");
         forbid("io.millrace..", "org.apache.kafka.streams..");
     }
 

@@ -126,7 +126,7 @@ final class AggregateRows implements Operator, Backlog, Foresight {
             addToWindows(row, window);
         }
         if (phase == Aggregate.Phase.PARTIAL && groups.size() >= MAX_PARTIAL_GROUPS) {
-            boolean pays = overTable || (rowsHeld - groups.size()) * ROWS_PER_SAVED_ROW >= rowsHeld;
+            boolean pays = (rowsHeld - groups.size()) * ROWS_PER_SAVED_ROW >= rowsHeld;
             unheldRowsLeft = pays ? 0 : UNHELD_ROWS;
             flush();
         }

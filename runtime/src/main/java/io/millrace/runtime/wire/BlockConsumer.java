@@ -11,7 +11,7 @@ import org.apache.kafka.common.TopicPartition;
  * Its methods behave and fail as those of {@code KafkaConsumer} with the same names. It belongs to one thread.
  */
 public interface BlockConsumer extends AutoCloseable {
-    /** @param full whether it gave all that one poll may, and so may hold more */
+    /** It is {@code full} if it has all that one poll may give, so that the consumer may hold more. */
     record Polled(Map<TopicPartition, List<RecordBlock>> blocks, boolean full) {
         public static final Polled NOTHING = new Polled(Map.of(), false);
 
