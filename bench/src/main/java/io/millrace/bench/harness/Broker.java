@@ -58,7 +58,8 @@ public final class Broker implements AutoCloseable {
         process = new Child("Kafka", command, checkout.scratch("kafka.log"));
         address = process.await("Kafka is listening on ");
         admin = Admin.create(Map.of("bootstrap.servers", address));
-        consumer = newConsumer();
+        // A fetch that waited at the end of a topic would blind the next look for as long.
+        consumer = newConsumer(address, Map.of("fetch.max.wait.ms", 1));
     }
 
     /** It reads only what is committed. */
@@ -67,7 +68,12 @@ public final class Broker implements AutoCloseable {
     }
 
     public static KafkaConsumer<byte[], byte[]> newConsumer(String address) {
+        return newConsumer(address, Map.of());
+    }
+
+    private static KafkaConsumer<byte[], byte[]> newConsumer(String address, Map<String, Object> changes) {
         Map<String, Object> settings = new HashMap<>(CONSUMER_SETTINGS);
+        settings.putAll(changes);
         settings.putAll(Map.of(
                 "bootstrap.servers", address, "isolation.level", "read_committed", "auto.offset.reset", "earliest"));
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());

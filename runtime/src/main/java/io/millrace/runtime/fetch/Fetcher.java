@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +35,11 @@ public final class Fetcher implements AutoCloseable {
     private final Lane catchUp;
     private final long budgetBytes;
     private final Map<TopicPartition, List<Cursor>> feeds = new HashMap<>();
+    private final BlockingQueue<Boolean> wakings = new ArrayBlockingQueue<>(1);
     private int cursorCount;
 
     /** The queues share one budget, which each may exceed by a poll. Each consumer may hold as much again. */
     public Fetcher(KafkaAccess kafka, int worker, long budgetBytes) {
-
         this.platform = kafka.platform();
         this.live = new Lane(kafka, "live-" + worker, budgetBytes);
         this.catchUp = new Lane(kafka, "catch-up-" + worker, budgetBytes);
@@ -76,7 +78,7 @@ public final class Fetcher implements AutoCloseable {
         long queueLimit = Math.max(1, Math.min(MAX_QUEUE_BYTES, budgetBytes / Math.max(1, cursorCount)));
         feeds.forEach((partition, cursors) -> steer(partition, cursors, queueLimit));
         if (live.isIdle() && catchUp.isIdle()) {
-            platform.sleep(wait.toMillis());
+            platform.take(wakings, wait.toMillis());
             return false;
         }
         if (live.isIdle() || catchUp.isIdle()) {
@@ -84,6 +86,12 @@ public final class Fetcher implements AutoCloseable {
         }
         boolean fetched = live.poll(Duration.ZERO);
         return catchUp.poll(fetched || wait.isZero() ? Duration.ZERO : SHORT_WAIT) || fetched;
+    }
+
+    /** Cuts short the wait of a poll, since the worker has something else to do. Any thread may call it. */
+    public void wake() {
+        wakings.offer(true);
+        live.wake();
     }
 
     private void steer(TopicPartition partition, List<Cursor> cursors, long queueLimit) {

@@ -161,6 +161,10 @@ final class Lane implements AutoCloseable {
         return !polled.blocks().isEmpty();
     }
 
+    void wake() {
+        consumer.wake();
+    }
+
     private static boolean isNamed(TopicPartition partition, KafkaException failure) {
         return Pattern.compile(" " + Pattern.quote(partition.toString()) + "(?!\\d)")
                 .matcher(String.valueOf(failure.getMessage()))

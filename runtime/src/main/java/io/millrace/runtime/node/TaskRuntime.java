@@ -146,6 +146,7 @@ public final class TaskRuntime implements AutoCloseable {
     /** To be called after {@link Deployments#current()} has changed. Does not block. */
     public void deploymentsChanged() {
         housekeeper.noteDeployments();
+        workers.forEach(Worker::wake);
     }
 
     public DatabaseUsage databaseUsage() {

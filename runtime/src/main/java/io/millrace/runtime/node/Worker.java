@@ -51,6 +51,12 @@ final class Worker extends ClientThread {
 
     void submit(LocalTask task) {
         local.submit(task);
+        wake();
+    }
+
+    /** Has it look for new tasks at once. Any thread may call it. */
+    void wake() {
+        fetcher.wake();
     }
 
     @Override

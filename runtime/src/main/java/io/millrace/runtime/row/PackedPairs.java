@@ -97,9 +97,21 @@ public final class PackedPairs {
     }
 
     /** From 0 to 255, and 0 beyond the key's end. */
-    public int keyByte(int pair, int place) {
+    private int keyByte(int pair, int place) {
         int at = pair * INTS_PER_PAIR;
         return place < index[at + LENGTH] ? chunks[index[at + CHUNK]][index[at + OFFSET] + place] & 0xFF : 0;
+    }
+
+    /** Four bytes of the key, the first in the highest place, with 0 beyond its end. */
+    public int keyInt(int pair, int place) {
+        int at = pair * INTS_PER_PAIR;
+        int left = index[at + LENGTH] - place;
+        byte[] chunk = chunks[index[at + CHUNK]];
+        int from = index[at + OFFSET] + place;
+        if (left > 0 && from + Integer.BYTES <= chunk.length) {
+            return Bytes.getInt(chunk, from) & (int) ~(0xFFFFFFFFL >>> (Byte.SIZE * Math.min(left, Integer.BYTES)));
+        }
+        return keyByte(pair, place) << 24 | keyByte(pair, place + 1) << 16 | keyByte(pair, place + 2) << 8;
     }
 
     /** Brings some of the listed pairs into the processor's cache. In so short a loop, it waits for many at once. */

@@ -72,9 +72,10 @@ final class KeyOrder {
         for (int i = from + 1; i < to && least > agreed; i++) {
             int other = (int) entries[i];
             int end = Math.min(least, Math.max(pairs.keyLength(first), pairs.keyLength(other)));
-            for (int at = agreed; at < end; at++) {
-                if (pairs.keyByte(first, at) != pairs.keyByte(other, at)) {
-                    least = at;
+            for (int at = agreed; at < end; at += Integer.BYTES) {
+                int difference = pairs.keyInt(first, at) ^ pairs.keyInt(other, at);
+                if (difference != 0) {
+                    least = Math.min(least, at + Integer.numberOfLeadingZeros(difference) / Byte.SIZE);
                     break;
                 }
             }
@@ -85,11 +86,7 @@ final class KeyOrder {
     private void takeBytes(int from, int to, int at) {
         for (int i = from; i < to; i++) {
             int key = (int) entries[i];
-            int four = pairs.keyByte(key, at) << 24
-                    | pairs.keyByte(key, at + 1) << 16
-                    | pairs.keyByte(key, at + 2) << 8
-                    | pairs.keyByte(key, at + 3);
-            entries[i] = ((long) four << Integer.SIZE | key) ^ Long.MIN_VALUE;
+            entries[i] = ((long) pairs.keyInt(key, at) << Integer.SIZE | key) ^ Long.MIN_VALUE;
         }
     }
 

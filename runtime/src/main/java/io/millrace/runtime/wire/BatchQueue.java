@@ -122,7 +122,7 @@ final class BatchQueue extends RecordAccumulator {
         ByteBufferOutputStream compressed = new ByteBufferOutputStream(scratch.clear());
         compressed.ensureRemaining(records.remaining());
         try (OutputStream out = compression.wrapForOutput(compressed, RecordBatch.MAGIC_VALUE_V2)) {
-            out.write(records.array(), records.position(), records.remaining());
+            out.write(records.array(), records.arrayOffset() + records.position(), records.remaining());
         } catch (IOException e) {
             throw new KafkaException("cannot compress a batch", e);
         }

@@ -32,6 +32,9 @@ public interface BlockConsumer extends AutoCloseable {
 
     Polled poll(Duration wait);
 
+    /** Ends the wait of the present poll, or else of the next. It throws nothing, and any thread may call this one. */
+    void wake();
+
     /** The first offset that it has not given or passed over; -1 while that is in doubt, as when the leader changes. */
     long position(TopicPartition partition);
 

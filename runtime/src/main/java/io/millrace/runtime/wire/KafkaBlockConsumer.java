@@ -27,6 +27,7 @@ import org.apache.kafka.clients.consumer.internals.SubscriptionState;
 import org.apache.kafka.clients.consumer.internals.SubscriptionState.FetchPosition;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.internals.ClusterResourceListeners;
 import org.apache.kafka.common.metrics.MetricConfig;
 import org.apache.kafka.common.metrics.Metrics;
@@ -161,7 +162,11 @@ public final class KafkaBlockConsumer implements BlockConsumer {
             long millis = subscriptions.hasAllFetchPositions()
                     ? timer.remainingMs()
                     : Math.min(retryMillis, timer.remainingMs());
-            client.poll(Time.SYSTEM.timer(millis), () -> !fetcher.hasAvailableFetches());
+            try {
+                client.poll(Time.SYSTEM.timer(millis), () -> !fetcher.hasAvailableFetches());
+            } catch (WakeupException woken) {
+                return Polled.NOTHING;
+            }
             review();
             timer.update();
             if (timer.isExpired() && !holdsAny()) {
@@ -175,6 +180,11 @@ public final class KafkaBlockConsumer implements BlockConsumer {
             client.transmitSends();
         }
         return polled;
+    }
+
+    @Override
+    public void wake() {
+        client.wakeup();
     }
 
     /** Has Kafka's parts act on the responses so far. Whatever fails does so here, before any position moves. */

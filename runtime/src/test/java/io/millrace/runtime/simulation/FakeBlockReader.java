@@ -56,6 +56,9 @@ record FakeBlockReader(Consumer<byte[], byte[]> reader) implements BlockConsumer
         return new Polled(blocks, false);
     }
 
+    @Override
+    public void wake() {} // Its polls never wait.
+
     private static RecordBlock block(ConsumerRecord<byte[], byte[]> record) {
         List<Header> headers = Arrays.stream(record.headers().toArray())
                 .map(header -> new Header(header.key(), header.value()))

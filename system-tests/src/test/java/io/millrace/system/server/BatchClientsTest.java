@@ -34,6 +34,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The clients of the workers, against a broker that keeps no fetch sessions, as a crowded one may not. */
@@ -224,6 +225,7 @@ class BatchClientsTest {
     }
 
     @Test
+    @Timeout(600)
     void aReaderSkipsWhatWasAbortedAndFollowsItsSeeksAndPauses() {
         TopicPartition partition = topic("mixed", 1, 1 << 20).get(0);
         producer.beginTransaction();
@@ -246,6 +248,9 @@ class BatchClientsTest {
             consumer.poll(Duration.ZERO);
             consumer.seek(partition, 18);
             assertThat(offsetsToEnd(consumer, partition, 22)).containsExactly(18L, 19L, 20L);
+
+            consumer.wake();
+            assertThat(consumer.poll(Duration.ofDays(1)).blocks()).isEmpty();
 
             Kafka.await(kafka.admin()
                     .deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(11)))
