@@ -11,6 +11,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,7 +32,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortOptions = false,
         usageHelpWidth = 100,
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  millrace demo",
+            "  millrace server --data-dir millrace-data",
+            "  millrace shell -f queries.sql",
+            "  millrace load orders orders.csv"
+        })
+public final class Millrace {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ServerCommand.class,
             KafkaCommand.class,
@@ -41,16 +50,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DumpCommand.class,
             TestCommand.class,
             UserCommand.class,
-            PrepareCommand.class,
-        },
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  millrace demo",
-            "  millrace server --data-dir millrace-data",
-            "  millrace shell -f queries.sql",
-            "  millrace load orders orders.csv"
-        })
-public final class Millrace {
+            PrepareCommand.class);
+
     private Millrace() {}
 
     public static void main(String[] arguments) {
@@ -61,7 +62,7 @@ public final class Millrace {
 
     /** Runs a command in this JVM and returns its exit code. */
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        CommandLine commandLine = new CommandLine(new Millrace())
+        CommandLine commandLine = commandLine(arguments)
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
@@ -78,6 +79,17 @@ public final class Millrace {
             out.flush();
             err.flush();
         }
+    }
+
+    /** With only the command that is named, if one is, since reading the others' options takes a tenth of a second. */
+    static CommandLine commandLine(String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandLine commandLine = new CommandLine(new Millrace());
+        (named.isEmpty() ? COMMANDS : named).forEach(commandLine::addSubcommand);
+        return commandLine;
     }
 
     private static int reportWrongUsage(ParameterException problem, String[] arguments) {

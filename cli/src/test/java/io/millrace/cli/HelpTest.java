@@ -8,14 +8,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
 class HelpTest {
     private static final Pattern FLAG = Pattern.compile(" (--[a-z-]+|-[a-zA-Z])");
 
     static Stream<Named<CommandSpec>> commands() {
-        return andBelow(new CommandLine(Millrace.class).getCommandSpec())
+        return andBelow(Millrace.commandLine().getCommandSpec())
                 .map(command -> Named.of(command.qualifiedName(), command));
     }
 

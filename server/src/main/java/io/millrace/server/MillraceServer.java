@@ -8,6 +8,7 @@ import io.millrace.runtime.extension.Extensions;
 import io.millrace.runtime.registry.EmbeddedRegistry;
 import io.millrace.runtime.registry.HttpTransport;
 import io.millrace.runtime.registry.Registry;
+import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.StateException;
 import io.millrace.server.access.Access;
 import io.millrace.server.access.Jaas;
@@ -116,8 +117,11 @@ public final class MillraceServer implements AutoCloseable {
         Executor background = task -> new Thread(task, "millrace-warm-up").start();
         CompletableFuture<HttpApi> loading = CompletableFuture.supplyAsync(HttpApi::new, background);
         own(() -> loading.join().close());
-        CompletableFuture<Void> warm = loading.thenRunAsync(WarmUp::run, background);
-
+        // Without a broker to wait for, warming up now would only hold up the queries that this node is to go on with.
+        boolean warmsEarly = options.bootstrapServers() == null;
+        CompletableFuture<Void> warm =
+                loading.thenRunAsync(warmsEarly ? WarmUp::run : () -> Database.unpack(directory.state()), background);
+        own(warm::join);
         UUID nodeId = options.nodeId().orElse(directory.nodeId());
         Tracing tracing = Tracing.open(options.settings(), nodeId.toString());
         Instruments instruments = own(new Instruments(options.dataDir(), options.memoryBytes(), tracing));
@@ -167,6 +171,9 @@ public final class MillraceServer implements AutoCloseable {
             }
         });
         awaitHealth(engine);
+        if (!warmsEarly) {
+            own(CompletableFuture.runAsync(WarmUp::run, background)::join);
+        }
     }
 
     /** Several nodes on one machine need not each be given a port that nobody may ever use. */

@@ -94,6 +94,15 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    /** Gets a part of the opening done beforehand. A failure is left for that to report. */
+    public static void unpack(Path directory) {
+        try {
+            NativeLibrary.load(Files.createDirectories(directory));
+        } catch (IOException | RuntimeException | LinkageError e) {
+            LOG.debug("Could not load RocksDB early", e);
+        }
+    }
+
     private static RocksDB open(Options options, String path) throws RocksDBException {
         try {
             return RocksDB.open(options, path);
