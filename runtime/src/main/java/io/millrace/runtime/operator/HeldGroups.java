@@ -13,14 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The groups of an aggregate that an epoch has touched, unboxed, each with where its rows came from. */
 final class HeldGroups {
-    // A group's columns after its state.
-    private static final int PARTITION = 0;
-    private static final int OFFSET = 1;
-    private static final int RECORDS = 2;
-    private static final int HEADERS = 3;
+    // A group's columns after its state. The smaller it is, the more updates an epoch merges, so these two each hold
+    // both a long and an object: the first row's offset and partition, and the count of records and the last headers.
+    private static final int SOURCE = 0;
+    private static final int RECORDS = 1;
     // Only if its state holds objects: how many rows it has taken, and what those objects took when last weighed.
-    private static final int TAKEN = 4;
-    private static final int WEIGHT = 5;
+    private static final int TAKEN = 2;
+    private static final int WEIGHT = 3;
     /** What a group costs as a change and as an output record, which it becomes when it is flushed. */
     private static final int FLUSHED_GROUP_BYTES = 32;
 
@@ -42,7 +41,7 @@ final class HeldGroups {
         this.origin = context.origin();
         this.store = context.store();
         this.extras = accumulation.stateWidth();
-        this.groups = new RowTable(extras + (accumulation.holdsObjects() ? WEIGHT : HEADERS) + 1);
+        this.groups = new RowTable(extras + (accumulation.holdsObjects() ? WEIGHT : RECORDS) + 1);
     }
 
     int size() {
@@ -69,17 +68,18 @@ final class HeldGroups {
             group.setLong(extras + WEIGHT, stored == null ? 0 : stored.length);
             objectBytes += group.getLong(extras + WEIGHT);
         }
-        group.setObject(extras + PARTITION, origin.partition);
-        group.setLong(extras + OFFSET, origin.offset);
+        group.setObject(extras + SOURCE, origin.partition);
+        group.setLong(extras + SOURCE, origin.offset);
         group.setLong(extras + RECORDS, origin.records);
         return noteHeaders(group);
     }
 
+    /** It must come after the count is set, since it decides whether that column is NULL. */
     private Row noteHeaders(Row group) {
         if (origin.headers.isEmpty()) {
-            group.setNull(extras + HEADERS);
+            group.setNull(extras + RECORDS);
         } else {
-            group.setObject(extras + HEADERS, origin.headers);
+            group.setObject(extras + RECORDS, origin.headers);
         }
         return group;
     }
@@ -140,9 +140,9 @@ final class HeldGroups {
     @SuppressWarnings("unchecked") // Only noteHeaders sets that column.
     private Row recallOrigin(Row group) {
         origin.setSource(
-                (Origin.Partition) group.getObject(extras + PARTITION),
-                group.isNull(extras + HEADERS) ? List.of() : (List<Header>) group.getObject(extras + HEADERS));
-        origin.offset = group.getLong(extras + OFFSET);
+                (Origin.Partition) group.getObject(extras + SOURCE),
+                group.isNull(extras + RECORDS) ? List.of() : (List<Header>) group.getObject(extras + RECORDS));
+        origin.offset = group.getLong(extras + SOURCE);
         origin.records = group.getLong(extras + RECORDS);
         return group;
     }

@@ -93,7 +93,7 @@ public final class Row {
         Arrays.fill(present, base, base + width, false);
     }
 
-    /** Meaningless if the column is NULL, as are the other typed getters. */
+    /** What {@link #setLong} last set, which is stale if the column is NULL. So too for the other typed getters. */
     public long getLong(int column) {
         return longs[base + column];
     }
