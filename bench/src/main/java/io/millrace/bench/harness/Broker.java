@@ -58,8 +58,8 @@ public final class Broker implements AutoCloseable {
         process = new Child("Kafka", command, checkout.scratch("kafka.log"));
         address = process.await("Kafka is listening on ");
         admin = Admin.create(Map.of("bootstrap.servers", address));
-        // A fetch that waited at the end of a topic would blind the next look for as long.
-        consumer = newConsumer(address, Map.of("fetch.max.wait.ms", 1));
+        // Waiting at the end of a topic, or between requests for metadata, would hold up the next look for as long.
+        consumer = newConsumer(address, Map.of("fetch.max.wait.ms", 1, "retry.backoff.ms", 1));
     }
 
     /** It reads only what is committed. */

@@ -86,6 +86,12 @@ public final class Brokers {
         return topic;
     }
 
+    /** Like {@link #topic}, but tasks that start together share the request that is on its way. */
+    public CompletableFuture<Optional<Topic>> sharedTopic(String name) {
+        Answer answer = recent.get(name);
+        return answer == null || answer.topic().isDone() ? topic(name) : answer.topic();
+    }
+
     /** Like {@link #topic}, but many tasks that ask within seconds share one request. */
     public CompletableFuture<Optional<Topic>> recentTopic(String name) {
         Answer answer = recent.get(name);

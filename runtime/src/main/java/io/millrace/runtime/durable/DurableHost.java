@@ -159,6 +159,11 @@ public final class DurableHost implements AutoCloseable {
             restUntilMillis = 0;
             return false;
         }
+        if (changed) {
+            // Of tasks that start together, the first to be done should not hold up the others with a commit of its
+            // own.
+            busyUntilMillis = Math.max(busyUntilMillis, nowMillis + BUSY_COMMIT_INTERVAL_MILLIS);
+        }
         ready = membership.isSettled() && slots.areAllActive();
         if (ready && !changed && !fetched && nowMillis < restUntilMillis) {
             return false;

@@ -47,7 +47,7 @@ final class TaskStart {
                 ? null
                 : services.database().claim(spec.id());
         this.topicId = spec.restoreTopicId();
-        this.result = ExpectedTopic.verify(spec.topics(), services.brokers()::topic)
+        this.result = ExpectedTopic.verify(spec.topics(), services.brokers()::sharedTopic)
                 .thenComposeAsync(unused -> prepareState(committed), steps::add)
                 .thenCompose(this::resolveOldest);
     }
