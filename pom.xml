@@ -37,6 +37,7 @@
     <antlr.version>4.13.2</antlr.version>
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
+    <!-- See "Upgrading Kafka's client" in docs/contributing.md. -->
     <kafka.version>4.4.0</kafka.version>
     <rocksdb.version>11.8.1</rocksdb.version>
     <!-- Two checks are off: records carry byte arrays that are never compared, and binary formats store ordinals. -->

@@ -16,7 +16,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Runs a new query over the whole backlog. The clock and the check are the same for every engine. */
 public record Pass(Broker broker, RaceOptions options, Job job, String engineName, Engine engine) {
-    /** Or 2% of the time so far, if that is longer. */
+    /** Or 1% of the time so far, if that is longer. */
     private static final long POLL_MILLIS = 10;
 
     private static final int MOST_WARM_UP_ROUNDS = 10;
@@ -86,7 +86,7 @@ public record Pass(Broker broker, RaceOptions options, Job job, String engineNam
                 // A tiny backlog can be done before the engine has said that it is running.
                 return Optional.of(Duration.ofNanos(Math.max(1_000_000, finish.getAsLong() - startNanos)));
             }
-            Thread.sleep(Math.max(POLL_MILLIS, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) / 50));
+            Thread.sleep(Math.max(POLL_MILLIS, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) / 100));
         }
         return Optional.empty();
     }

@@ -159,10 +159,10 @@ public final class DurableHost implements AutoCloseable {
             restUntilMillis = 0;
             return false;
         }
-        if (changed) {
+        if (changed && nowMillis > busyUntilMillis + BUSY_COMMIT_INTERVAL_MILLIS) {
             // Of tasks that start together, the first to be done should not hold up the others with a commit of its
             // own.
-            busyUntilMillis = Math.max(busyUntilMillis, nowMillis + BUSY_COMMIT_INTERVAL_MILLIS);
+            busyUntilMillis = nowMillis + BUSY_COMMIT_INTERVAL_MILLIS;
         }
         ready = membership.isSettled() && slots.areAllActive();
         if (ready && !changed && !fetched && nowMillis < restUntilMillis) {

@@ -28,12 +28,16 @@ final class Shipment {
 
     void add(long timestampMillis, byte[] keyPrefix, PackedPairs pairs, int pair, List<Header> headers) {
         while (!batch.add(timestampMillis, keyPrefix, pairs, pair, headers)) {
-            finish();
+            send();
         }
     }
 
     /** It must have had a record. */
     void finish() {
+        send();
+    }
+
+    private void send() {
         last = sender.apply(batch);
         first = first == null ? last : first;
         batch.clear();

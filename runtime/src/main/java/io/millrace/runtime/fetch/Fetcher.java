@@ -92,6 +92,7 @@ public final class Fetcher implements AutoCloseable {
     public void wake() {
         wakings.offer(true);
         live.wake();
+        catchUp.wake();
     }
 
     private void steer(TopicPartition partition, List<Cursor> cursors, long queueLimit) {

@@ -39,8 +39,8 @@ final class Lane implements AutoCloseable {
     private final BlockConsumer consumer;
     private final long maxPaused;
     private final Map<TopicPartition, Track> tracks = new HashMap<>();
-    private long lastShortPollMillis;
-    private long shortPollBeforeLastMillis;
+    private long lastNewsMillis;
+    private long newsBeforeLastMillis;
 
     Lane(KafkaAccess kafka, String name, long budgetBytes) {
         int maxFetchBytes = (int) Math.max(1 << 20, Math.min(8 << 20, budgetBytes / 4));
@@ -117,6 +117,16 @@ final class Lane implements AutoCloseable {
 
     /** Offers what arrives to the cursors it fits, and returns whether anything did. */
     boolean poll(Duration wait) {
+        try {
+            return pollAndOffer(wait);
+        } catch (KafkaException e) {
+            // The consumer may be past records that no cursor got. This has it seek again.
+            tracks.values().forEach(track -> track.position = -1);
+            throw e;
+        }
+    }
+
+    private boolean pollAndOffer(Duration wait) {
         BlockConsumer.Polled polled;
         try {
             polled = consumer.poll(wait);
@@ -146,11 +156,11 @@ final class Lane implements AutoCloseable {
             named.forEach(partition -> fail(partition, "Kafka cannot be read: " + e.getMessage()));
             return false;
         }
-        // While polls are full nothing is fetched, so what is known of a quiet partition grows old.
-        long caughtUpAsOf = shortPollBeforeLastMillis - STALENESS_MILLIS;
-        if (!polled.full()) {
-            shortPollBeforeLastMillis = lastShortPollMillis;
-            lastShortPollMillis = platform.wallMillis();
+        // While it works through a large response nothing is fetched, so what is known of a quiet partition grows old.
+        long caughtUpAsOf = newsBeforeLastMillis - STALENESS_MILLIS;
+        if (!polled.stale()) {
+            newsBeforeLastMillis = lastNewsMillis;
+            lastNewsMillis = platform.wallMillis();
             caughtUpAsOf = FRESH;
         }
         for (Map.Entry<TopicPartition, Track> entry : tracks.entrySet()) {

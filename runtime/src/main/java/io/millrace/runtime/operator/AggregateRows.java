@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * GROUP BY without a window, or with tumbling or hopping ones.
  *
  * <p>The groups that an epoch touches are held unboxed on the heap. So the store is read once and written once for
- * each of them, and one row is emitted, however many records arrive.
+ * each of them, and one row is emitted, however many records arrive. Only a partial aggregate may emit more,
+ * when it has many groups.
  */
 final class AggregateRows implements Operator, Backlog, Foresight {
     /** More partial groups than fit in the processor's cache cost more to hold than to send twice. */

@@ -3,7 +3,6 @@ package io.millrace.runtime.task;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.planner.expr.Scalars;
 import io.millrace.planner.plan.Strictness;
 import io.millrace.runtime.cluster.SkipReason;
 import io.millrace.runtime.operator.Origin;
@@ -73,10 +72,6 @@ final class DeadLetters {
 
     private static @Nullable ByteWriter written(@Nullable ByteBuffer buffer) {
         return buffer == null ? null : new ByteWriter().write(buffer);
-    }
-
-    static byte @Nullable [] copy(@Nullable ByteBuffer buffer) {
-        return buffer == null ? null : Scalars.bytes(buffer);
     }
 
     long heldBytes() {

@@ -10,6 +10,7 @@ import io.millrace.runtime.row.RowCodec;
 import io.millrace.runtime.wire.Header;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,8 +91,8 @@ final class Envelope {
             }
             if (original != null) {
                 out.writeSigned(original.timestampMillis());
-                writeOptional(DeadLetters.copy(original.key()));
-                writeOptional(DeadLetters.copy(original.value()));
+                writeOptional(Utils.toNullableArray(original.key()));
+                writeOptional(Utils.toNullableArray(original.value()));
             }
             codec.write(row, out);
             if (before != null) {

@@ -9,6 +9,7 @@ import io.millrace.runtime.wire.RecordBlock;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** Some keys of a topic, and the hash that they point to. */
@@ -28,7 +29,7 @@ public final class KeySample {
         if (key == null) {
             return;
         }
-        Incoming record = new Incoming(RecordBlock.of(0, 0, DeadLetters.copy(key), null, List.of()), 0, 1);
+        Incoming record = new Incoming(RecordBlock.of(0, 0, Utils.toNullableArray(key), null, List.of()), 0, 1);
         try {
             decoder.read(record, partition, row);
             check.fits(row, record, decoder.hashedLength(record), partition);

@@ -18,6 +18,7 @@ import org.apache.kafka.clients.producer.internals.TransactionManager;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.Record;
@@ -42,6 +43,7 @@ final class BatchQueue extends RecordAccumulator {
     }
 
     private final BufferPool memory;
+    private final long maxBytes;
     private ByteBuffer scratch = ByteBuffer.allocate(0);
 
     private BatchQueue(
@@ -65,6 +67,7 @@ final class BatchQueue extends RecordAccumulator {
                 transactions,
                 memory);
         this.memory = memory;
+        this.maxBytes = Math.min(config.getInt(ProducerConfig.MAX_REQUEST_SIZE_CONFIG), memory.totalMemory());
     }
 
     static BatchQueue of(LogContext log, ProducerConfig config, Metrics metrics, TransactionManager transactions) {
@@ -78,8 +81,11 @@ final class BatchQueue extends RecordAccumulator {
     BatchProducer.Receipt add(TopicPartition partition, BatchWriter batch, Callback callback, long waitMillis)
             throws InterruptedException {
         ByteBuffer compressed = compress(batch.records());
-        ByteBuffer buffer =
-                memory.allocate(DefaultRecordBatch.RECORD_BATCH_OVERHEAD + compressed.remaining(), waitMillis);
+        int bytes = DefaultRecordBatch.RECORD_BATCH_OVERHEAD + compressed.remaining();
+        if (bytes > maxBytes) {
+            throw new RecordTooLargeException("A record takes %d bytes, more than %d.".formatted(bytes, maxBytes));
+        }
+        ByteBuffer buffer = memory.allocate(bytes, waitMillis);
         SealedBatch sealed = new SealedBatch(
                 buffer.position(DefaultRecordBatch.RECORD_BATCH_OVERHEAD).put(compressed), compression, batch);
         Deque<ProducerBatch> queue = topicInfoFor(partition.topic())

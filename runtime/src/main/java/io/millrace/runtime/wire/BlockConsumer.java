@@ -11,10 +11,8 @@ import org.apache.kafka.common.TopicPartition;
  * Its methods behave and fail as those of {@code KafkaConsumer} with the same names. It belongs to one thread.
  */
 public interface BlockConsumer extends AutoCloseable {
-    /** It is {@code full} if it has all that one poll may give, so that the consumer may hold more. */
-    record Polled(Map<TopicPartition, List<RecordBlock>> blocks, boolean full) {
-        public static final Polled NOTHING = new Polled(Map.of(), false);
-
+    /** It is {@code stale} if the poll did not listen to the brokers, or has left some of what they sent. */
+    record Polled(Map<TopicPartition, List<RecordBlock>> blocks, boolean stale) {
         public List<RecordBlock> of(TopicPartition partition) {
             return blocks.getOrDefault(partition, List.of());
         }
@@ -30,6 +28,7 @@ public interface BlockConsumer extends AutoCloseable {
 
     void resume(TopicPartition partition);
 
+    /** If it throws, or {@link #isAtEnd} does, positions may have moved past records that were never given. */
     Polled poll(Duration wait);
 
     /** Ends the wait of the present poll, or else of the next. It throws nothing, and any thread may call this one. */

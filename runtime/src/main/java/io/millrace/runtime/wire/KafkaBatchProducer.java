@@ -26,7 +26,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
-import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.internals.ClusterResourceListeners;
 import org.apache.kafka.common.metrics.MetricConfig;
@@ -52,9 +51,11 @@ public final class KafkaBatchProducer implements BatchProducer {
     private final Sender sender;
     private final Thread thread;
     private final long maxBlockMillis;
-    private final int maxBatchBytes;
 
-    /** The settings are those of a {@code KafkaProducer}, and must give a transactional id. */
+    /**
+     * The settings are those of a {@code KafkaProducer}, and must give a transactional id. It has no interceptors,
+     * reports no metrics, and uses each codec's default level.
+     */
     public KafkaBatchProducer(Map<String, Object> settings) {
         Map<String, Object> all = new HashMap<>(settings);
         all.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
@@ -65,7 +66,6 @@ public final class KafkaBatchProducer implements BatchProducer {
         long retryMillis = config.getLong(ProducerConfig.RETRY_BACKOFF_MS_CONFIG);
         ApiVersions versions = new ApiVersions();
         maxBlockMillis = config.getLong(ProducerConfig.MAX_BLOCK_MS_CONFIG);
-        maxBatchBytes = config.getInt(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
         metadata = new ProducerMetadata(
                 retryMillis,
                 config.getLong(ProducerConfig.RETRY_BACKOFF_MAX_MS_CONFIG),
@@ -110,7 +110,7 @@ public final class KafkaBatchProducer implements BatchProducer {
                 metadata,
                 queue,
                 maxInFlight == 1,
-                maxBatchBytes,
+                config.getInt(ProducerConfig.MAX_REQUEST_SIZE_CONFIG),
                 ALL_REPLICAS,
                 config.getInt(ProducerConfig.RETRIES_CONFIG),
                 meters,
@@ -137,15 +137,9 @@ public final class KafkaBatchProducer implements BatchProducer {
         try {
             Timer timer = Time.SYSTEM.timer(maxBlockMillis);
             awaitMetadata(partition, timer);
-            if (batch.records().remaining() > maxBatchBytes) {
-                throw new RecordTooLargeException("A record takes %d bytes, more than %d."
-                        .formatted(batch.records().remaining(), maxBatchBytes));
-            }
             Receipt receipt = queue.add(partition, batch, callback, timer.remainingMs());
             current.maybeAddPartition(partition);
-            if (batch.isLarge()) {
-                sender.wakeup();
-            }
+            sender.wakeup();
             return receipt;
         } catch (ApiException e) {
             callback.onCompletion(null, e);

@@ -57,10 +57,12 @@ public final class KafkaBlockConsumer implements BlockConsumer {
     /** Each goes on from its partition's position. In the order they came. */
     private final Map<TopicPartition, FetchedRecords> held = new LinkedHashMap<>();
 
-    /** The settings are those of a {@code KafkaConsumer}, and must ask for {@code read_committed}. */
+    /** The settings are those of a {@code KafkaConsumer}. It has no interceptors, and reports no metrics. */
     public KafkaBlockConsumer(Map<String, Object> settings) {
         ByteArrayDeserializer unused = new ByteArrayDeserializer();
-        ConsumerConfig config = new ConsumerConfig(ConsumerConfig.appendDeserializerToConfig(settings, unused, unused));
+        Map<String, Object> all = new HashMap<>(ConsumerConfig.appendDeserializerToConfig(settings, unused, unused));
+        all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        ConsumerConfig config = new ConsumerConfig(all);
         LogContext log =
                 new LogContext("[Consumer clientId=" + config.getString(ConsumerConfig.CLIENT_ID_CONFIG) + "] ");
         FetchConfig fetching = new FetchConfig(config);
@@ -157,6 +159,7 @@ public final class KafkaBlockConsumer implements BlockConsumer {
         metadata.maybeThrowBootstrapFatalException();
         Timer timer = Time.SYSTEM.timer(wait);
         review();
+        boolean listens = !holdsAny();
         while (!holdsAny()) {
             fetcher.sendFetches();
             long millis = subscriptions.hasAllFetchPositions()
@@ -165,21 +168,21 @@ public final class KafkaBlockConsumer implements BlockConsumer {
             try {
                 client.poll(Time.SYSTEM.timer(millis), () -> !fetcher.hasAvailableFetches());
             } catch (WakeupException woken) {
-                return Polled.NOTHING;
+                return new Polled(Map.of(), true);
             }
             review();
             timer.update();
             if (timer.isExpired() && !holdsAny()) {
-                return Polled.NOTHING;
+                return new Polled(Map.of(), false);
             }
         }
-        Polled polled = read();
+        Map<TopicPartition, List<RecordBlock>> blocks = read();
         // Any sooner, a fetch would have only the quiet partitions, and its wait at the broker would hold up the busy
         // ones.
         if (!holdsAny() && (fetcher.sendFetches() > 0 || client.hasPendingRequests())) {
             client.transmitSends();
         }
-        return polled;
+        return new Polled(blocks, !listens || holdsAny());
     }
 
     @Override
@@ -187,7 +190,7 @@ public final class KafkaBlockConsumer implements BlockConsumer {
         client.wakeup();
     }
 
-    /** Has Kafka's parts act on the responses so far. Whatever fails does so here, before any position moves. */
+    /** Has Kafka's parts act on the responses so far. What is wrong with a partition is thrown here. */
     private void review() {
         var unused = fetcher.collectFetch();
         offsets.validatePositionsOnMetadataChange();
@@ -213,7 +216,7 @@ public final class KafkaBlockConsumer implements BlockConsumer {
         return held.keySet().stream().anyMatch(partition -> !subscriptions.isPaused(partition));
     }
 
-    private Polled read() {
+    private Map<TopicPartition, List<RecordBlock>> read() {
         Map<TopicPartition, List<RecordBlock>> blocks = new HashMap<>();
         long room = POLL_BYTES;
         for (TopicPartition partition : List.copyOf(held.keySet())) {
@@ -221,7 +224,7 @@ public final class KafkaBlockConsumer implements BlockConsumer {
                 room -= read(partition, room, blocks);
             }
         }
-        return new Polled(blocks, room <= 0);
+        return blocks;
     }
 
     /** Returns the footprint of what it has added. */

@@ -73,6 +73,7 @@ record FakeBlockReader(Consumer<byte[], byte[]> reader) implements BlockConsumer
 
     @Override
     public boolean isAtEnd(TopicPartition partition) {
+        reader.position(partition, Duration.ZERO); // It throws at times, as asking the broker for the end may.
         return reader.currentLag(partition).orElse(-1) == 0;
     }
 

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import org.apache.kafka.common.utils.Utils;
 
 /**
  * Runs one query's tasks over several partitions in memory. A seed decides which task runs next, how much it is
@@ -171,14 +172,14 @@ public final class Simulation {
         List<Map.Entry<String, String>> records = new ArrayList<>();
         for (int partition = 0; partition < sink.partitions(); partition++) {
             for (RecordBlock record : log("OUT", partition)) {
-                byte[] key = record.key(0) == null ? utf8("none") : DeadLetters.copy(record.key(0));
+                byte[] key = record.key(0) == null ? utf8("none") : Utils.toNullableArray(record.key(0));
                 StringBuilder name = new StringBuilder(new String(key, 0, key.length - 8 * bounds, UTF_8));
                 for (int bound = 1; bound <= bounds; bound++) {
                     name.append('@').append(Bytes.getLong(key, key.length - 8 * bound));
                 }
                 records.add(Map.entry(
                         name.toString(),
-                        record.value(0) == null ? "" : new String(DeadLetters.copy(record.value(0)), UTF_8)));
+                        record.value(0) == null ? "" : new String(Utils.toNullableArray(record.value(0)), UTF_8)));
             }
         }
         return records;

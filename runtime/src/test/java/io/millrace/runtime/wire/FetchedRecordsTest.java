@@ -54,7 +54,7 @@ class FetchedRecordsTest {
         }
 
         void addAny(CompressionType codec) {
-            long producer = random.nextInt(4) - 1;
+            long producer = random.nextInt(4) - 1L;
             if (fates.containsKey(producer) && random.nextInt(3) == 0) {
                 endTransaction(producer);
             } else if (random.nextInt(10) == 0) {

@@ -89,6 +89,7 @@ class BatchClientsTest {
     private static BatchProducer producer(String id, Duration patience) {
         Map<String, Object> settings = access.client(id);
         settings.putAll(Map.of("transactional.id", id, "compression.type", "lz4", "max.block.ms", patience.toMillis()));
+        settings.put("buffer.memory", 200 * VALUE_BYTES);
         BatchProducer made = new KafkaBatchProducer(settings);
         made.initTransactions();
         return made;
@@ -182,6 +183,21 @@ class BatchClientsTest {
 
         assertThat(failures).first().isInstanceOf(RecordTooLargeException.class);
         assertThatThrownBy(producer::commitTransaction).isInstanceOf(KafkaException.class);
+        producer.abortTransaction();
+    }
+
+    @Test
+    void smallBatchesMayAddUpToMoreThanItsMemoryButOneMayNot() {
+        TopicPartition roomy = topic("roomy", 1, 1 << 20).get(0);
+        producer.beginTransaction();
+        IntStream.range(0, 30).forEach(batch -> send(producer, roomy, 20));
+        producer.commitTransaction();
+        assertThat(failures).isEmpty();
+
+        producer.beginTransaction();
+        send(producer, roomy, 201);
+
+        assertThat(failures).singleElement().isInstanceOf(RecordTooLargeException.class);
         producer.abortTransaction();
     }
 
