@@ -53,6 +53,9 @@ record KafkaConnection(Admin admin, String clusterId) implements AutoCloseable {
                                     + " s. Check --bootstrap-servers and the security settings.",
                             e);
                 }
+                if (attempt == 1 && patience.compareTo(ATTEMPT) > 0) {
+                    LOG.warn("Waiting up to {} s for Kafka at {}", patience.toSeconds(), servers);
+                }
                 LOG.debug("Attempt {} to reach Kafka failed", attempt, e);
                 LockSupport.parkNanos(PAUSE.toNanos());
             }

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -249,9 +250,12 @@ public final class DurableHost implements AutoCloseable {
     }
 
     private static String advice(Throwable cause) {
-        return cause instanceof RecordTooLargeException
-                ? " Raise the topic's max.message.bytes, and the query goes on by itself."
-                : "";
+        String remedy = cause instanceof RecordTooLargeException
+                ? "max.message.bytes"
+                : cause instanceof InvalidTimestampException
+                        ? "message.timestamp.before.max.ms or message.timestamp.after.max.ms"
+                        : "";
+        return remedy.isEmpty() ? "" : " Raise the topic's " + remedy + ", and the query goes on by itself.";
     }
 
     /** A try can hold the worker for seconds. If a query's tasks took turns at that, no other query would run. */

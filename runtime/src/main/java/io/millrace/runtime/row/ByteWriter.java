@@ -7,11 +7,15 @@ import java.util.Arrays;
 
 /** A growing byte array that is written at its end and reused. Fixed-width numbers are big-endian. */
 public final class ByteWriter {
+    private static final int FIRST_BYTES = 64;
+    /** Every task has several writers, and no budget counts them. */
+    private static final int MOST_KEPT_BYTES = 128 << 10;
+
     private byte[] bytes;
     private int length;
 
     public ByteWriter() {
-        bytes = new byte[64];
+        bytes = new byte[FIRST_BYTES];
     }
 
     /** Valid until the next write. */
@@ -28,7 +32,11 @@ public final class ByteWriter {
         this.length = length;
     }
 
+    /** Also gives back the memory that a rare large value has made it take. */
     public ByteWriter clear() {
+        if (bytes.length > MOST_KEPT_BYTES) {
+            bytes = new byte[FIRST_BYTES];
+        }
         length = 0;
         return this;
     }

@@ -136,6 +136,9 @@ final class SinkOutput extends Output {
         if (written != null) {
             written.clear();
         }
+        // The query may now be quiet for long.
+        key.clear();
+        value.clear();
         return super.endEpoch(progress, wallMillis);
     }
 }

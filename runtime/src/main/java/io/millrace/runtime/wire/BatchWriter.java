@@ -117,7 +117,7 @@ public final class BatchWriter {
     }
 
     public void clear() {
-        out.clear();
+        out.setLength(0);
         count = 0;
     }
 }

@@ -122,7 +122,7 @@ public final class KafkaBatchProducer implements BatchProducer {
 
     @Override
     public void initTransactions() {
-        await(open().initializeTransactions(false), "The transaction coordinator gave no producer id in time.");
+        await(open().initializeTransactions(false), "The transaction coordinator gave no producer id in time");
         transactions.maybeUpdateTransactionV2Enabled(true);
     }
 
@@ -197,17 +197,17 @@ public final class KafkaBatchProducer implements BatchProducer {
     public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata member) {
         await(
                 open().sendOffsetsToTransaction(offsets, member),
-                "The group coordinator did not take the offsets in time.");
+                "The group coordinator did not take the offsets in time");
     }
 
     @Override
     public void commitTransaction() {
-        await(open().beginCommit(), "The transaction coordinator did not commit in time.");
+        await(open().beginCommit(), "The transaction coordinator did not commit in time");
     }
 
     @Override
     public void abortTransaction() {
-        await(open().beginAbort(), "The transaction coordinator did not abort in time.");
+        await(open().beginAbort(), "The transaction coordinator did not abort in time");
     }
 
     private TransactionManager open() {

@@ -39,4 +39,13 @@ class BytesTest {
             table.clear();
         }
     }
+
+    @Test
+    void aWriterKeepsASmallArrayForReuseButNoLargeOne() {
+        ByteWriter writer = new ByteWriter().write(new byte[10_000]);
+        byte[] small = writer.array();
+        assertThat(writer.clear().array()).isSameAs(small);
+
+        assertThat(writer.write(new byte[900_000]).clear().array()).hasSizeLessThan(1_000);
+    }
 }
