@@ -142,7 +142,7 @@
                     <argument>-Dpicocli.autocomplete.systemExitOnError</argument>
                     <argument>picocli.AutoComplete</argument>
                     <argument>--completionScript=millrace.bash</argument>
-                    <argument>io.millrace.cli.Millrace</argument>
+                    <argument>io.millrace.cli.Millrace$Whole</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -11,7 +11,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
-import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -39,18 +38,22 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "  millrace shell -f queries.sql",
             "  millrace load orders orders.csv"
         })
-public final class Millrace {
-    private static final List<Class<?>> COMMANDS = List.of(
-            DemoCommand.class,
-            ServerCommand.class,
-            KafkaCommand.class,
-            ShellCommand.class,
-            LoadCommand.class,
-            MigrateCommand.class,
-            DumpCommand.class,
-            TestCommand.class,
-            UserCommand.class,
-            PrepareCommand.class);
+public sealed class Millrace {
+    /** With all its commands. The build makes the shell's completions from this. */
+    @Command(
+            subcommands = {
+                DemoCommand.class,
+                ServerCommand.class,
+                KafkaCommand.class,
+                ShellCommand.class,
+                LoadCommand.class,
+                MigrateCommand.class,
+                DumpCommand.class,
+                TestCommand.class,
+                UserCommand.class,
+                PrepareCommand.class
+            })
+    static final class Whole extends Millrace {}
 
     private Millrace() {}
 
@@ -83,13 +86,13 @@ public final class Millrace {
 
     /** With only the command that is named, if one is, since reading the others' options takes a tenth of a second. */
     static CommandLine commandLine(String... arguments) {
-        List<Class<?>> named = COMMANDS.stream()
-                .filter(command -> arguments.length > 0
-                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
-                .toList();
-        CommandLine commandLine = new CommandLine(new Millrace());
-        (named.isEmpty() ? COMMANDS : named).forEach(commandLine::addSubcommand);
-        return commandLine;
+        for (Class<?> command : Whole.class.getAnnotation(Command.class).subcommands()) {
+            if (arguments.length > 0
+                    && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+                return new CommandLine(new Millrace()).addSubcommand(command);
+            }
+        }
+        return new CommandLine(new Whole());
     }
 
     private static int reportWrongUsage(ParameterException problem, String[] arguments) {
