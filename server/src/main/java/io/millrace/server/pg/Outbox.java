@@ -11,7 +11,7 @@ import java.util.List;
 
 /** The server's messages, gathered until they are sent. Each is a type byte, a length that counts itself, and a body. */
 final class Outbox {
-    private ByteWriter bytes = new ByteWriter();
+    private final ByteWriter bytes = new ByteWriter();
     private int lengthAt;
 
     Outbox begin(char type) {
@@ -98,7 +98,7 @@ final class Outbox {
 
     byte[] take() {
         byte[] taken = bytes.toArray();
-        bytes = bytes.array().length > Wire.COMFORTABLE_BYTES ? new ByteWriter() : bytes.clear();
+        bytes.clear();
         return taken;
     }
 }
