@@ -10,6 +10,7 @@ import io.millrace.runtime.task.TaskFailure;
 import io.millrace.runtime.wire.BlockConsumer;
 import io.millrace.runtime.wire.RecordBlock;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class ChangelogReader implements AutoCloseable {
 
         /** Writes what has been read, if anything, with this position. */
         void store(LocalPosition position) {
-            if (!state.apply(pending, position.encode())) {
+            if (!state.load(pending, position.encode())) {
                 throw superseded();
             }
             stored = position;
@@ -98,11 +99,9 @@ final class ChangelogReader implements AutoCloseable {
 
     private final Map<TopicPartition, Replay> replays = new LinkedHashMap<>();
     private final BlockConsumer consumer;
-    private final Runnable afterFullBatch;
     private final long budgetBytes;
 
-    ChangelogReader(KafkaAccess kafka, String name, int maxWaitMillis, long budgetBytes, Runnable afterFullBatch) {
-        this.afterFullBatch = afterFullBatch;
+    ChangelogReader(KafkaAccess kafka, String name, int maxWaitMillis, long budgetBytes) {
         this.budgetBytes = budgetBytes;
         Map<String, Object> settings = kafka.reader(name);
         settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 4 << 20);
@@ -157,12 +156,22 @@ final class ChangelogReader implements AutoCloseable {
             // Each goes on from where it is at its next try.
             replays.values().forEach(replay -> replay.result.completeExceptionally(e));
         }
+        makeRoom();
+    }
+
+    /** Stores the largest batches first, so that the others can grow. */
+    private void makeRoom() {
         List<Replay> live = replays.values().stream()
                 .filter(replay -> !replay.result.isDone())
+                .sorted(Comparator.comparingLong(replay -> -replay.pending.footprintBytes()))
                 .toList();
-        if (live.stream().mapToLong(replay -> replay.pending.footprintBytes()).sum() > budgetBytes) {
-            live.forEach(replay -> replay.attempt(replay::store));
-            afterFullBatch.run();
+        long heldBytes = live.stream()
+                .mapToLong(replay -> replay.pending.footprintBytes())
+                .sum();
+        for (int i = 0; heldBytes > budgetBytes; i++) {
+            Replay largest = live.get(i);
+            heldBytes -= largest.pending.footprintBytes();
+            largest.attempt(largest::store);
         }
     }
 

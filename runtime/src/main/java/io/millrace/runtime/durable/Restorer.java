@@ -7,14 +7,12 @@ import io.millrace.runtime.state.Database;
 import io.millrace.runtime.state.StateException;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Replays the changelogs of the tasks that wait to start, all at once, on its own thread. Thread-safe. */
-public final class Restorer extends ClientThread {
+/** Replays the changelogs of some tasks that wait to start, all at once, on its own thread. Thread-safe. */
+final class Restorer extends ClientThread {
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
 
     private final BlockingQueue<ChangelogReader.Replay> submitted = new LinkedBlockingQueue<>();
@@ -22,18 +20,15 @@ public final class Restorer extends ClientThread {
     private final Database database;
     private final ChangelogReader reader;
 
-    public Restorer(KafkaAccess kafka, Database database, long budgetBytes) {
-        super("millrace-restore");
+    Restorer(KafkaAccess kafka, int index, Database database, long budgetBytes) {
+        super("millrace-restore-" + index);
         platform = kafka.platform();
         this.database = database;
-        // Keys in order go faster into an empty memtable.
-        reader = new ChangelogReader(kafka, "restore", 50, budgetBytes, this::flush);
+        reader = new ChangelogReader(kafka, "restore-" + index, 50, budgetBytes);
     }
 
-    /** Ends by itself, with a failure, if the claim on the state lapses. */
-    CompletableFuture<@Nullable Void> restore(ChangelogReader.Replay replay) {
+    void submit(ChangelogReader.Replay replay) {
         submitted.add(replay);
-        return replay.result;
     }
 
     @Override

@@ -21,7 +21,7 @@ public record Services(
         Brokers brokers,
         Deployments deployments,
         CheckpointBoard board,
-        Restorer restorer,
+        Restorers restorers,
         Database database,
         ProcessingLog processingLog,
         Roster roster,

@@ -41,7 +41,7 @@ public final class Standbys extends ClientThread {
         super("millrace-standbys");
         this.services = services;
         this.platform = services.kafka().platform();
-        this.reader = new ChangelogReader(services.kafka(), "standbys", REVIEW_INTERVAL_MILLIS, budgetBytes, () -> {});
+        this.reader = new ChangelogReader(services.kafka(), "standbys", REVIEW_INTERVAL_MILLIS, budgetBytes);
         this.reviewedMillis = platform.steadyMillis();
     }
 

@@ -116,7 +116,8 @@ final class TaskStart {
                             .formatted(changelog, highWatermark, lastOffset));
         }
         LocalPosition from = LocalPosition.resume(local, topicId, lastOffset, wallMillis());
-        if (from.changelogOffset() < lastOffset) {
+        boolean behind = from.changelogOffset() < lastOffset;
+        if (behind) {
             LOG.info("{} is restoring offsets {} to {} of its changelog", spec, from.changelogOffset() + 1, lastOffset);
         }
         if (from.changelogOffset() + 1 == highWatermark) {
@@ -125,7 +126,11 @@ final class TaskStart {
         // The last stable offset would not do as the end: another producer's open transaction can hold that below
         // committed changes.
         replay = new ChangelogReader.Replay(changelog, local, from, lastOffset, highWatermark);
-        return services.restorer().restore(replay);
+        return services.restorers().restore(replay).thenRun(() -> {
+            if (behind) {
+                LOG.info("{} has restored its state", spec);
+            }
+        });
     }
 
     /** Whether its changelog is being read, which may take long. */

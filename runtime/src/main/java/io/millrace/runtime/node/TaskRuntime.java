@@ -15,7 +15,7 @@ import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.Housekeeper;
 import io.millrace.runtime.durable.LocalCopies;
 import io.millrace.runtime.durable.Replicas;
-import io.millrace.runtime.durable.Restorer;
+import io.millrace.runtime.durable.Restorers;
 import io.millrace.runtime.durable.Services;
 import io.millrace.runtime.durable.Standbys;
 import io.millrace.runtime.durable.TaskSpec;
@@ -90,7 +90,7 @@ public final class TaskRuntime implements AutoCloseable {
                 platform.database(options.stateDirectory(), memory.databaseBytes(), options.clusterIdentity());
         Brokers brokers = new Brokers(admin, platform);
         CheckpointBoard board = new CheckpointBoard(options.kafka(), brokers, options.slots());
-        Restorer restorer = new Restorer(options.kafka(), database, memory.restoreBytes());
+        Restorers restorers = new Restorers(options.kafka(), database, options.workers(), memory.restoreBytes());
         LocalCopies copies = new LocalCopies(deployments, board, database, platform);
         Roster roster = new Roster(
                 options.nodeId().toString(),
@@ -105,7 +105,7 @@ public final class TaskRuntime implements AutoCloseable {
                 brokers,
                 deployments,
                 board,
-                restorer,
+                restorers,
                 database,
                 options.processingLog(),
                 roster,
@@ -116,7 +116,9 @@ public final class TaskRuntime implements AutoCloseable {
                 .toList();
         threads.addAll(workers);
         housekeeper = new Housekeeper(services, moves.cleanupDelay());
-        threads.addAll(List.of(board, restorer, new Standbys(services, memory.standbyBytes()), housekeeper));
+        threads.add(board);
+        threads.addAll(restorers.threads());
+        threads.addAll(List.of(new Standbys(services, memory.standbyBytes()), housekeeper));
         pool = platform.pool("millrace-reads", options.workers());
         reads = new TableReads(
                 options.clusterIdentity(), services, pool, options.workers(), memory.pullBytes(), this::run);

@@ -26,6 +26,7 @@ public final class PackedPairs {
     private static final int VALUE = 3;
     private static final int INTS_PER_PAIR = 6;
 
+    private static final int FETCHED_AT_ONCE = 64;
     private static final byte[] NONE = {};
 
     /** Also the arrays that it was given to keep. */
@@ -114,13 +115,31 @@ public final class PackedPairs {
         return keyByte(pair, place) << 24 | keyByte(pair, place + 1) << 16 | keyByte(pair, place + 2) << 8;
     }
 
-    /** Brings some of the listed pairs into the processor's cache. In so short a loop, it waits for many at once. */
-    public void prefetch(int[] pairs, int from, int to) {
-        int sum = 0;
-        for (int i = from; i < to; i++) {
-            sum += keyByte(pairs[i], 0);
+    /** By their bytes, without a sign. Neither may be absent. */
+    public int compareKeys(int pair, int other) {
+        int a = pair * INTS_PER_PAIR;
+        int b = other * INTS_PER_PAIR;
+        return Arrays.compareUnsigned(
+                chunks[index[a + CHUNK]],
+                index[a + OFFSET],
+                index[a + OFFSET] + index[a + LENGTH],
+                chunks[index[b + CHUNK]],
+                index[b + OFFSET],
+                index[b + OFFSET] + index[b + LENGTH]);
+    }
+
+    /**
+     * For a loop over the listed pairs to call at each place. Now and then it brings the next ones into the processor's
+     * cache. In so short a loop as its own, the processor waits for many at once.
+     */
+    public void prefetch(int[] pairs, int place) {
+        if (place % FETCHED_AT_ONCE == 0) {
+            int sum = 0;
+            for (int i = place; i < Math.min(pairs.length, place + FETCHED_AT_ONCE); i++) {
+                sum += keyByte(pairs[i], 0);
+            }
+            prefetched = sum;
         }
-        prefetched = sum;
     }
 
     /** The array never changes, and must not be changed. So too for the method below. */
@@ -143,7 +162,7 @@ public final class PackedPairs {
 
     private int copy(int at, byte[] target, int start) {
         int length = Math.max(0, index[at + LENGTH]);
-        System.arraycopy(chunks[index[at + CHUNK]], index[at + OFFSET], target, start, length);
+        Bytes.copy(chunks[index[at + CHUNK]], index[at + OFFSET], target, start, length);
         return start + length;
     }
 

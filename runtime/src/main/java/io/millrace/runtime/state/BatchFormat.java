@@ -3,6 +3,7 @@ package io.millrace.runtime.state;
 import io.millrace.runtime.row.PackedPairs;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -18,30 +19,26 @@ import java.util.List;
 final class BatchFormat {
     private static final int HEADER_BYTES = 12;
 
-    private static final int FETCHED_AT_ONCE = 64;
-
     private BatchFormat() {}
 
-    /** Roughly in key order, and then the last. Each key gets the prefix. */
+    /** In key order, and then the last. Each key gets the prefix. */
     static byte[] encode(byte[] prefix, Changes changes, Change last) {
         PackedPairs pairs = changes.pairs();
         PackedPairs closing = Changes.of(List.of(last)).pairs();
-        int size = HEADER_BYTES + size(prefix, closing, 0);
+        int most = HEADER_BYTES + size(prefix, closing, 0);
         for (int pair = 0; pair < pairs.size(); pair++) {
-            size = Math.addExact(size, size(prefix, pairs, pair));
+            most = Math.addExact(most, size(prefix, pairs, pair));
         }
-        ByteBuffer header = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
-        byte[] out = header.putLong(0).putInt(pairs.size() + 1).array();
+        int[] order = KeyOrder.of(pairs);
+        ByteBuffer header = ByteBuffer.allocate(most).order(ByteOrder.LITTLE_ENDIAN);
+        byte[] out = header.putLong(0).putInt(order.length + 1).array();
         int at = HEADER_BYTES;
-        int[] order = KeyOrder.roughly(pairs);
         for (int place = 0; place < order.length; place++) {
-            if (place % FETCHED_AT_ONCE == 0) {
-                pairs.prefetch(order, place, Math.min(order.length, place + FETCHED_AT_ONCE));
-            }
+            pairs.prefetch(order, place);
             at = write(prefix, pairs, order[place], out, at);
         }
-        write(prefix, closing, 0, out, at);
-        return out;
+        at = write(prefix, closing, 0, out, at);
+        return at == most ? out : Arrays.copyOf(out, at);
     }
 
     private static int size(byte[] prefix, PackedPairs pairs, int pair) {

@@ -19,6 +19,7 @@ public final class Changes extends AbstractList<Change> {
     private final PackedPairs pairs;
     private long contentBytes;
     private int largestBytes;
+    private int deletions;
 
     public Changes() {
         this(0);
@@ -58,6 +59,7 @@ public final class Changes extends AbstractList<Change> {
     private void count(int pair) {
         int bytes = pairs.keyLength(pair) + Math.max(0, pairs.valueLength(pair));
         contentBytes += bytes;
+        deletions += pairs.valueLength(pair) == PackedPairs.ABSENT ? 1 : 0;
         largestBytes = Math.max(largestBytes, bytes);
     }
 
@@ -74,6 +76,10 @@ public final class Changes extends AbstractList<Change> {
     /** Numbered as the changes are. They must not be changed. */
     public PackedPairs pairs() {
         return pairs;
+    }
+
+    int deletions() {
+        return deletions;
     }
 
     /** Of all keys and values. */

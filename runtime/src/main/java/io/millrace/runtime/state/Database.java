@@ -55,7 +55,7 @@ import org.slf4j.LoggerFactory;
 public final class Database implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Database.class);
     private static final int FORMAT_VERSION = 1;
-    private static final double MOSTLY_DELETES = 0.5;
+    static final double MOSTLY_DELETES = 0.5;
     private static final long WORTH_RECLAIMING_BYTES = 8 << 20;
     /** Sorts before every task. Its value names the format and the cluster. */
     private static final byte[] OWNER_KEY = {0};
@@ -65,24 +65,30 @@ public final class Database implements AutoCloseable {
     private final ReadOptions readOptions;
     private final ReadOptions memoryOnly;
     private final WriteOptions writeOptions;
+    private final SortedFiles files;
     final RocksDB db;
 
     /** State that was written for another cluster or in another format, or is damaged, is only a copy, and is thrown away. */
     public Database(Path directory, long memoryBytes, String clusterIdentity) {
-        this(directory, memoryBytes, clusterIdentity, options -> options);
+        this(directory, memoryBytes, clusterIdentity, options -> options, SortedFiles.Limits.USUAL);
     }
 
     /** {@code placement} may put the files on another file system. */
-    Database(Path directory, long memoryBytes, String clusterIdentity, UnaryOperator<Options> placement) {
+    Database(
+            Path directory,
+            long memoryBytes,
+            String clusterIdentity,
+            UnaryOperator<Options> placement,
+            SortedFiles.Limits limits) {
         try {
             Files.createDirectories(directory);
             NativeLibrary.load(directory);
             readOptions = own(new ReadOptions());
             memoryOnly = own(new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER));
             writeOptions = own(new WriteOptions().setDisableWAL(true).setMemtableInsertHintPerBatch(true));
-            db = own(open(
-                    placement.apply(options(memoryBytes)),
-                    directory.resolve("rocksdb").toString()));
+            Options options = placement.apply(options(memoryBytes));
+            db = own(open(options, directory.resolve("rocksdb").toString()));
+            files = new SortedFiles(db, options, directory, limits);
             byte[] owner = (FORMAT_VERSION + " " + clusterIdentity).getBytes(UTF_8);
             if (!Arrays.equals(owner, db.get(OWNER_KEY))) {
                 db.deleteRange(writeOptions, OWNER_KEY, new byte[] {(byte) 0xFF});
@@ -156,14 +162,14 @@ public final class Database implements AutoCloseable {
     /** Makes the caller the task's only writer. */
     public TaskState claim(TaskId task) {
         AtomicInteger newest = claims.computeIfAbsent(task, unused -> new AtomicInteger());
-        return new TaskState(db, readOptions, writeOptions, task, newest);
+        return new TaskState(db, readOptions, writeOptions, files, task, newest);
     }
 
     /** Like {@link #claim}, but null if another claim holds. */
     public @Nullable TaskState claimIfFree(TaskId task) {
         AtomicInteger newest = claims.computeIfAbsent(task, unused -> new AtomicInteger());
         synchronized (newest) {
-            return newest.get() % 2 == 0 ? new TaskState(db, readOptions, writeOptions, task, newest) : null;
+            return newest.get() % 2 == 0 ? new TaskState(db, readOptions, writeOptions, files, task, newest) : null;
         }
     }
 

@@ -4,15 +4,16 @@ import io.millrace.runtime.row.PackedPairs;
 import java.util.Arrays;
 
 /**
- * Puts a batch roughly in key order, so that RocksDB's skip list finds each key's place next to the last one's instead
- * of searching through cold memory. Equal keys keep their order.
+ * Puts a batch in key order, and leaves out each change that a later one replaces. A file needs that, and RocksDB's skip
+ * list then finds each key's place next to the last one's instead of searching through cold memory.
  */
 final class KeyOrder {
-    private static final int MIN_WORTH_SORTING = 32;
     private static final int MIN_FOR_RADIX_SORT = 64;
 
-    /** Each goes by the first four bytes in which a run of keys differs. */
+    /** Each goes by the first four bytes in which a run of keys differs. Deeper than this, whole keys are compared. */
     private static final int MOST_LEVELS = 6;
+
+    private static final long REPLACED = -1;
 
     private final PackedPairs pairs;
 
@@ -28,24 +29,35 @@ final class KeyOrder {
         this.spare = new long[pairs.size()];
     }
 
-    /** The keys' numbers. */
-    static int[] roughly(PackedPairs pairs) {
-        int count = pairs.size();
-        int[] order = new int[count];
-        Arrays.setAll(order, number -> number);
-        if (count >= MIN_WORTH_SORTING) {
-            KeyOrder sorter = new KeyOrder(pairs);
-            Arrays.setAll(sorter.entries, number -> number);
-            sorter.sort(0, count, 0, MOST_LEVELS);
-            Arrays.setAll(order, place -> (int) sorter.entries[place]);
+    /** The numbers of each key's last pair. */
+    static int[] of(PackedPairs pairs) {
+        KeyOrder sorter = new KeyOrder(pairs);
+        long[] entries = sorter.entries;
+        for (int number = 0; number < entries.length; number++) {
+            entries[number] = number;
         }
-        return order;
+        if (entries.length > 1) {
+            sorter.sort(0, entries.length, 0, MOST_LEVELS);
+        }
+        int[] order = new int[entries.length];
+        int count = 0;
+        for (long entry : entries) {
+            if (entry != REPLACED) {
+                order[count++] = (int) entry;
+            }
+        }
+        return count == order.length ? order : Arrays.copyOf(order, count);
     }
 
     /** For a run whose keys agree in their first {@code agreed} bytes. Beyond its end, a key counts as zeros. */
     private void sort(int from, int to, int agreed, int levels) {
         int differAt = firstDifference(from, to, agreed);
         if (differAt == Integer.MAX_VALUE) {
+            sortByLength(from, to);
+            return;
+        }
+        if (levels == 0) {
+            sortByComparing(from, to);
             return;
         }
         takeBytes(from, to, differAt);
@@ -57,12 +69,36 @@ final class KeyOrder {
                 distribute(spare, entries, from, to, shift + Byte.SIZE);
             }
         }
-        for (int start = from; levels > 1 && start < to; ) {
+        for (int start = from; start < to; ) {
             int end = endOfRun(start, to);
             if (end - start > 1) {
                 sort(start, end, differAt + Integer.BYTES, levels - 1);
             }
             start = end;
+        }
+    }
+
+    /** For keys that are equal but for zeros at the end. */
+    private void sortByLength(int from, int to) {
+        for (int i = from; i < to; i++) {
+            int key = (int) entries[i];
+            entries[i] = (long) pairs.keyLength(key) << Integer.SIZE | key;
+        }
+        Arrays.sort(entries, from, to);
+        for (int i = from + 1; i < to; i++) {
+            if ((entries[i] ^ entries[i - 1]) >>> Integer.SIZE == 0) {
+                entries[i - 1] = REPLACED;
+            }
+        }
+    }
+
+    private void sortByComparing(int from, int to) {
+        Integer[] keys = new Integer[to - from];
+        Arrays.setAll(keys, i -> (int) entries[from + i]);
+        Arrays.sort(keys, pairs::compareKeys); // It is stable, as are all the steps before it.
+        for (int i = 0; i < keys.length; i++) {
+            entries[from + i] =
+                    i + 1 < keys.length && pairs.compareKeys(keys[i], keys[i + 1]) == 0 ? REPLACED : keys[i];
         }
     }
 

@@ -1,6 +1,7 @@
 package io.millrace.runtime.state;
 
 import io.millrace.runtime.row.ByteWriter;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -15,15 +16,23 @@ import org.rocksdb.WriteOptions;
 public final class TaskState extends DiskView {
     private final RocksDB db;
     private final WriteOptions writeOptions;
+    private final SortedFiles files;
     /** Odd while a claim holds. Shared by all claims on the task, and the lock that orders their writes. */
     private final AtomicInteger newestClaim;
 
     private final int claim;
 
-    TaskState(RocksDB db, ReadOptions readOptions, WriteOptions writeOptions, TaskId task, AtomicInteger newestClaim) {
+    TaskState(
+            RocksDB db,
+            ReadOptions readOptions,
+            WriteOptions writeOptions,
+            SortedFiles files,
+            TaskId task,
+            AtomicInteger newestClaim) {
         super(db, readOptions, task);
         this.db = db;
         this.writeOptions = writeOptions;
+        this.files = files;
         this.newestClaim = newestClaim;
         synchronized (newestClaim) {
             claim = newestClaim.updateAndGet(last -> (last + 1) | 1);
@@ -36,6 +45,21 @@ public final class TaskState extends DiskView {
         try (WriteBatch batch = new WriteBatch(encoded)) {
             return write(batch);
         } catch (RocksDBException e) {
+            throw new StateException("write local state", e);
+        }
+    }
+
+    /** As {@link #apply}, and faster for a large batch. The caller may have to wait for the disk. */
+    public boolean load(Changes changes, byte[] position) {
+        try {
+            if (!files.suits(changes)) {
+                return apply(changes, position);
+            }
+            try (SortedFiles.Incoming file = files.create()) {
+                file.write(prefixed(new byte[0]), changes, new Change(POSITION_KEY, position));
+                return ifClaimed(file::ingest);
+            }
+        } catch (RocksDBException | IOException e) {
             throw new StateException("write local state", e);
         }
     }
@@ -67,11 +91,19 @@ public final class TaskState extends DiskView {
     }
 
     private boolean write(WriteBatch batch) throws RocksDBException {
+        return ifClaimed(() -> db.write(writeOptions, batch));
+    }
+
+    private interface Write {
+        void run() throws RocksDBException;
+    }
+
+    private boolean ifClaimed(Write write) throws RocksDBException {
         synchronized (newestClaim) {
             if (!isClaimed()) {
                 return false;
             }
-            db.write(writeOptions, batch);
+            write.run();
             return true;
         }
     }

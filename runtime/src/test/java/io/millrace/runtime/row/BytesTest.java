@@ -24,6 +24,39 @@ class BytesTest {
     }
 
     @Test
+    void aCopyOfAnyLengthIsTheLibrarys() {
+        for (int length = 0; length < 40; length++) {
+            byte[] source = new byte[length + 5];
+            random.nextBytes(source);
+            byte[] expected = new byte[length + 7];
+            byte[] actual = expected.clone();
+
+            System.arraycopy(source, 2, expected, 3, length);
+            Bytes.copy(source, 2, actual, 3, length);
+
+            assertThat(actual).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void equalityAndTheHashGoByEveryByteOfARunAndNoOther() {
+        for (int length = 0; length < 40; length++) {
+            byte[] run = new byte[length];
+            random.nextBytes(run);
+            for (int changed = 0; changed < length + 6; changed++) {
+                byte[] padded = new byte[length + 6];
+                System.arraycopy(run, 0, padded, 3, length);
+                padded[changed] ^= 0x10;
+                boolean outside = changed < 3 || changed >= 3 + length;
+
+                assertThat(Bytes.equal(run, 0, padded, 3, length)).isEqualTo(outside);
+                assertThat(Bytes.hash(run, 0, length) == Bytes.hash(padded, 3, length))
+                        .isEqualTo(outside);
+            }
+        }
+    }
+
+    @Test
     void aKeyTableNumbersKeysInOrderOfArrival() {
         KeyTable table = new KeyTable();
         for (int distinct : new int[] {5_000, 7, 16, 100}) {

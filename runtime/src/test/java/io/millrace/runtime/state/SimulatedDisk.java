@@ -33,7 +33,9 @@ public final class SimulatedDisk implements AutoCloseable {
                         // These only save the time of starting threads.
                         .setMaxFileOpeningThreads(1)
                         .setStatsDumpPeriodSec(0)
-                        .setStatsPersistPeriodSec(0));
+                        .setStatsPersistPeriodSec(0),
+                // Batches go both ways, and no background thread decides which.
+                new SortedFiles.Limits(400, Integer.MAX_VALUE));
     }
 
     /** Waits for the end, so that a seed decides what survives. */
