@@ -34,6 +34,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,7 @@ import org.slf4j.LoggerFactory;
 public final class MillraceServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MillraceServer.class);
     private static final Duration READY_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration HEAD_START_OF_TASKS = Duration.ofSeconds(5);
 
     /** Records cite ids whatever the service id is, so the name does not depend on it. */
     private static final String SCHEMA_TOPIC = "_confluent-ksql-millrace_schemas";
@@ -172,7 +174,10 @@ public final class MillraceServer implements AutoCloseable {
         });
         awaitHealth(engine);
         if (!warmsEarly) {
-            own(CompletableFuture.runAsync(WarmUp::run, background)::join);
+            long delay = engine.monitor().tasks().isEmpty() ? 0 : HEAD_START_OF_TASKS.toMillis();
+            CompletableFuture<Void> later = CompletableFuture.runAsync(
+                    WarmUp::run, CompletableFuture.delayedExecutor(delay, TimeUnit.MILLISECONDS, background));
+            own(() -> later.cancel(false));
         }
     }
 
