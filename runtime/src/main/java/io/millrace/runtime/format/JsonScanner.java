@@ -199,6 +199,20 @@ final class JsonScanner {
         return negative ? -value : value;
     }
 
+    /** Passes what {@link #smallInteger} would take, and returns whether that is anything. */
+    boolean skipSmallInteger() {
+        int at = byteAt(position) == '-' ? position + 1 : position;
+        long digits = word(at) ^ ('0' * EACH_BYTE);
+        int count = countDigits(digits);
+        if (count == 0 || ((digits & 0xFF) == 0 && count > 1)) {
+            return false;
+        }
+        if (count == Long.BYTES) {
+            count += countDigits(word(at + count) ^ ('0' * EACH_BYTE));
+        }
+        return count < 2 * Long.BYTES && takeInteger(0, at + count) == 0;
+    }
+
     private long takeMoreDigits(long value, int at) {
         long digits = word(at) ^ ('0' * EACH_BYTE);
         int count = countDigits(digits);
@@ -263,13 +277,13 @@ final class JsonScanner {
         escaped = false;
         int at = position + 1;
         while (true) {
-            int place = Utf8.firstSpecial(word(at));
-            if (place == Long.BYTES) {
+            long special = Utf8.specials(word(at));
+            if (special == 0) {
                 // A constant step, so that the next load need not wait for this word's test.
                 at += Long.BYTES;
                 continue;
             }
-            at += place;
+            at += Long.numberOfTrailingZeros(special) >>> 3;
             if (byteAt(at) == '"') {
                 position = at + 1;
                 return;

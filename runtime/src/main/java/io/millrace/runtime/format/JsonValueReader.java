@@ -18,6 +18,9 @@ final class JsonValueReader {
     private final int target;
     private final int depth;
     private final boolean integral;
+    /** Whether it is unwanted, and no small integer is out of its range. */
+    private final boolean passesIntegers;
+
     private final ScalarParser parser;
     private final @Nullable JsonContainerReader container;
     private final @Nullable BiConsumer<JsonScanner, Row> special;
@@ -39,6 +42,7 @@ final class JsonValueReader {
         this.depth = depth;
         kind = type.kind();
         integral = Row.heldAsLong(type) && kind != Kind.BOOLEAN && kind != Kind.DOUBLE;
+        passesIntegers = target < 0 && (kind == Kind.BIGINT || kind == Kind.TIMESTAMP);
         parser = new ScalarParser(type, target);
         container = JsonContainerReader.of(type, target >= 0, depth);
     }
@@ -51,6 +55,9 @@ final class JsonValueReader {
             } else {
                 in.skipString();
             }
+            return;
+        }
+        if (passesIntegers && in.skipSmallInteger()) {
             return;
         }
         long integer = integral ? in.smallInteger() : JsonScanner.NOT_SMALL;

@@ -24,23 +24,23 @@ final class Utf8 {
     }
 
     /**
-     * The place in a word of the first byte that is a quote, a backslash, a control character or not ASCII; 8 if none
-     * is. A subtraction borrows only from the places after such a byte, so the first one flagged is never false.
+     * Sets the high bit in the place of the first byte that is a quote, a backslash, a control character or not ASCII; 0
+     * if none is. A subtraction borrows only from the places after such a byte, so only later flags can be false.
      */
-    static int firstSpecial(long word) {
+    static long specials(long word) {
         // Flipping bit 1 moves the quote, 0x22, to just above the control characters, so one test finds both.
         long quoteOrControl = (word ^ (0x02 * EACH_BYTE)) - 0x21 * EACH_BYTE;
         long backslash = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
-        return Long.numberOfTrailingZeros((quoteOrControl | backslash | word) & HIGH_BITS) >>> 3;
+        return (quoteOrControl | backslash | word) & HIGH_BITS;
     }
 
-    /** The index of the first byte from {@code at} that {@link #firstSpecial} would flag, or else {@code end}. */
+    /** The index of the first byte from {@code at} that {@link #specials} would flag, or else {@code end}. */
     static int skipOrdinary(byte[] bytes, int from, int end) {
         int at = from;
         for (; end - at >= Long.BYTES; at += Long.BYTES) {
-            int place = firstSpecial(word(bytes, at));
-            if (place < Long.BYTES) {
-                return at + place;
+            long special = specials(word(bytes, at));
+            if (special != 0) {
+                return at + (Long.numberOfTrailingZeros(special) >>> 3);
             }
         }
         while (at < end && bytes[at] >= ' ' && bytes[at] != '"' && bytes[at] != '\\') {

@@ -128,7 +128,8 @@ public final class KeyTable {
     }
 
     private boolean holds(int number, ByteWriter key) {
-        return Arrays.equals(keys.array(), starts[number], starts[number + 1], key.array(), 0, key.length());
+        return starts[number + 1] - starts[number] == key.length()
+                && Bytes.equal(keys.array(), starts[number], key.array(), 0, key.length());
     }
 
     private void grow() {

@@ -28,6 +28,7 @@ final class BatchReader {
     /** Text that a row holds keeps its whole block alive, and a quiet task keeps its last row. */
     private static final int BLOCK_BYTES = 32 << 10;
 
+    private static final int AHEAD_BYTES = 2 << 10;
     private static final int LONGEST_LENGTH_BYTES = 5;
 
     private final BufferSupplier buffers;
@@ -142,7 +143,9 @@ final class BatchReader {
     /** Step by step, so that a false length takes no more memory than there are bytes. */
     private void need(InputStream open, int count) throws IOException {
         while (window.length() - parsed < count) {
-            int read = open.read(window.reserve(stepBytes), window.length(), stepBytes);
+            // Little more than fills the block, since the rest must be moved for the next one.
+            int most = Math.min(stepBytes, Math.max(BLOCK_BYTES, parsed + count) + AHEAD_BYTES - window.length());
+            int read = open.read(window.reserve(most), window.length(), most);
             require(read > 0, "fewer records than it declares");
             window.setLength(window.length() + read);
         }

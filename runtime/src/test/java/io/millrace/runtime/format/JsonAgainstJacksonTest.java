@@ -102,6 +102,19 @@ class JsonAgainstJacksonTest {
         assertThat(readOrNull(new DecimalType(16, 4), number)).isEqualTo(fitsDecimal ? exact.setScale(4) : null);
     }
 
+    @Property(seed = "5", tries = 3000)
+    void passesJustTheIntegersThatItWouldTake(@ForAll Random random) {
+        String ending = new Samples(random).oneOf(List.of("", ",", "} ", ".5", "e1", "E", "x"));
+        byte[] text = ((random.nextBoolean() ? "-" : "") + digits(random, random.nextInt(20)) + ending).getBytes(UTF_8);
+        JsonScanner taking = new JsonScanner();
+        JsonScanner passing = new JsonScanner();
+        taking.reset(text, 0, text.length);
+        passing.reset(text, 0, text.length);
+
+        assertThat(passing.skipSmallInteger()).isEqualTo(taking.smallInteger() != JsonScanner.NOT_SMALL);
+        assertThat(passing.position()).isEqualTo(taking.position());
+    }
+
     private static String digits(Random random, int count) {
         return random.ints(count, -3, 10)
                 .mapToObj(digit -> String.valueOf(Math.max(digit, 0)))
