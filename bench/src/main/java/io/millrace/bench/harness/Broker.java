@@ -57,7 +57,8 @@ public final class Broker implements AutoCloseable {
         command.environment().remove("MILLRACE_JAVA_OPTS");
         process = new Child("Kafka", command, checkout.scratch("kafka.log"));
         address = process.await("Kafka is listening on ");
-        admin = Admin.create(Map.of("bootstrap.servers", address));
+        // The client pauses between the partitions whose leaders it knows and those that it has had to look up.
+        admin = Admin.create(Map.of("bootstrap.servers", address, "retry.backoff.ms", 1));
         // Waiting at the end of a topic, or between requests for metadata, would hold up the next look for as long.
         consumer = newConsumer(address, Map.of("fetch.max.wait.ms", 1, "retry.backoff.ms", 1));
     }

@@ -31,6 +31,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** Runs each Nexmark query on Millrace and then on Flink, so that noise on the machine touches both alike. */
 public final class NexmarkSuite {
     private static final int WARM_UP_SECONDS = 60;
+    private static final Duration LEAST_TIMED = Duration.ofSeconds(3);
+    private static final int MOST_PASSES = 9;
     private static final String ROW = "%-5s %-9s %s  %s";
 
     private final Checkout checkout;
@@ -149,8 +151,14 @@ public final class NexmarkSuite {
         List<Cost> passes = new ArrayList<>();
         do {
             passes.add(pass.time(expected, () -> new RowCheck(columns, engine.sink(), byProcessingTime)));
-        } while (passes.size() < race.passes);
+        } while (race.passes > 0 ? passes.size() < race.passes : areTooShort(passes));
         return Score.of(passes, options.events);
+    }
+
+    /** One pause of the collector would decide the ratio of a pass that takes a fraction of a second. */
+    private static boolean areTooShort(List<Cost> passes) {
+        Duration total = passes.stream().map(Cost::elapsed).reduce(Duration.ZERO, Duration::plus);
+        return passes.size() < MOST_PASSES && total.compareTo(LEAST_TIMED) < 0;
     }
 
     private String compare(NexmarkSql.Query query, Map<Kind, Score> scores) {

@@ -24,7 +24,9 @@ public final class RaceOptions {
     @Option(
             names = "--passes",
             paramLabel = "N",
-            description = "Timed passes. By default one in nexmark, and in core three, or two if those take over 30 s.")
+            description =
+                    "Timed passes. By default three in core, or two if those take over 30 s. In nexmark, as many as"
+                            + " take 3 s together, up to nine.")
     public int passes;
 
     @Option(
