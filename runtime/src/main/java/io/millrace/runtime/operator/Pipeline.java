@@ -42,7 +42,8 @@ public final class Pipeline {
     /** Timers that may fire only once every row before their time has been flushed. */
     private record ClockedTimers(Timers timers, EventClock clock, boolean inEventTime) {
         boolean isDue() {
-            return timers.mayBeDue(clock.nowMillis());
+            // A new task has yet to look at its timers, and should not end an epoch only to find none.
+            return timers.mayBeDue(clock.nowMillis()) && timers.earliestMillis() <= clock.nowMillis();
         }
     }
 

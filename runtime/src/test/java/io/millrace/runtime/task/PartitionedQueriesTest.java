@@ -152,6 +152,26 @@ class PartitionedQueriesTest {
                 .hasSize(2299);
     }
 
+    @Test
+    void aRestartedTaskHasDueTimersOnlyOnceOneIsDue() {
+        Simulation simulation = new Simulation(0, """
+                CREATE STREAM s (k STRING KEY, v INT) WITH (kafka_topic='s', partitions=1, value_format='JSON');
+                CREATE TABLE out AS SELECT k, COUNT(*) AS n FROM s
+                WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 0 SECONDS) GROUP BY k EMIT FINAL;
+                """);
+        simulation.write("s", 0, 10, "a", "{}");
+        simulation.runEpoch(0, 0);
+        simulation.crash(0, 0);
+
+        simulation.write("s", 0, 999, "a", "{}");
+        simulation.run(0, 0);
+        assertThat(simulation.task(0, 0).hasDueTimers()).isFalse();
+
+        simulation.write("s", 0, 1_000, "a", "{}");
+        simulation.run(0, 0);
+        assertThat(simulation.task(0, 0).hasDueTimers()).isTrue();
+    }
+
     private static void closeEverything(Simulation simulation) {
         for (int partition = 0; partition < 4; partition++) {
             simulation.write("clicks", partition, 1_000_000, null, "{\"page\":\"last\"}");

@@ -143,11 +143,15 @@ public final class Simulation {
         }
     }
 
-    /** Gives one task all the input there is, and commits one epoch. */
+    /** Gives one task all the input there is. */
+    void run(int stage, int partition) {
+        hosted(stage, partition).run(Integer.MAX_VALUE, Integer.MAX_VALUE);
+    }
+
+    /** The same, and commits one epoch. */
     void runEpoch(int stage, int partition) {
-        Hosted task = hosted(stage, partition);
-        task.run(Integer.MAX_VALUE, Integer.MAX_VALUE);
-        task.commit();
+        run(stage, partition);
+        hosted(stage, partition).commit();
     }
 
     void crash(int stage, int partition) {
