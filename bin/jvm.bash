@@ -29,13 +29,17 @@ memory_flags() {
   }' "${size:-2g}"
 }
 
-# Usage: speed_flags HEAP_MEGABYTES   They give way to a heap or a collector that the user has chosen.
-speed_flags() {
-  local given="${MILLRACE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
+compiler_flags() {
   # Less inlining halves the optimising compiler's work, and the code is as fast.
   printf '%s ' -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150
   # That compiler then passes over code that is only warm, as much of it is while a server starts.
   printf '%s ' -XX:Tier4InvocationThreshold=40000 -XX:Tier4MinInvocationThreshold=5000 -XX:Tier4CompileThreshold=60000
+}
+
+# Usage: speed_flags HEAP_MEGABYTES   They give way to a heap or a collector that the user has chosen.
+speed_flags() {
+  local given="${MILLRACE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
+  compiler_flags
   if [[ $1 -le 2048 && ! $given =~ -Xmx|-XX:MaxHeapSize|-XX:Flags|-XX:VMOptionsFile|@ ]]; then
     printf '%s ' "-Xms$1m"
     # It costs less than G1, but a full collection of a larger heap would pause queries for seconds.
