@@ -6,7 +6,6 @@ import io.millrace.bench.harness.Report;
 import io.millrace.bench.race.Cost;
 import io.millrace.bench.race.Digest;
 import io.millrace.bench.race.Engine.Kind;
-import io.millrace.bench.race.Pass;
 import io.millrace.bench.race.RaceOptions;
 import io.millrace.bench.race.Score;
 import io.millrace.bench.race.SqlEngine;
@@ -24,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -31,7 +31,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** Runs each Nexmark query on Millrace and then on Flink, so that noise on the machine touches both alike. */
 public final class NexmarkSuite {
     private static final int WARM_UP_SECONDS = 60;
-    private static final Duration LEAST_TIMED = Duration.ofSeconds(3);
+    private static final Duration LEAST_TIMED = Duration.ofSeconds(5);
     private static final int MOST_PASSES = 9;
     private static final String ROW = "%-5s %-9s %s  %s";
 
@@ -118,47 +118,63 @@ public final class NexmarkSuite {
         Map<String, String> columns = answers.columns(query);
         Digest expected = new Digest(false);
         answers.rows(query, row -> RowCheck.add(expected, row));
-        Map<Kind, Score> scores = new EnumMap<>(Kind.class);
+        Map<Contestant, List<Cost>> passes = new LinkedHashMap<>();
         for (Contestant contestant : contestants) {
-            String engine = contestant.kind().label();
-            if (!contestant.runs(query.job())) {
-                report.line(ROW, query, engine, "cannot express it", "");
-                continue;
-            }
-            try {
-                Score score = measure(contestant, query, columns, expected.answer());
-                score.record(report, "nexmark." + query + "." + engine);
-                scores.put(contestant.kind(), score);
-                report.line(ROW, query, engine, score.columns(), compare(query, scores));
-            } catch (Failure e) {
-                report.fail();
-                report.metric("nexmark." + query + "." + engine + ".failed", 1);
-                report.line(ROW, query, engine, "FAILED", String.valueOf(e.getMessage()));
-                contestant.recover();
+            if (contestant.runs(query.job())) {
+                passes.put(contestant, new ArrayList<>());
+            } else {
+                report.line(ROW, query, contestant.kind().label(), "cannot express it", "");
             }
         }
+        while (!passes.isEmpty() && passes.values().stream().allMatch(this::wantsMore)) {
+            for (Contestant contestant : List.copyOf(passes.keySet())) {
+                try {
+                    Objects.requireNonNull(passes.get(contestant))
+                            .add(time(contestant, query, columns, expected.answer()));
+                } catch (Failure e) {
+                    passes.remove(contestant);
+                    fail(contestant, query, e);
+                }
+            }
+        }
+        Map<Kind, Score> scores = new EnumMap<>(Kind.class);
+        passes.forEach((contestant, costs) -> {
+            String engine = contestant.kind().label();
+            Score score = Score.of(costs, options.events);
+            score.record(report, "nexmark." + query + "." + engine);
+            scores.put(contestant.kind(), score);
+            report.line(ROW, query, engine, score.columns(), compare(query, scores));
+        });
     }
 
-    private Score measure(
+    /** One pause of the collector would decide the ratio of a pass that takes a fraction of a second. */
+    private boolean wantsMore(List<Cost> passes) {
+        Duration total = passes.stream().map(Cost::elapsed).reduce(Duration.ZERO, Duration::plus);
+        return race.passes > 0
+                ? passes.size() < race.passes
+                : passes.size() < MOST_PASSES && total.compareTo(LEAST_TIMED) < 0;
+    }
+
+    private Cost time(
             Contestant contestant, NexmarkSql.Query query, Map<String, String> columns, Digest.Answer expected)
             throws IOException, InterruptedException {
         if (!contestant.isLaunched()) {
             warmUp(contestant);
         }
-        Pass pass = contestant.pass(query.job());
         SqlEngine engine = contestant.engine();
         boolean byProcessingTime = query.select().contains("BY PROCESSING TIME");
-        List<Cost> passes = new ArrayList<>();
-        do {
-            passes.add(pass.time(expected, () -> new RowCheck(columns, engine.sink(), byProcessingTime)));
-        } while (race.passes > 0 ? passes.size() < race.passes : areTooShort(passes));
-        return Score.of(passes, options.events);
+        return contestant
+                .pass(query.job())
+                .time(expected, () -> new RowCheck(columns, engine.sink(), byProcessingTime));
     }
 
-    /** One pause of the collector would decide the ratio of a pass that takes a fraction of a second. */
-    private static boolean areTooShort(List<Cost> passes) {
-        Duration total = passes.stream().map(Cost::elapsed).reduce(Duration.ZERO, Duration::plus);
-        return passes.size() < MOST_PASSES && total.compareTo(LEAST_TIMED) < 0;
+    private void fail(Contestant contestant, NexmarkSql.Query query, Failure cause)
+            throws IOException, InterruptedException {
+        String engine = contestant.kind().label();
+        report.fail();
+        report.metric("nexmark." + query + "." + engine + ".failed", 1);
+        report.line(ROW, query, engine, "FAILED", String.valueOf(cause.getMessage()));
+        contestant.recover();
     }
 
     private String compare(NexmarkSql.Query query, Map<Kind, Score> scores) {

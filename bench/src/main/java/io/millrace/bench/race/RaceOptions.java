@@ -26,7 +26,7 @@ public final class RaceOptions {
             paramLabel = "N",
             description =
                     "Timed passes. By default three in core, or two if those take over 30 s. In nexmark, as many as"
-                            + " take 3 s together, up to nine.")
+                            + " take the slower engine 5 s, up to nine.")
     public int passes;
 
     @Option(
