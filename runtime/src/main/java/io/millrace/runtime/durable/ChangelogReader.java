@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
@@ -60,17 +61,32 @@ final class ChangelogReader implements AutoCloseable {
 
         /** Writes what has been read, if anything, with this position. */
         void store(LocalPosition position) {
-            if (!state.load(pending, position.encode())) {
+            write(state::apply, position);
+        }
+
+        private void store() {
+            writePending(state::apply);
+        }
+
+        /** For catching up. A copy that keeps up has keys in the memtable, and each file would force a flush. */
+        private void load() {
+            writePending(state::load);
+        }
+
+        private void writePending(BiPredicate<Changes, byte[]> writer) {
+            if (!pending.isEmpty()) {
+                write(
+                        writer,
+                        new LocalPosition(stored.topicId(), readOffset, stored.currentAtMillis(), stored.checkpoint()));
+            }
+        }
+
+        private void write(BiPredicate<Changes, byte[]> writer, LocalPosition position) {
+            if (!writer.test(pending, position.encode())) {
                 throw superseded();
             }
             stored = position;
             pending = new Changes();
-        }
-
-        private void store() {
-            if (!pending.isEmpty()) {
-                store(new LocalPosition(stored.topicId(), readOffset, stored.currentAtMillis(), stored.checkpoint()));
-            }
         }
 
         private void take(RecordBlock block) {
@@ -171,7 +187,7 @@ final class ChangelogReader implements AutoCloseable {
         for (int i = 0; heldBytes > budgetBytes; i++) {
             Replay largest = live.get(i);
             heldBytes -= largest.pending.footprintBytes();
-            largest.attempt(largest::store);
+            largest.attempt(largest::load);
         }
     }
 
@@ -182,7 +198,7 @@ final class ChangelogReader implements AutoCloseable {
         blocks.forEach(replay::take);
         // The last offset may never come, so only the position can tell that it is done.
         if (replay.endOffset != Long.MAX_VALUE && consumer.position(replay.changelog) >= replay.endOffset) {
-            replay.store();
+            replay.load();
             replay.result.complete(null);
         } else if (!replay.pending.isEmpty() && consumer.isAtEnd(replay.changelog)) {
             replay.store();

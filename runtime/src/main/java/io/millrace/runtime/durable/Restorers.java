@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Restorers {
     private static final int MOST = 4;
     /** With less, a thread's batches are too small to be worth a file each. */
-    private static final long LEAST_BYTES_EACH = 32 << 20;
+    private static final long LEAST_BYTES_EACH = 16 << 20;
 
     private final List<Restorer> threads;
 

@@ -60,6 +60,18 @@ final class SortedFiles {
                 && Integer.parseInt(db.getProperty("rocksdb.num-files-at-level0")) < limits.mostUnmerged();
     }
 
+    /** Whether a file was refused because a memtable has keys in its range. */
+    static boolean isOverlap(RocksDBException refusal) {
+        return refusal.getStatus() != null && refusal.getStatus().getCode() == Status.Code.InvalidArgument;
+    }
+
+    /** Returns when all that is now in the memtables is on the disk. */
+    void clearTheWay() throws RocksDBException {
+        try (FlushOptions flush = new FlushOptions()) {
+            db.flush(flush.setWaitForFlush(true).setAllowWriteStall(true));
+        }
+    }
+
     Incoming create() {
         return new Incoming(directory.resolve(NAME + made.incrementAndGet()));
     }
@@ -104,21 +116,14 @@ final class SortedFiles {
             }
         }
 
-        /** All of it then counts as newer than what was there, and survives a crash together with that. */
+        /**
+         * All of it then counts as newer than what was there, and survives a crash together with that. It fails if it
+         * {@linkplain #isOverlap overlaps} a memtable, since RocksDB would stop all writers to flush that.
+         */
         void ingest() throws RocksDBException {
-            try (IngestExternalFileOptions how = new IngestExternalFileOptions();
-                    FlushOptions flush = new FlushOptions()) {
-                try {
-                    db.ingestExternalFile(
-                            List.of(path.toString()), how.setMoveFiles(true).setAllowBlockingFlush(false));
-                } catch (RocksDBException e) {
-                    if (e.getStatus() == null || e.getStatus().getCode() != Status.Code.InvalidArgument) {
-                        throw e;
-                    }
-                    // A memtable has keys in its range. Left to flush that itself, RocksDB would stop all writers.
-                    db.flush(flush.setWaitForFlush(true).setAllowWriteStall(true));
-                    db.ingestExternalFile(List.of(path.toString()), how.setAllowBlockingFlush(true));
-                }
+            try (IngestExternalFileOptions how = new IngestExternalFileOptions()) {
+                db.ingestExternalFile(
+                        List.of(path.toString()), how.setMoveFiles(true).setAllowBlockingFlush(false));
             }
         }
 

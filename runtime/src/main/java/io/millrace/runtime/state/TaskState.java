@@ -8,12 +8,16 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The right to write one task's local state. Only the newest claim on a task holds, so a worker that stalled while a
  * sibling took its slot cannot write over its successor.
  */
 public final class TaskState extends DiskView {
+    private static final Logger LOG = LoggerFactory.getLogger(TaskState.class);
+
     private final RocksDB db;
     private final WriteOptions writeOptions;
     private final SortedFiles files;
@@ -52,15 +56,28 @@ public final class TaskState extends DiskView {
     /** As {@link #apply}, and faster for a large batch. The caller may have to wait for the disk. */
     public boolean load(Changes changes, byte[] position) {
         try {
-            if (!files.suits(changes)) {
-                return apply(changes, position);
-            }
-            try (SortedFiles.Incoming file = files.create()) {
-                file.write(prefixed(new byte[0]), changes, new Change(POSITION_KEY, position));
-                return ifClaimed(file::ingest);
+            if (files.suits(changes)) {
+                return loadAsFile(changes, position);
             }
         } catch (RocksDBException | IOException e) {
-            throw new StateException("write local state", e);
+            // A node gives up its slots when RocksDB refuses writes, so RocksDB must meet a full disk itself.
+            LOG.debug("Could not load state as a file", e);
+        }
+        return apply(changes, position);
+    }
+
+    private boolean loadAsFile(Changes changes, byte[] position) throws RocksDBException, IOException {
+        try (SortedFiles.Incoming file = files.create()) {
+            file.write(prefixed(new byte[0]), changes, new Change(POSITION_KEY, position));
+            try {
+                return ifClaimed(file::ingest);
+            } catch (RocksDBException e) {
+                if (!SortedFiles.isOverlap(e)) {
+                    throw e;
+                }
+                files.clearTheWay(); // Not under the lock, which a worker may be waiting for.
+                return ifClaimed(file::ingest);
+            }
         }
     }
 

@@ -123,6 +123,16 @@ class SortedFilesTest {
     }
 
     @Test
+    void aBatchWhoseFileCannotBeWrittenGoesThroughTheMemtable() throws IOException {
+        try (Database database = open(ALWAYS)) {
+            Files.createDirectory(directory.resolve("incoming-1"));
+
+            assertThat(database.claim(TASK).load(puts(1), new byte[] {1})).isTrue();
+            assertThat(contents(database.view(TASK))).containsExactly("0101=07");
+        }
+    }
+
+    @Test
     void whileCompactionIsBehindBatchesGoThroughTheMemtable() {
         try (Database database = open(new SortedFiles.Limits(0, 3))) {
             TaskState state = database.claim(TASK);
