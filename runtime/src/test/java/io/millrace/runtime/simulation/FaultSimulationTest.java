@@ -93,9 +93,9 @@ class FaultSimulationTest {
                 });
     }
 
-    /** In the first, a standby with a week-old copy starts while a marker is late. The second ends with a clock unsent. */
+    /** In the first, a standby with a week-old copy starts while a marker is late. The others end with a clock unsent. */
     @ParameterizedTest
-    @ValueSource(longs = {6_649, 7_651})
+    @ValueSource(longs = {6_649, 7_651, 4_015})
     void rareSchedulesAreExact(long seed) {
         assertThat(run(seed, Sabotage.NONE).strikes).isNotEmpty();
     }

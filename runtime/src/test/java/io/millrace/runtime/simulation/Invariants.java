@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.millrace.planner.plan.PlanNode;
+import io.millrace.planner.plan.Receive;
 import io.millrace.runtime.cluster.Deployment;
 import io.millrace.runtime.cluster.TaskReport;
 import io.millrace.runtime.durable.LocalPosition;
@@ -141,7 +142,7 @@ final class Invariants {
         return ByteBuffer.wrap(entry.record.key(), 1, entry.record.key().length - 1);
     }
 
-    /** Whether every task of the query runs and has committed all its input, and readers can see that. */
+    /** Whether every task of the query runs and has committed all its input and its senders' time, and readers can see that. */
     boolean isDrained(Deployment deployment) {
         for (TaskSpec task : TaskSpec.allOf(deployment)) {
             Checkpoint checkpoint = checkpoints.get(task.id());
@@ -164,9 +165,23 @@ final class Invariants {
                         .anyMatch(FakeLog.Entry::isCommitted)) {
                     return false;
                 }
+                // A sender with no input left may have yet to announce its clock.
+                if (leaves.get(i) instanceof Receive from
+                        && wiring.sharesTime(from.stage())
+                        && checkpoint.inputs().get(i).clockMillis() < slowestClock(deployment, from.stage())) {
+                    return false;
+                }
             }
         }
         return true;
+    }
+
+    private long slowestClock(Deployment deployment, int stage) {
+        return TaskSpec.allOf(deployment).stream()
+                .filter(task -> task.stageIndex() == stage)
+                .mapToLong(task -> checkpoints.get(task.id()).clockMillis())
+                .min()
+                .orElseThrow();
     }
 
     boolean isNoTransactionOpen() {

@@ -183,8 +183,7 @@ final class Schedule implements AutoCloseable {
         workload.deployments().keySet().forEach(query -> workload.setState(query, Deployment.State.RUNNING));
         workload.writeLast();
         long deadline = world.now() + HEALING_MILLIS;
-        // Twice in a row, since a task with no input left may have yet to announce its clock.
-        for (int settled = 0; settled < 2; settled = isSettled() ? settled + 1 : 0) {
+        while (!isSettled()) {
             assertThat(world.now())
                     .as("the time by which all input has drained")
                     .isLessThan(deadline);
