@@ -1,7 +1,7 @@
 package io.millrace.runtime.durable;
 
-import io.millrace.runtime.slot.Roster;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * Has a worker's node give up its slots while it lacks what any task needs. Such a node still sends heartbeats, so
@@ -11,23 +11,28 @@ final class Ability {
     private static final long PATIENCE_MILLIS = 20_000;
     private static final long LOOK_INTERVAL_MILLIS = 1_000;
 
-    private final Roster roster;
-    private final int worker;
     private final BooleanSupplier able;
+    private final Consumer<Boolean> onVerdict;
     private long lookedMillis;
     private long ableMillis;
+    private volatile boolean lacking;
 
-    Ability(Roster roster, int worker, BooleanSupplier able) {
-        this.roster = roster;
-        this.worker = worker;
+    Ability(BooleanSupplier able, Consumer<Boolean> onVerdict) {
         this.able = able;
+        this.onVerdict = onVerdict;
+    }
+
+    /** Whether it has been unable for so long that it gives up its slots. Any thread may ask. */
+    boolean isLacking() {
+        return lacking;
     }
 
     void review(long nowMillis) {
         if (nowMillis - lookedMillis >= LOOK_INTERVAL_MILLIS) {
             lookedMillis = nowMillis;
             ableMillis = able.getAsBoolean() ? nowMillis : ableMillis;
-            roster.setAble(worker, nowMillis - ableMillis < PATIENCE_MILLIS);
+            lacking = nowMillis - ableMillis >= PATIENCE_MILLIS;
+            onVerdict.accept(!lacking);
         }
     }
 }

@@ -66,6 +66,8 @@ public final class DurableHost implements AutoCloseable {
 
     private static final long MOST_REST_MILLIS = 250;
 
+    private static final String NO_DISK = "cannot write to its disk";
+
     private final KafkaAccess kafka;
 
     private final Deployments deployments;
@@ -102,9 +104,8 @@ public final class DurableHost implements AutoCloseable {
                 kafka, Roster.identity(services.roster().nodeId(), worker), sendBufferBytes);
         this.membership = new Membership(kafka, services.roster(), worker, slots);
         this.ability = new Ability(
-                roster,
-                worker,
-                () -> producer.problem() == null && services.database().takesWrites());
+                () -> producer.problem() == null && services.database().takesWrites(),
+                able -> roster.setAble(worker, able));
         this.maxEpochBytes = maxEpochBytes;
         this.epochBytes = maxEpochBytes;
     }
@@ -116,7 +117,7 @@ public final class DurableHost implements AutoCloseable {
 
     /** Why it cannot commit, if it cannot. Any thread may ask. */
     public @Nullable String problem() {
-        return Stream.of(problem, producer.problem(), slots.problem())
+        return Stream.of(problem, producer.problem(), slots.problem(), ability.isLacking() ? NO_DISK : null)
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
